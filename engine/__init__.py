@@ -1,0 +1,1 @@
+"""The mathematics: arrays in, results out. No Qt and no files."""

@@ -1,0 +1,1 @@
+"""Equations, degree, reach, volume and singular points."""

@@ -1,0 +1,1 @@
+"""Estimators of local and global dimension, and dimension diagrams."""

@@ -1,0 +1,1 @@
+"""Generated samples of shapes whose answers are known."""

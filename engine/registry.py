@@ -1,0 +1,81 @@
+"""Every analysis, by kind and method.
+
+A line names the module that holds the `ANALYSIS`. Modules load on first use, so that a command
+pays only for the libraries that it needs.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from .errors import InputError
+
+if TYPE_CHECKING:
+    from .analysis import Analysis
+
+
+@dataclass(frozen=True)
+class Kind:
+    """One question. Its first method is the default; a sole method has the name "".
+
+    `function` is its name in the Python API. A kind without one is a detail that the window asks
+    for, which has no command and is not stored.
+    """
+
+    title: str
+    function: str
+    methods: dict[str, str]
+
+
+KINDS = {
+    "local": Kind(
+        "Local dimension",
+        "local_dimension",
+        {
+            "auto": "dimension.local_auto",
+            "softmax-pca": "dimension.local_softmax",
+            "pca": "dimension.local_pca",
+            "mle": "dimension.local_mle",
+            "anova": "dimension.local_anova",
+            "mom": "dimension.local_mom",
+            "tle": "dimension.local_tle",
+        },
+    ),
+    "dimension": Kind(
+        "Global dimension",
+        "global_dimension",
+        {
+            "auto": "dimension.global_auto",
+            "pca": "dimension.global_pca",
+            "twonn": "dimension.global_twonn",
+            "mle": "dimension.global_mle",
+            "correlation": "dimension.global_correlation",
+            "box-counting": "dimension.global_box_counting",
+            "mst": "dimension.global_mst",
+            "ph": "dimension.global_ph",
+        },
+    ),
+    "diagram": Kind("Dimension diagram", "dimension_diagram", {"": "dimension.diagram"}),
+    "barcode": Kind("Barcode", "barcode", {"": "topology.barcode"}),
+    "equations": Kind("Equations", "equations", {"": "algebra.equations"}),
+    "geometry": Kind("Geometry", "geometry", {"": "algebra.geometry"}),
+    "singular": Kind("Singular points", "singularities", {"": "algebra.singularities"}),
+    "spectra": Kind("Softmax spectra", "softmax_spectra", {"": "dimension.softmax_spectra"}),
+}
+
+
+def method_name(kind: str, given: Any) -> str:
+    methods = KINDS[kind].methods
+    if given is None:
+        return next(iter(methods))
+    name = str(given).strip().lower()
+    if name not in methods:
+        allowed = f"one of {', '.join(methods)}" if len(methods) > 1 else "left out"
+        raise InputError(f"method must be {allowed}; got {given!r}.")
+    return name
+
+
+def analysis(kind: str, method: str) -> Analysis:
+    return import_module(f".{KINDS[kind].methods[method]}", __package__).ANALYSIS

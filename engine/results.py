@@ -1,0 +1,180 @@
+"""Results: records of named fields. Storage, export and plots know the field types alone."""
+
+import math
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+
+@dataclass(frozen=True, eq=False)
+class Field:
+    """`value` is built from None, numbers, text, arrays, lists and dicts with text keys.
+
+    A field that is not `listed` is evidence for the window: it is stored, and is an attribute of
+    the result, but JSON and CSV leave it out.
+    """
+
+    value: Any
+    label: str = ""
+    listed: bool = True
+
+    def public(self) -> Any:
+        """The value as an attribute of the result."""
+        return self.value
+
+    def plain(self) -> Any:
+        """The value as JSON holds it."""
+        return plain(self.value)
+
+
+class Number(Field):
+    """One number; NaN or None where the sample cannot give it."""
+
+
+@dataclass(frozen=True, eq=False)
+class Interval(Field):
+    """The pair (low, high) that goes with the `Number` field named by `of`."""
+
+    of: str = ""
+
+    def public(self) -> tuple[float, ...] | None:
+        return None if self.value is None else tuple(self.value)
+
+
+class Text(Field):
+    """A word or a sentence."""
+
+
+class Array(Field):
+    """An array or a list of any shape."""
+
+
+@dataclass(frozen=True, eq=False)
+class PerPoint(Field):
+    """One value for each row of the sample; the viewer can colour by it.
+
+    `whole` values get a legend, and others a colour bar. With `names`, the value i stands for
+    `names[i]`. `missing` is what a NaN means.
+    """
+
+    whole: bool = False
+    names: tuple[str, ...] = ()
+    missing: str = "undefined"
+
+
+@dataclass(frozen=True, eq=False)
+class Curves(Field):
+    """Named arrays, each over the `Array` field named by `over`. NaN is a gap."""
+
+    over: str = "scales"
+    log_x: bool = False
+    log_y: bool = False
+
+
+class Bars(Field):
+    """For each degree, an array with rows of birth and death."""
+
+
+class Rows(Field):
+    """Indices of rows of the sample."""
+
+
+class Table(Field):
+    """A list of dicts that share their keys."""
+
+
+class Polynomials(Field):
+    """`value` is {"variables": n, "terms": [for each polynomial, [[exponents, coefficient], …]]}.
+
+    A coefficient is a float, or text such as "-3" or "1/2" where it is exact.
+    """
+
+    @cached_property
+    def _polynomials(self) -> list[Any]:
+        import sympy
+
+        variables = sympy.symbols(f"x1:{self.value['variables'] + 1}")
+        return [
+            sympy.Poly.from_dict(
+                {tuple(e): sympy.Rational(c) if isinstance(c, str) else c for e, c in terms},
+                *variables,
+            )
+            for terms in self.value["terms"]
+        ]
+
+    def public(self) -> list[Any]:
+        return list(self._polynomials)
+
+    def plain(self) -> list[str]:
+        return [str(polynomial.as_expr()) for polynomial in self._polynomials]
+
+
+#: The names under which the project file records the types.
+FIELD_TYPES: dict[str, type[Field]] = {
+    "number": Number,
+    "interval": Interval,
+    "text": Text,
+    "array": Array,
+    "per-point": PerPoint,
+    "curves": Curves,
+    "bars": Bars,
+    "rows": Rows,
+    "table": Table,
+    "polynomials": Polynomials,
+}
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Result:
+    """What an analysis found. Each field is an attribute.
+
+    `requested` holds the parameters as they were asked for, which reproduces the result;
+    `parameters` holds those used, with the automatic ones resolved. `summary` is the answer in
+    one line, and `sources` names the kinds of result that this one drew on.
+    """
+
+    kind: str
+    method: str
+    fields: dict[str, Field]
+    summary: str = ""
+    projective: bool = False
+    requested: dict[str, Any] = field(default_factory=dict)
+    parameters: dict[str, Any] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()
+    sources: tuple[str, ...] = ()
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in self.__dict__.get("fields", ()):
+            raise AttributeError(f"This result has no field {name!r}.")
+        return self.fields[name].public()
+
+    def __dir__(self) -> list[str]:
+        return [*super().__dir__(), *self.fields]
+
+    def __repr__(self) -> str:
+        return f"<{self.kind}: {self.summary}; fields {', '.join(self.fields)}>"
+
+    @property
+    def seed(self) -> int | None:
+        return self.parameters.get("seed")
+
+    def plain(self) -> dict[str, Any]:
+        """The object that `--json` prints."""
+        listed = {name: item.plain() for name, item in self.fields.items() if item.listed}
+        about = {"summary": self.summary, "parameters": self.parameters, "notes": self.notes}
+        return listed | plain(about)
+
+
+def plain(value: Any) -> Any:
+    """Lists, dicts and scalars only, with None for a number that is undefined or infinite."""
+    if isinstance(value, np.ndarray) and value.dtype.kind == "f":
+        return np.where(np.isfinite(value), value.astype(object), np.array(None)).tolist()
+    if isinstance(value, np.ndarray | np.generic):
+        value = value.tolist()
+    if isinstance(value, dict):
+        return {key: plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [plain(item) for item in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value

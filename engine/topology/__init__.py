@@ -1,0 +1,1 @@
+"""Persistence barcodes, Betti numbers and cycles."""

@@ -1,0 +1,126 @@
+"""Progress, cancellation and threads for long work.
+
+Whoever starts the work installs a `Monitor` with `monitored`. Code at any depth then calls
+`progress`, which is also the moment at which a cancelled job stops.
+"""
+
+import os
+import threading
+from collections import deque
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import Any, TypeVar
+
+from threadpoolctl import ThreadpoolController
+
+T = TypeVar("T")
+
+CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+_POOL_THREAD = "variscope-chunks"
+
+
+class Monitor:
+    """Watches work. This one is silent and never cancels."""
+
+    #: Whether anyone looks at partial results, so that making one is worth the time.
+    shows_partial = False
+
+    def progress(self, fraction: float, message: str) -> None:
+        """Take a report; raise `Cancelled` to stop the work."""
+
+    def publish(self, partial: Any) -> None:
+        """Take a partial result."""
+
+    def isolated(self, function: Callable[..., T], *arguments: Any) -> T:
+        return function(*arguments)
+
+
+@dataclass(frozen=True)
+class _Stage:
+    monitor: Monitor
+    start: float = 0.0
+    width: float = 1.0
+    message: str = ""
+
+
+_IDLE = _Stage(Monitor())
+_current: ContextVar[_Stage] = ContextVar("stage", default=_IDLE)
+
+
+@contextmanager
+def _entered(new: _Stage) -> Iterator[None]:
+    token = _current.set(new)
+    try:
+        progress(0)
+        yield
+    finally:
+        _current.reset(token)
+
+
+def monitored(watcher: Monitor) -> Any:
+    """A context in which all work reports to `watcher`."""
+    return _entered(_Stage(watcher))
+
+
+def stage(start: float, end: float, message: str = "") -> Any:
+    """A context whose own progress from 0 to 1 fills `start` to `end` of the enclosing one."""
+    outer = _current.get()
+    return _entered(
+        replace(
+            outer,
+            start=outer.start + start * outer.width,
+            width=(end - start) * outer.width,
+            message=message or outer.message,
+        )
+    )
+
+
+def monitor() -> Monitor:
+    return _current.get().monitor
+
+
+def progress(fraction: float, message: str = "") -> None:
+    """Report the share done of the current stage. Raises `Cancelled` if the user has stopped."""
+    now = _current.get()
+    now.monitor.progress(now.start + fraction * now.width, message or now.message)
+
+
+def isolated(function: Callable[..., T], *arguments: Any) -> T:
+    """Make a call that holds the GIL or cannot be interrupted.
+
+    Under the window it runs in a child process, so `function` must be a module's own function
+    and its arguments must pickle.
+    """
+    return monitor().isolated(function, *arguments)
+
+
+@cache
+def _native_threads() -> ThreadpoolController:
+    return ThreadpoolController()
+
+
+def map_chunks(function: Callable[[slice], T], total: int, size: int) -> list[T]:
+    """Call `function` on consecutive slices of `range(total)` on every core, with progress.
+
+    `function` should release the GIL. A chunk should take about 0.1 s or less, since cancelling
+    waits for the running ones.
+    """
+    size = max(1, size)
+    chunks = [slice(start, min(start + size, total)) for start in range(0, total, size)]
+    if len(chunks) <= 1 or threading.current_thread().name.startswith(_POOL_THREAD):
+        return [function(chunk) for chunk in chunks]
+    results: list[T] = []
+    running: deque[Future[T]] = deque()
+    with _native_threads().limit(limits=1), ThreadPoolExecutor(CORES, _POOL_THREAD) as pool:
+        try:
+            running.extend(pool.submit(function, chunk) for chunk in chunks)
+            while running:
+                results.append(running.popleft().result())
+                progress(len(results) / len(chunks))
+        finally:
+            pool.shutdown(cancel_futures=True)
+    return results

@@ -1,0 +1,1 @@
+"""Docked panels. Each reads the workspace; none imports another or computes."""

@@ -1,0 +1,1 @@
+"""Icons, the report's template and bundled data."""

@@ -1,0 +1,1 @@
+"""The project file, readers and data exporters. No Qt."""

@@ -1,0 +1,131 @@
+"""A project in memory.
+
+Everything here is immutable: a change makes a new `Project` that shares the large parts. So a
+snapshot can be saved on another thread while the user works on.
+"""
+
+import threading
+import uuid
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import Any, Generic, Self, TypeVar
+
+import numpy as np
+
+from ..engine.cloud import Cloud
+from ..engine.results import Result
+
+T = TypeVar("T")
+
+
+def new_id() -> str:
+    return uuid.uuid4().hex
+
+
+class Payload(Generic[T]):
+    """A large value that never changes, and that may still be on disk. Its `id` names it there."""
+
+    def __init__(self, load: Callable[[], T], id: str | None = None) -> None:
+        self.id = id or new_id()
+        self._load: Callable[[], T] | None = load
+        self._lock = threading.Lock()
+
+    @classmethod
+    def of(cls, value: T) -> "Payload[T]":
+        payload = cls(lambda: value)
+        payload.get()
+        return payload
+
+    @property
+    def loaded(self) -> bool:
+        return self._load is None
+
+    def get(self) -> T:
+        """The value, read on first use. Any thread may call this."""
+        with self._lock:
+            if self._load is not None:
+                self._value = self._load()
+                self._load = None
+            return self._value
+
+
+@dataclass(frozen=True)
+class ResultEntry:
+    """A panel's latest result for one space or, with a `name`, a result that the user has kept."""
+
+    kind: str
+    projective: bool
+    result: Payload[Result]
+    name: str | None = None
+    id: str = field(default_factory=new_id)
+
+    @classmethod
+    def of(cls, result: Result, name: str | None = None) -> Self:
+        return cls(result.kind, result.projective, Payload.of(result), name)
+
+
+@dataclass(frozen=True)
+class SampleEntry:
+    """A sample. One made from another has the `parent`'s id and its own `rows` in that parent.
+
+    `view` is the window's state for this sample, as JSON. `marks` has one uint8 for each row:
+    bit 0 is set if it is selected, and bit 1 if it is hidden.
+    """
+
+    name: str
+    size: int
+    cloud: Payload[Cloud]
+    projective: bool = False
+    parent: str | None = None
+    rows: Payload[np.ndarray] | None = None
+    results: tuple[ResultEntry, ...] = ()
+    view: dict[str, Any] = field(default_factory=dict)
+    marks: Payload[np.ndarray] | None = None
+    id: str = field(default_factory=new_id)
+
+    @classmethod
+    def of(cls, cloud: Cloud, **details: Any) -> Self:
+        return cls(cloud.name, len(cloud), Payload.of(cloud), **details)
+
+    def latest(self, kind: str) -> ResultEntry | None:
+        wanted = kind, self.projective, None
+        return next((e for e in self.results if (e.kind, e.projective, e.name) == wanted), None)
+
+    def with_result(self, entry: ResultEntry) -> Self:
+        """Add an entry, in place of one with its id and, unless it is kept, of the latest."""
+
+        def is_replaced(old: ResultEntry) -> bool:
+            same_panel = (old.kind, old.projective) == (entry.kind, entry.projective)
+            return old.id == entry.id or (same_panel and old.name is None and entry.name is None)
+
+        return replace(self, results=(*(e for e in self.results if not is_replaced(e)), entry))
+
+    def without_result(self, id: str) -> Self:
+        return replace(self, results=tuple(e for e in self.results if e.id != id))
+
+
+@dataclass(frozen=True)
+class Project:
+    """`current` is the id of the sample on show."""
+
+    samples: tuple[SampleEntry, ...] = ()
+    current: str | None = None
+
+    def sample(self, id: str | None) -> SampleEntry | None:
+        return next((sample for sample in self.samples if sample.id == id), None)
+
+    def with_sample(self, entry: SampleEntry, position: int | None = None) -> Self:
+        """Replace the sample that has this id, or add it at `position`, by default the end."""
+        if self.sample(entry.id):
+            samples = [entry if old.id == entry.id else old for old in self.samples]
+        else:
+            samples = list(self.samples)
+            samples.insert(len(samples) if position is None else position, entry)
+        return replace(self, samples=tuple(samples))
+
+    def without_sample(self, id: str) -> Self:
+        samples = tuple(sample for sample in self.samples if sample.id != id)
+        fallback = samples[-1].id if samples else None
+        return replace(
+            self, samples=samples, current=fallback if self.current == id else self.current
+        )
