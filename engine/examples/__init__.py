@@ -1,1 +1,80 @@
-"""Generated samples of shapes whose answers are known."""
+"""Generated samples of shapes whose answers are known. Importing this needs only numpy."""
+
+import re
+from copy import deepcopy
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ..cloud import MAX_VALUES, Cloud
+from ..errors import InputError
+from ..parameters import AUTO, Auto, Real, Whole, declare, declare_seed, validate
+from .catalogue import EXAMPLES, Example
+
+__all__ = ["EXAMPLES", "Example", "Parameters", "generate"]
+
+_DEGREE_NAMES = {1: "linear", 2: "quadric", 3: "cubic", 4: "quartic"}
+
+
+@dataclass(frozen=True)
+class Parameters:
+    n: int | Auto = declare(Whole(AUTO, "Number of points.", low=2, high=5_000_000))
+    noise: float = declare(
+        Real(0.0, "Uniform noise of ± this on each coordinate.", low=0, high=1e6)
+    )
+    ambient: int | Auto = declare(
+        Whole(AUTO, "Number of coordinates; extra ones hold only noise.", low=1, high=10_000)
+    )
+    seed: int = declare_seed()
+
+
+def generate(name: str, **parameters: Any) -> Cloud:
+    """A sample of the named shape, with its known answers in `truth`."""
+    example = _find(name)
+    given = validate(Parameters, parameters, "An example")
+    n = example.size if given.n == AUTO else given.n
+    ambient = example.coordinates if given.ambient == AUTO else given.ambient
+    extra = ambient - example.coordinates
+    if extra < 0:
+        raise InputError(
+            f"ambient must be at least {example.coordinates} for {example.title}; got {ambient}."
+        )
+    if n * ambient > MAX_VALUES:
+        raise InputError(f"n × ambient is {n * ambient:,}; the limit is {MAX_VALUES:,}.")
+    random = np.random.default_rng(given.seed)
+    shape = example.sampler(random, n)
+    points = random.uniform(-given.noise, given.noise, (n, ambient))
+    points[:, : example.coordinates] += shape
+    labels = {}
+    if example.parts:
+        labels["part"] = np.array(example.parts)[
+            (np.arange(1, n + 1) * len(example.parts) - 1) // n
+        ]
+    truth = deepcopy(example.truth)
+    for known in truth.values():
+        if "equations" in known:
+            known["equations"] = _describe(known["equations"], extra)
+    return Cloud(points, labels=labels, name=example.title, truth=truth)
+
+
+def _find(name: str) -> Example:
+    for key, example in EXAMPLES.items():
+        if _letters(name) in map(_letters, (key, example.title, *example.aliases)):
+            return example
+    raise InputError(f"There is no example {name!r}; choose one of {', '.join(EXAMPLES)}.")
+
+
+def _letters(name: str) -> str:
+    return re.sub(r"[^a-z0-9]", "", str(name).lower().replace("×", "x"))
+
+
+def _describe(counts: dict[int, int], extra_linear: int) -> str:
+    """Such as "6 linear, 16 quadrics"."""
+    counts = counts | {1: counts.get(1, 0) + extra_linear}
+    words = [
+        f"{count} {_DEGREE_NAMES[degree]}{'s' * (count > 1 and degree > 1)}"
+        for degree, count in sorted(counts.items())
+        if count
+    ]
+    return ", ".join(words) or "none"

@@ -1,0 +1,66 @@
+"""Conformations of cyclo-octane: rings of 8 atoms in R³ with fixed bond lengths and angles."""
+
+from functools import cache
+
+import numpy as np
+from numpy.random import Generator
+
+_SQUARED_BOND = 2.3104
+_BOND_ANGLE = np.radians(115)
+_ATOMS = np.eye(8)
+# One row for each constrained pair of atoms: the bonds, then the pairs across an angle.
+_PAIRS = np.vstack([_ATOMS - np.roll(_ATOMS, step, axis=1) for step in (1, 2)])
+_SQUARED_LENGTHS = np.repeat([1, 2 - 2 * np.cos(_BOND_ANGLE)], 8) * _SQUARED_BOND
+_OCTAGON = 1.9 * np.array([[np.cos(t), np.sin(t), 0] for t in np.arange(8) * np.pi / 4])
+_SPACING = 0.4
+
+
+def conformations(random: Generator, n: int) -> np.ndarray:
+    """Rings closed from a blur of the net, which spreads them evenly by area."""
+    from ..work import map_chunks
+
+    net, points = _net(), np.empty((0, 24))
+    while len(points) < n:
+        count = n - len(points)
+        starts = random.choice(net, count) + random.normal(0, 0.6 * _SPACING / 2, (count, 8, 3))
+        closed = map_chunks(lambda chunk, rings=starts: _close(rings[chunk]), count, 1000)
+        points = np.vstack([points, *closed])
+    return points
+
+
+@cache
+def _net() -> np.ndarray:
+    """Rings about `_SPACING` apart that cover the surface, grown from perturbed octagons."""
+    random = np.random.default_rng(0)
+    starts, net = _OCTAGON + random.normal(0, 0.5, (300, 8, 3)) * [0.2, 0.2, 1], np.empty((0, 24))
+    while len(starts):
+        known = len(net)
+        for ring in _close(starts):
+            if np.linalg.norm(net - ring, axis=1).min(initial=np.inf) > _SPACING:
+                net = np.vstack([net, ring])
+        starts = np.repeat(net[known:].reshape(-1, 8, 3), 5, axis=0)
+        starts += random.normal(0, _SPACING / 2, starts.shape)
+    return net.reshape(-1, 8, 3)
+
+
+def _close(rings: np.ndarray) -> np.ndarray:
+    """Gauss–Newton onto the constraints; returns the rings that converge, aligned, one a row."""
+    closed = []
+    for _ in range(12):
+        edges = _PAIRS @ rings
+        errors = (edges**2).sum(axis=2) - _SQUARED_LENGTHS
+        done = np.abs(errors).max(axis=1) < 1e-13
+        closed.append(rings[done])
+        rings, edges, errors = rings[~done], edges[~done], errors[~done]
+        # The damping matters only on the two circles where the Jacobian loses rank.
+        normal = (_PAIRS @ _PAIRS.T) * (edges @ edges.mT) + 1e-12 * np.eye(16)
+        rings = rings - _PAIRS.T @ (edges * np.linalg.solve(normal, errors[:, :, None] / 2))
+    return _align(np.concatenate(closed)).reshape(-1, 24)
+
+
+def _align(rings: np.ndarray) -> np.ndarray:
+    """Centred, and turned to lie nearest to the flat octagon (Kabsch)."""
+    rings = rings - rings.mean(axis=1, keepdims=True)
+    left, _, right = np.linalg.svd(rings.mT @ _OCTAGON)
+    left[:, :, 2] *= np.linalg.det(left @ right)[:, None]
+    return rings @ left @ right
