@@ -192,3 +192,15 @@ def validate(parameters: type[T], given: Mapping[str, Any], owner: str) -> T:
             takes = ", ".join(known) or "none"
             raise InputError(f"{owner} has no parameter {name}; it takes {takes}.")
     return parameters(**{n: p.clean(n, given[n]) for n, p in known.items() if n in given})
+
+
+def as_text(parameter: Parameter, value: Any, digits: int | None = None) -> str:
+    """A value as one would type it. It is exact unless `digits` is given."""
+    if value is None:
+        return parameter.none
+    if isinstance(value, list | tuple):
+        separator = "; " if value and isinstance(value[0], list | tuple) else ", "
+        return separator.join(as_text(parameter, item, digits) for item in value)
+    if isinstance(value, bool):
+        return str(value).lower()
+    return f"{value:.{digits}g}" if digits and isinstance(value, float) else str(value)
