@@ -1,0 +1,150 @@
+"""Sets of monomials, and the linear maps between polynomials' coefficients.
+
+A polynomial is a row of coefficients, one for each monomial of a set.
+"""
+
+import math
+import re
+from collections.abc import Iterable, Sequence
+from functools import cached_property, lru_cache
+from itertools import combinations_with_replacement
+
+import numpy as np
+
+from ..errors import InputError
+
+MAX_DEGREE = 20
+#: A monomial as its variables in order, with repeats: x₀²x₂ is (0, 0, 2).
+Word = tuple[int, ...]
+
+
+class Monomials:
+    """Monomials by rising degree, with all their divisors. The first is always 1."""
+
+    def __init__(self, variables: int, words: Iterable[Word]) -> None:
+        closed: set[Word] = {()}
+        fresh = set(words)
+        while fresh := fresh - closed:
+            closed |= fresh
+            fresh = {word[:i] + word[i + 1 :] for word in fresh for i in range(len(word))}
+        self.variables = variables
+        self.words = sorted(closed, key=lambda word: (len(word), word))
+        self.index = {word: place for place, word in enumerate(self.words)}
+        self.degrees = np.array([len(word) for word in self.words])
+        self.degree = len(self.words[-1])
+        # Each monomial is an earlier one times a variable.
+        self._parent = np.array([self.index[word[:-1]] for word in self.words])
+        self._factor = np.array([word[-1] if word else 0 for word in self.words])
+        self._starts = np.searchsorted(self.degrees, np.arange(self.degree + 2))
+
+    def __len__(self) -> int:
+        return len(self.words)
+
+    @cached_property
+    def exponents(self) -> np.ndarray:
+        table = np.zeros((len(self), self.variables), int)
+        for row, word in zip(table, self.words, strict=True):
+            np.add.at(row, list(word), 1)
+        return table
+
+    @property
+    def below(self) -> int:
+        """How many have less than the top degree. Derivatives need only those."""
+        return int(self._starts[-2])
+
+    @cached_property
+    def products(self) -> np.ndarray:
+        """`[j, i]` is the place of xⱼ times monomial i, for i under `below`; -1 if it has none."""
+        table = np.full((self.variables, self.below), -1)
+        for place, word in enumerate(self.words):
+            for i, variable in enumerate(word):
+                table[variable, self.index[word[:i] + word[i + 1 :]]] = place
+        return table
+
+    @cached_property
+    def powers(self) -> np.ndarray:
+        """The power of xⱼ in each of `products`; 0 where there is none."""
+        return (self.exponents[: self.below].T + 1) * (self.products >= 0)
+
+    def at(self, points: np.ndarray) -> np.ndarray:
+        """The Vandermonde matrix of real or complex points."""
+        table = np.empty((len(self), len(points)), np.result_type(points, float))
+        table[0] = 1
+        columns = np.ascontiguousarray(points.T)
+        for start, end in zip(self._starts[1:-1], self._starts[2:], strict=True):
+            level = slice(start, end)
+            np.multiply(table[self._parent[level]], columns[self._factor[level]], out=table[level])
+        return table.T
+
+    def derivatives(self, polynomials: np.ndarray) -> np.ndarray:
+        """`[k, j]` is ∂fₖ/∂xⱼ, over the monomials under `below`."""
+        return polynomials[:, self.products] * self.powers
+
+    def laplacians(self, polynomials: np.ndarray) -> np.ndarray:
+        total = np.zeros_like(polynomials)
+        for products, powers in zip(self.products, self.powers, strict=True):
+            derivative = self.padded(polynomials[:, products] * powers)
+            total[:, : self.below] += derivative[:, products] * powers
+        return total
+
+    def padded(self, polynomials: np.ndarray) -> np.ndarray:
+        """Polynomials over the first monomials of this set, over all of it."""
+        return np.pad(polynomials, ((0, 0), (0, len(self) - polynomials.shape[1])))
+
+    def multiples(self, polynomials: np.ndarray) -> np.ndarray:
+        """Every variable times each polynomial over the monomials under `below`."""
+        table = np.zeros((self.variables, len(polynomials), len(self)))
+        for block, products in zip(table, self.products, strict=True):
+            block[:, products] = polynomials
+        return table.reshape(-1, len(self))
+
+    def substitution(self, matrix: np.ndarray, shift: np.ndarray) -> np.ndarray:
+        """Takes the coefficients of f, from the right, to those of u ↦ f(u·matrix + shift).
+
+        The set must hold every monomial up to its degree.
+        """
+        table = np.zeros((len(self), len(self)))
+        table[0, 0] = 1
+        for start, end in zip(self._starts[1:-1], self._starts[2:], strict=True):
+            parents, factors = table[self._parent[start:end], :start], self._factor[start:end]
+            table[start:end, :start] = parents * shift[factors, None]
+            for row, products in zip(matrix, self.products, strict=True):
+                table[start:end, products[:start]] += parents * row[factors, None]
+        return table
+
+
+@lru_cache(16)
+def up_to(variables: int, degree: int) -> Monomials:
+    """Every monomial of at most this degree. Those of lower degree keep their places."""
+    return Monomials(variables, combinations_with_replacement(range(variables), degree))
+
+
+def count(variables: int, degree: int, homogeneous: bool) -> int:
+    """How many monomials have at most this degree, or exactly it if `homogeneous`."""
+    return math.comb(variables + degree - homogeneous, degree)
+
+
+def word_of(exponents: Iterable[int]) -> Word:
+    return tuple(variable for variable, power in enumerate(exponents) for _ in range(power))
+
+
+def parse(text: str, columns: Sequence[str]) -> Word:
+    """A monomial such as `1`, `x1^2*x3` or `height**2 width`, in column names or x1…xn."""
+    names = {f"x{place + 1}": place for place in range(len(columns))}
+    names |= {name: place for place, name in enumerate(columns) if name}
+    choices = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
+    factor = re.compile(rf"({choices})(?:\s*(?:\^|\*\*)\s*([0-9]{{1,9}}))?\s*(?:[*·]\s*(?=\S))?")
+    word: list[int] = []
+    position = len(text) if text == "1" else 0
+    while position < len(text):
+        if not (match := factor.match(text, position)):
+            raise InputError(
+                f"monomials: cannot read {text!r:.80}. Write 1, or a product such as x1^2*x2 of "
+                f"column names or x1 to x{len(columns)}."
+            )
+        power = int(match[2] or 1)
+        if len(word) + power > MAX_DEGREE:
+            raise InputError(f"monomials: {text!r:.80} is past the highest degree, {MAX_DEGREE}.")
+        word += [names[match[1]]] * power
+        position = match.end()
+    return tuple(sorted(word))

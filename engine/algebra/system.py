@@ -1,0 +1,199 @@
+"""Learned equations in a form fit for computing with."""
+
+from dataclasses import dataclass, fields
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+
+from ..results import Result
+from ..work import map_chunks
+from .monomials import Monomials, word_of
+
+_CHUNK_VALUES = 400_000
+_NEWTON_STEPS = 12
+_LONGEST_STEP = 0.5
+
+
+@dataclass(frozen=True, eq=False)
+class PolynomialSystem:
+    """Polynomials in the local coordinates y = (x − centre)·axes / scale, where the sample has
+    a size of about 1.
+
+    `axes` are orthonormal columns that span the solutions of the linear equations. So those are
+    not among the polynomials, there may be fewer `variables` than the data have coordinates, and
+    a flat sample has no polynomial at all. The zero set has dimension `variables` − rank, and one
+    less if `homogeneous`; then the centre is 0 and points are unit rows.
+
+    `coefficients` has a row for each polynomial and a column for each row of `exponents`. `noise`
+    is the sample's typical distance from one polynomial's zero set, in local units.
+
+    `evaluate`, `values` and `jacobians` take local points, real or complex. The other methods
+    take real points in the data's coordinates. Where they take a `rank`, for all points or for
+    each, the default is the Jacobian's numerical rank at each point.
+    """
+
+    exponents: np.ndarray
+    coefficients: np.ndarray
+    centre: np.ndarray
+    axes: np.ndarray
+    scale: float
+    homogeneous: bool = False
+    noise: float = 0.0
+
+    @classmethod
+    def of(cls, result: Result) -> Self:
+        """The system of an equations result."""
+        return cls(**result.system)
+
+    def stored(self) -> dict[str, Any]:
+        return {field.name: getattr(self, field.name) for field in fields(self)}
+
+    def __len__(self) -> int:
+        return len(self.coefficients)
+
+    @property
+    def variables(self) -> int:
+        return self.axes.shape[1]
+
+    @property
+    def degrees(self) -> np.ndarray:
+        return ((self.coefficients != 0) * self.exponents.sum(axis=1)).max(axis=1, initial=0)
+
+    def to_local(self, points: np.ndarray) -> np.ndarray:
+        return (points - self.centre) @ self.axes / self.scale
+
+    def to_data(self, local: np.ndarray) -> np.ndarray:
+        return local @ self.axes.T * self.scale + self.centre
+
+    @cached_property
+    def _tables(self) -> tuple[Monomials, np.ndarray, np.ndarray]:
+        words = [word_of(row) for row in self.exponents.tolist()]
+        monomials = Monomials(self.variables, words)
+        polynomials = np.zeros((len(self), len(monomials)))
+        polynomials[:, [monomials.index[word] for word in words]] = self.coefficients
+        slopes = monomials.derivatives(polynomials)
+        return (
+            monomials,
+            polynomials.T,
+            slopes.reshape(len(self) * self.variables, monomials.below).T,
+        )
+
+    def values(self, local: np.ndarray) -> np.ndarray:
+        """`[point, polynomial]`."""
+        monomials, polynomials, _ = self._tables
+        return monomials.at(local) @ polynomials
+
+    def jacobians(self, local: np.ndarray) -> np.ndarray:
+        """`[point, polynomial, variable]`."""
+        return self.evaluate(local)[1]
+
+    def evaluate(self, local: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The values and the Jacobians."""
+        monomials, polynomials, slopes = self._tables
+        table = monomials.at(local)
+        jacobians = table[:, : monomials.below] @ slopes
+        return table @ polynomials, jacobians.reshape(len(local), len(self), self.variables)
+
+    def ranks(self, points: np.ndarray) -> np.ndarray:
+        """The Jacobian's numerical rank at each point, without the linear equations."""
+
+        def find(rows: slice) -> np.ndarray:
+            squares = np.linalg.eigvalsh(_small_gram(self.jacobians(self.to_local(points[rows]))))
+            return self._counted(squares, None).sum(axis=1)
+
+        return self._in_chunks(find, len(points))
+
+    def distances(self, points: np.ndarray, rank: Any = None) -> np.ndarray:
+        """The distance to the zero set, to first order: the length of one Newton step."""
+
+        def find(rows: slice) -> np.ndarray:
+            offsets = (points[rows] - self.centre) / self.scale
+            local = offsets @ self.axes
+            # Far out the monomials would overflow, and only the order of magnitude matters.
+            shrink = np.maximum(np.abs(local).max(axis=1, keepdims=True) / 1e6, 1)
+            step = self.newton_step(local / shrink, _part(rank, rows)) * shrink
+            if self.variables < len(self.centre):
+                step = np.hstack([step, offsets - local @ self.axes.T])
+            return np.hypot.reduce(step, axis=1, initial=0) * self.scale
+
+        return self._in_chunks(find, len(points))
+
+    def project(self, points: np.ndarray, rank: Any = None) -> np.ndarray:
+        """Nearby points of the zero set, by Gauss–Newton. `distances` tells which arrived."""
+
+        def find(rows: slice) -> np.ndarray:
+            local, ranks = self.to_local(points[rows]), _part(rank, rows)
+            moving = np.arange(len(local))
+            for _ in range(_NEWTON_STEPS):
+                step = self.newton_step(local[moving], _part(ranks, moving))
+                length = np.linalg.norm(step, axis=1)
+                local[moving] -= step / np.maximum(length / _LONGEST_STEP, 1)[:, None]
+                if self.homogeneous:
+                    local /= np.maximum(np.linalg.norm(local, axis=1, keepdims=True), 1e-300)
+                if not len(moving := moving[length > 1e-9]):
+                    break
+            return self.to_data(local)
+
+        return self._in_chunks(find, len(points), _NEWTON_STEPS // 3)
+
+    def tangents(self, points: np.ndarray, dimension: int) -> np.ndarray:
+        """`[point]` has `dimension` orthonormal rows that span the tangent space there.
+
+        In projective space they are orthogonal to the point.
+        """
+
+        def find(rows: slice) -> np.ndarray:
+            local = self.to_local(points[rows])
+            normals = self.jacobians(local)
+            if self.homogeneous:
+                size = np.linalg.norm(normals, axis=(1, 2))[:, None, None] + 1
+                normals = np.concatenate([normals, size * local[:, None]], axis=1)
+            vectors = np.linalg.eigh(normals.transpose(0, 2, 1) @ normals)[1]
+            return vectors[:, :, :dimension].transpose(0, 2, 1) @ self.axes.T
+
+        return self._in_chunks(find, len(points))
+
+    def newton_step(self, local: np.ndarray, rank: Any = None) -> np.ndarray:
+        """J⁺f at real local points, with the Jacobian J cut to its rank."""
+        values, jacobians = self.evaluate(local)
+        gram = _small_gram(jacobians)
+        squares, vectors = (gram[:, 0], None) if gram.shape[1] == 1 else np.linalg.eigh(gram)
+        counted = self._counted(squares, rank)
+        inverse = np.divide(1, squares, out=np.zeros_like(squares), where=counted)
+
+        def solve(right: np.ndarray) -> np.ndarray:
+            if vectors is None:
+                return inverse * right
+            return np.einsum(
+                "pij,pj->pi", vectors, np.einsum("pij,pi->pj", vectors, right) * inverse
+            )
+
+        if len(self) <= self.variables:
+            return np.einsum("pkj,pk->pj", jacobians, solve(values))
+        return solve(np.einsum("pkj,pk->pj", jacobians, values))
+
+    def _counted(self, squares: np.ndarray, rank: Any) -> np.ndarray:
+        """Which of the Jacobians' squared singular values, in rising order, are not zero."""
+        largest = squares[:, -1:]
+        if rank is None:
+            # Noise ε lifts the zero singular values to about ε; cut halfway, at about √ε.
+            return squares > np.clip(self.noise, 1e-12, 0.04) * largest + 1e-200
+        wanted = np.arange(squares.shape[1], 0, -1) <= np.reshape(rank, (-1, 1))
+        return wanted & (squares > 1e-14 * largest + 1e-200)
+
+    def _in_chunks(self, find: Any, total: int, passes: int = 1) -> np.ndarray:
+        width = len(self.exponents) + len(self.centre) + max(len(self), 1) * self.variables
+        size = _CHUNK_VALUES // (width * passes)
+        return np.concatenate(map_chunks(find, total, size) or [find(slice(0))])
+
+
+def _small_gram(jacobians: np.ndarray) -> np.ndarray:
+    """JJᵀ or JᵀJ, whichever is smaller."""
+    if jacobians.shape[1] > jacobians.shape[2]:
+        jacobians = jacobians.transpose(0, 2, 1)
+    return jacobians @ jacobians.transpose(0, 2, 1)
+
+
+def _part(rank: Any, rows: Any) -> Any:
+    return rank[rows] if np.ndim(rank) else rank
