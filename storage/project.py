@@ -17,6 +17,9 @@ from ..engine.results import Result
 
 T = TypeVar("T")
 
+#: The bits of a sample's `marks`.
+SELECTED, HIDDEN = 1, 2
+
 
 def new_id() -> str:
     return uuid.uuid4().hex
