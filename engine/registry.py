@@ -63,6 +63,8 @@ KINDS = {
     "geometry": Kind("Geometry", "geometry", {"": "algebra.geometry"}),
     "singular": Kind("Singular points", "singularities", {"": "algebra.singularities"}),
     "spectra": Kind("Softmax spectra", "softmax_spectra", {"": "dimension.softmax_spectra"}),
+    "sweep": Kind("Softmax sweep", "", {"": "dimension.softmax_sweep"}),
+    "probe": Kind("Softmax probe", "", {"": "dimension.softmax_probe"}),
 }
 
 

@@ -1,0 +1,259 @@
+"""Spectra of the sample about any origins, under the weights softmax(−‖u − x₀‖² / d₀²)."""
+
+import numpy as np
+
+from ..spaces import CoordinateSpace
+from ..work import map_chunks
+
+#: Beyond this many coordinates, a table of their products costs more than it saves.
+NARROW = 32
+_BLOCK = 64
+_TILE = 2048
+_SMALL_SAMPLE = 5000
+# A variance below this share of the total is rounding error.
+_FLAT = 1e-11
+
+
+def softmax_dimension(shares: np.ndarray, variance: float) -> np.ndarray:
+    """Where the cumulative `shares[..., 0…p]`, joined by straight lines, first reach `variance`."""
+    whole = np.zeros(shares.shape[:-1], np.intp)
+    for axis in range(1, shares.shape[-1] - 1):
+        short = shares[..., axis] < variance
+        if not short.any():
+            break
+        whole += short
+    place = whole + np.arange(0, shares.size, shares.shape[-1]).reshape(whole.shape)
+    low, high = np.take(shares, place), np.take(shares, place + 1)
+    return whole + (variance - low) / np.maximum(high - low, np.finfo(shares.dtype).tiny)
+
+
+def squared_lengths(space: CoordinateSpace, lengths: np.ndarray) -> np.ndarray:
+    """Infinite for a row equal to the origin, which then has no weight."""
+    equal = lengths <= (1e-14 if space.homogeneous else 0)
+    squares = lengths * lengths
+    squares[equal] = np.inf
+    return squares
+
+
+def weights_at(excess: np.ndarray, distance: float) -> np.ndarray:
+    """From squared lengths less the least of them. Never subnormal, as that is very slow."""
+    scale = _square(distance)
+    exponents = np.minimum(excess, 600 * scale)
+    exponents *= -1 / scale
+    return np.exp(exponents, out=exponents)
+
+
+def shares_of(offsets: np.ndarray, weights: list[np.ndarray], ambient: int) -> np.ndarray:
+    """The shares of one origin's `offsets` for each array of weights on its first rows."""
+    longest, variances = max(map(len, weights)), np.zeros((len(weights), offsets.shape[1]))
+    gram = offsets[:longest] @ offsets[:longest].T if longest < offsets.shape[1] else None
+    for spectrum, weight in zip(variances, weights, strict=True):
+        root, count = np.sqrt(weight)[:, None], len(weight)
+        if gram is None:
+            rows = offsets[:count] * root
+            matrix = rows @ rows.T if count < len(spectrum) else rows.T @ rows
+        else:
+            matrix = gram[:count, :count] * root * root.T
+        spectrum[-len(matrix) :] = np.linalg.eigvalsh(matrix)
+    return _cumulative(variances, ambient)
+
+
+class Softmax:
+    """Finds `shares[distance, origin, 0…p]` for blocks of origins that lie near each other.
+
+    The sample is cut into small balls, and those too far from a block to matter are skipped. With
+    `exact`, only about that many nearest rows of an origin are all used; farther ones are thinned
+    in proportion to their rank, each standing for those left out.
+    """
+
+    def __init__(self, space: CoordinateSpace, distances: np.ndarray, exact: int | None = None):
+        self._space, self._distances = space, distances
+        self._exact = exact or space.size
+        self._tolerance = 1e-17 if space.size <= _SMALL_SAMPLE and not exact else 2e-6
+        self._order = space.order
+        self._leaf = max(16, space.size // 16384)
+        starts = np.arange(0, space.size, self._leaf)
+        middles = np.minimum(starts + self._leaf // 2, space.size - 1)
+        self._centres = space.coordinates[self._order[middles]]
+
+        def measure(chunk: slice) -> np.ndarray:
+            spokes = space.towards(self._centres[chunk, None], self._members(starts[chunk]))
+            return np.sqrt(np.einsum("ijk,ijk->ij", spokes, spokes).max(axis=1))
+
+        step = 500_000 // (self._leaf * space.ambient)
+        self._radii = np.concatenate(map_chunks(measure, len(starts), step))
+        self._places = np.empty(space.size, np.intp)
+        self._places[self._order] = np.arange(space.size)
+
+    def at_rows(self, rows: np.ndarray) -> np.ndarray:
+        return self._shares(self._space.coordinates, rows, self._places[rows])
+
+    def at_points(self, origins: np.ndarray) -> np.ndarray:
+        """`origins` are placed points of the space."""
+        places = self._places[nearest_rows(self._space, origins)]
+        return self._shares(origins, np.arange(len(origins)), places)
+
+    def effort(self) -> float:
+        """A rough number of seconds for one origin, from counts of operations alone."""
+        width, costs = self._space.coordinates.shape[1], []
+        for place in np.linspace(0, self._space.size - 1, 7)[1:-1].astype(int):
+            origin = self._space.coordinates[self._order[place, None]]
+            reach = self._reach(origin, np.array([place]))
+            rows, _ = self._candidates(origin, reach.max(axis=0))
+            lengths = np.sort(self._space.between(origin, self._space.coordinates[rows])[0])
+            kept = _by_rank(len(rows), self._exact * (32 if width <= NARROW else 1))[0]
+            counts = np.searchsorted(lengths[kept] ** 2, reach[:, 0]) + 1.0
+            side = np.minimum(counts, width)
+            spectra = counts * (8 + width * side / 25) + side**2 * (50 + side / 10)
+            costs.append(len(rows) * (3 + width) + spectra.sum())
+        return 1e-9 * float(np.mean(costs))
+
+    def _shares(self, points: np.ndarray, rows: np.ndarray, places: np.ndarray) -> np.ndarray:
+        shares = np.empty((len(self._distances), len(rows), self._space.ambient + 1))
+        order = np.argsort(places, kind="stable")
+
+        def fill(chunk: slice) -> None:
+            block = order[chunk]
+            shares[:, block] = self._block(points[rows[block]], places[block])
+
+        # Sparse origins share few neighbours, and costly ones must leave time to cancel.
+        size = _BLOCK if 4 * len(rows) > self._space.size else _BLOCK // 4
+        map_chunks(fill, len(rows), min(size, int(0.15 / self.effort())) if len(rows) > 1 else 1)
+        return shares
+
+    def _members(self, starts: np.ndarray) -> np.ndarray:
+        places = np.minimum(starts[:, None] + np.arange(self._leaf), self._space.size - 1)
+        return self._space.coordinates[self._order[places]]
+
+    def _reach(self, origins: np.ndarray, places: np.ndarray) -> np.ndarray:
+        """`[distance, origin]`: the squared length past which a row adds a negligible share of
+        what a few rows, most of them near, already give."""
+        size = self._space.size
+        near = np.clip(places[:, None] + np.arange(-12, 13), 0, size - 1)
+        known = np.union1d(near, np.arange(0, size, size // 16 + 1))
+        lengths = self._space.between(origins, self._space.coordinates[self._order[known]])
+        squares = squared_lengths(self._space, lengths)
+        least = squares.min(axis=1)
+        reach, seen = np.full((len(self._distances), len(origins)), np.inf), np.isfinite(least)
+        squares, least = squares[seen], least[seen]
+        excess, squares = squares - least[:, None], np.nan_to_num(squares, posinf=0)
+        for row, distance in zip(reach, self._distances, strict=True):
+            total, scale = (weights_at(excess, distance) * squares).sum(axis=1), _square(distance)
+            steps = np.log(least + 16 * scale) - np.log(total) - np.log(self._tolerance)
+            row[seen] = least * (1 + 1e-9) + scale * np.maximum(steps, 1)
+        return reach
+
+    def _candidates(self, origins: np.ndarray, reach: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The rows in balls within `reach` of an origin, and how many rows each stands for."""
+        between, reach = self._space.between, np.sqrt(reach)
+        bound = (between(origins[:1], origins)[0] + reach).max()
+        leaves = np.flatnonzero(between(origins[:1], self._centres)[0] - self._radii <= bound)
+        lengths = between(origins, self._centres[leaves])
+        touched = (lengths - reach[:, None]).min(axis=0) <= self._radii[leaves]
+        leaves = leaves[touched][np.argsort(lengths.min(axis=0)[touched])]
+        ranks, counts = _by_rank(len(leaves) * self._leaf, 256 * self._exact)
+        places = leaves[ranks // self._leaf] * self._leaf + ranks % self._leaf
+        real = places < self._space.size
+        return self._order[places[real]], counts[real]
+
+    def _block(self, origins: np.ndarray, places: np.ndarray) -> np.ndarray:
+        space, reach = self._space, self._reach(origins, places)
+        rows, counts = self._candidates(origins, reach.max(axis=0))
+        targets = space.coordinates.take(rows, 0)
+        excess = squared_lengths(space, space.between(origins, targets))
+        least = excess.min(axis=1)
+        excess -= least[:, None]
+        reach -= least
+        shares = np.empty((len(self._distances), len(origins), space.ambient + 1))
+        alone = np.ones(len(origins), bool)
+        if targets.shape[1] <= NARROW and len(origins) > 2:
+            kept, times, ends = _select(excess.min(axis=0), reach.max(axis=1), 32 * self._exact)
+            matrices, alone = self._moments(
+                origins, targets[kept], counts[kept] * times, excess.take(kept, 1), least, ends
+            )
+            shares[:, ~alone] = _cumulative(np.linalg.eigvalsh(matrices[:, ~alone]), space.ambient)
+        for origin in np.flatnonzero(alone):
+            kept, times, ends = _select(excess[origin], reach[:, origin], self._exact)
+            weights = [
+                weights_at(excess[origin, kept[:end]], distance) * counts[kept[:end]] * times[:end]
+                for distance, end in zip(self._distances, ends, strict=True)
+            ]
+            offsets = space.towards(origins[origin], targets[kept])
+            shares[:, origin] = shares_of(offsets, weights, space.ambient)
+        return shares
+
+    def _moments(
+        self,
+        origins: np.ndarray,
+        targets: np.ndarray,
+        counts: np.ndarray,
+        excess: np.ndarray,
+        least: np.ndarray,
+        ends: np.ndarray,
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Σ w (u − x₀)(u − x₀)ᵀ for each distance and origin, by one matrix product about a common
+        centre; and which origins lose too many digits that way."""
+        centre, width, stretch = origins[len(origins) // 2], origins.shape[1], None
+        if self._space.homogeneous:
+            origins, targets = (
+                np.where(rows @ centre < 0, -1, 1)[:, None] * rows for rows in (origins, targets)
+            )
+            angles = np.sqrt(np.minimum(excess + least[:, None], np.pi**2 / 4))
+            stretch = (angles / np.sin(angles)) ** 2
+        first, second = np.triu_indices(width + 1)
+        sums = np.zeros((len(ends), len(origins), len(first)))
+        for start in range(0, len(targets), _TILE):
+            tile = slice(start, start + _TILE)
+            lifted = np.vstack([(targets[tile] - centre).T, np.ones(len(counts[tile]))]).copy()
+            products = (lifted * counts[tile])[first]
+            products *= lifted[second]
+            for step in np.flatnonzero(ends > start):
+                part = slice(start, min(ends[step], tile.stop))
+                weights = weights_at(excess[:, part], self._distances[step])
+                if stretch is not None:
+                    weights *= stretch[:, part]
+                sums[step] += weights @ products[:, : weights.shape[1]].T
+        moments = np.empty((*sums.shape[:2], width + 1, width + 1))
+        moments[..., first, second] = moments[..., second, first] = sums
+        shift = np.tile(np.eye(width, width + 1), (len(origins), 1, 1))
+        shift[:, :, -1] = centre - origins
+        if stretch is not None:
+            shift -= origins[:, :, None] * (origins[:, None] @ shift)
+        matrices = shift @ moments @ shift.mT
+        before, after = (np.einsum("...ii", m) for m in (moments[..., :-1, :-1], matrices))
+        return matrices, (before >= 1e4 * after).any(axis=0)
+
+
+def nearest_rows(space: CoordinateSpace, origins: np.ndarray) -> np.ndarray:
+    found = map_chunks(lambda chunk: space.search(origins[chunk], 1).indices, len(origins), 4096)
+    return np.concatenate(found)[:, 0]
+
+
+def _square(distance: float) -> float:
+    return min(max(float(distance), 1e-150), 1e150) ** 2
+
+
+def _by_rank(total: int, exact: int) -> tuple[np.ndarray, np.ndarray]:
+    """The first `exact` ranks, then ever fewer; and how many ranks each stands for."""
+    later = exact * np.exp(np.arange(0, np.log(max(total / exact, 1)), 1 / exact))
+    ranks = np.append(np.arange(min(total, exact)), np.unique(later.astype(np.intp)))
+    return ranks, np.diff(ranks, append=total)
+
+
+def _select(
+    excess: np.ndarray, reach: np.ndarray, exact: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Columns, nearest first; how many each stands for; and how many are within each `reach`."""
+    within = np.flatnonzero((excess <= reach.max()) & np.isfinite(excess))
+    ranks, counts = _by_rank(len(within), exact)
+    kept = within[np.argsort(excess[within])[ranks]]
+    return kept, counts, np.maximum(np.searchsorted(excess[kept], reach, side="right"), 1)
+
+
+def _cumulative(variances: np.ndarray, ambient: int) -> np.ndarray:
+    """Shares from 0 to 1, from variances in ascending order."""
+    variances = variances[..., ::-1][..., :ambient]
+    shares = np.zeros((*variances.shape[:-1], ambient + 1))
+    counted = np.where(variances > _FLAT * variances[..., :1], variances, 0)
+    np.cumsum(counted, axis=-1, out=shares[..., 1:])
+    return shares / shares[..., -1:]

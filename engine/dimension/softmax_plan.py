@@ -1,0 +1,123 @@
+"""Where and at which distances softmax PCA is evaluated."""
+
+from typing import Any
+
+import numpy as np
+
+from ..analysis import Context
+from ..errors import InputError
+from ..parameters import AUTO, Points, Real
+from ..spaces import CoordinateSpace
+from ..work import map_chunks, stage
+from .softmax import (
+    Softmax,
+    nearest_rows,
+    shares_of,
+    softmax_dimension,
+    squared_lengths,
+    weights_at,
+)
+
+DISTANCE = Real(AUTO, "The distance d₀ over which the weights fall by the factor e.", above=0)
+AT = Points(None, "Points at which to evaluate, anywhere in space.", none="sample", advanced=True)
+
+_PROBES = 32
+_SURVEYED = 4096
+_FEWEST_ANCHORS, _MOST_SHARES = 128, 250_000_000
+
+
+def placed(space: CoordinateSpace, at: Any) -> np.ndarray:
+    points, width = np.array(at), space.coordinates.shape[1]
+    if width == 1:
+        points = points.reshape(-1, 1) if len(points) == 1 else points
+    if points.shape[1] != width:
+        raise InputError(f"at must have the sample's {width} coordinates, not {points.shape[1]}.")
+    try:
+        return space.place(points)
+    except InputError as error:
+        raise InputError(f"at: {error}") from error
+
+
+def exact_shares(space: CoordinateSpace, distances: np.ndarray, at: Any) -> np.ndarray:
+    """At the points `at`, or at every row if that is None."""
+    values = len(distances) * (space.size if at is None else len(at)) * (space.ambient + 1)
+    if values > _MOST_SHARES:
+        raise InputError(
+            f"These spectra would hold {values:,} values; the limit is {_MOST_SHARES:,}. Give "
+            "fewer distances, or fewer points in at."
+        )
+    softmax = Softmax(space, distances)
+    if at is None:
+        return softmax.at_rows(np.arange(space.size))
+    return softmax.at_points(placed(space, at))
+
+
+def anchored_shares(
+    context: Context, softmax: Softmax, seconds: float, most: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """Shares at as many evenly spread rows as take about `seconds`, and each row's nearest."""
+    space = context.coordinate_space
+    count = min(max(int(seconds / softmax.effort()), _FEWEST_ANCHORS), most)
+    if count >= space.size:
+        return softmax.at_rows(np.arange(space.size)), np.arange(space.size, dtype=np.int32)
+    context.note(f"Evaluated at {count:,} of the points; each other point shows its nearest one's.")
+    rows = space.order[np.linspace(0, space.size - 1, count).astype(int)]
+    with stage(0, 0.8):
+        shares = softmax.at_rows(rows)
+    with stage(0.8, 1):
+        return shares, nearest_rows(space.subset(rows), space.coordinates)
+
+
+def default_distance(space: CoordinateSpace) -> float:
+    """The least distance at which the noise has stopped raising the dimension.
+
+    The candidates give a typical point from 32 to 512 effective neighbours, (Σw)² / Σw²; fewer on a
+    small sample. The choice is the first whose dimension at 90 % of the variance is within a tenth
+    of the lowest.
+    """
+    rows = space.order[((np.arange(_PROBES) + 0.5) * space.size / _PROBES).astype(int)]
+    count = min(space.size, _SURVEYED)
+    found = map_chunks(lambda chunk: space.around(rows[chunk], count), _PROBES, 4)
+    indices, lengths = (np.vstack(tables) for tables in zip(*found, strict=True))
+    squares = squared_lengths(space, lengths)
+    useful = np.isfinite(squares).any(axis=1)
+    if not useful.any():
+        return space.diameter / 8
+    rows, indices, squares = rows[useful], indices[useful], squares[useful]
+    excess = squares - squares.min(axis=1, keepdims=True)
+
+    fewest, most = min(32, space.size / 4), min(512, space.size / 4)
+    distance, ladder = float(np.sqrt(np.median(squares.min(axis=1)))) / 2, []
+    widest = float(np.sqrt(np.median(np.nan_to_num(squares, posinf=0).max(axis=1))))
+    while distance < widest:
+        weights = weights_at(excess, distance)
+        effective = np.median(weights.sum(axis=1) ** 2 / (weights**2).sum(axis=1))
+        # Weights that spread past the surveyed rows would also be slow to sum.
+        spilling = count < space.size and np.median(weights[:, -1]) > 1e-4
+        if ladder and (effective > most or spilling):
+            break
+        if effective >= fewest:
+            ladder.append(distance)
+        distance *= 2 ** (1 / 2 if ladder else 1 / 8)
+    if len(ladder) < 2:
+        return ladder[0] if ladder else distance
+
+    def dimensions(chunk: slice) -> np.ndarray:
+        probe = chunk.start
+        others = np.isfinite(excess[probe])
+        weights = [weights_at(excess[probe, others], rung) for rung in ladder]
+        offsets = space.offsets(rows[chunk], indices[chunk, others])[0]
+        shares = shares_of(offsets, [w[w > 1e-3] for w in weights], space.ambient)
+        return softmax_dimension(shares, 0.9)
+
+    typical = np.mean(map_chunks(dimensions, len(rows), 1), axis=0)
+    return ladder[int(np.argmax(typical <= 1.1 * typical.min()))]
+
+
+def sweep_distances(space: CoordinateSpace, count: int) -> tuple[np.ndarray, float]:
+    """A geometric sweep from below the default distance to about the diameter, and that default,
+    which is one of its steps."""
+    default = default_distance(space)
+    span = np.clip(space.diameter / default, 2, 1e4)
+    step = np.log(3 * span) / (count - 1)
+    return default * np.exp(step * (np.arange(count) - round(np.log(3) / step))), default

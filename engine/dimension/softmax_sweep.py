@@ -1,0 +1,40 @@
+"""Softmax spectra for the window's sliders, in bounded time and memory."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..analysis import Analysis, Context
+from ..results import Array, Number, Result
+from .softmax import NARROW, Softmax
+from .softmax_plan import anchored_shares, sweep_distances
+
+_STEPS = 16
+_SECONDS = 6
+_MOST_ANCHORS = 30_000
+
+
+@dataclass(frozen=True)
+class Parameters:
+    pass
+
+
+def softmax_sweep(context: Context, parameters: Parameters) -> Result:
+    """Approximate `shares[distance, anchor, 0…p]` at some of the rows, the anchors.
+
+    The rows' dimensions are `softmax_dimension(shares[step], variance)[anchor]`.
+    """
+    space = context.coordinate_space
+    distances, default = sweep_distances(space, _STEPS)
+    softmax = Softmax(space, distances, exact=64 if space.ambient <= NARROW else 32)
+    shares, anchor = anchored_shares(context, softmax, _SECONDS, _MOST_ANCHORS)
+    return context.result(
+        f"Spectra at {_STEPS} distances",
+        distances=Array(distances, "Distances"),
+        distance=Number(default, "Default distance"),
+        shares=Array(shares.astype(np.float32), "Cumulative shares of variance", listed=False),
+        anchor=Array(anchor, "Each row's nearest anchor", listed=False),
+    )
+
+
+ANALYSIS = Analysis("Softmax sweep", Parameters, softmax_sweep, needs_coordinates=True)
