@@ -23,6 +23,8 @@ class Space(ABC):
 
     #: Whether a point stands for its whole line through the origin.
     homogeneous = False
+    #: Points no farther apart than this are one point, up to rounding.
+    resolution = 0.0
 
     def __init__(self, size: int, ambient: int) -> None:
         self.size = size
@@ -170,6 +172,7 @@ class Projective(CoordinateSpace):
     """Lines through the origin, with the Fubini–Study distance."""
 
     homogeneous = True
+    resolution = 1e-14
 
     def __init__(self, points: np.ndarray) -> None:
         super().__init__(self.place(points), points.shape[1] - 1)

@@ -29,7 +29,7 @@ def softmax_dimension(shares: np.ndarray, variance: float) -> np.ndarray:
 
 def squared_lengths(space: CoordinateSpace, lengths: np.ndarray) -> np.ndarray:
     """Infinite for a row equal to the origin, which then has no weight."""
-    equal = lengths <= (1e-14 if space.homogeneous else 0)
+    equal = lengths <= space.resolution
     squares = lengths * lengths
     squares[equal] = np.inf
     return squares
