@@ -1,0 +1,202 @@
+"""Where a sample stops looking like a smooth manifold: its singular locus and its boundary.
+
+A patch has a fixed number of points. It grows by halving the sample, one level at a time, until it
+stands clear of the noise. A misfit is a root mean square distance, as a share of a patch's radius.
+"""
+
+from math import comb
+from typing import NamedTuple
+
+import numpy as np
+
+from ..spaces import CoordinateSpace
+from ..work import stage
+from .patches import (
+    fit_cones,
+    fit_forks,
+    graph_misfit,
+    in_chunks,
+    principal_patches,
+    squares,
+    unit,
+)
+
+# A patch this close to a graph shows a manifold.
+_THIN = 0.2
+# No smaller misfit counts, however exact the data: a smooth shape is not quite quadratic.
+_FAINT = 0.02
+# In units of the noise: a misfit that counts, a radius clear of it, and a needlessly large one.
+_ROUGH, _CLEAR, _COARSE = 1.6, 5, 40
+_SUSPECT_POINTS = 45_000
+
+
+class Marks(NamedTuple):
+    """Places, each with the radius of the patch that found it."""
+
+    places: np.ndarray
+    radii: np.ndarray
+
+
+class Defects(NamedTuple):
+    locus: Marks
+    rim: Marks
+    #: For each row, its largest misfit beyond the noise.
+    roughness: np.ndarray
+    #: The share of patches that show a manifold, at the level where most do.
+    resolved: float
+
+
+def patch_size(dimension: int) -> int:
+    """Three points for each coefficient of a quadric in one more dimension."""
+    return 3 * comb(dimension + 3, 2)
+
+
+def find_defects(
+    space: CoordinateSpace, centres: np.ndarray, dimension: int, piece: np.ndarray
+) -> Defects:
+    """Examine the rising rows `centres` of a space whose rows are in random order."""
+    size = patch_size(dimension)
+    levels = [space]
+    while (half := levels[-1].size // 2) >= 4 * size and centres[0] < half:
+        levels.append(space.subset(np.arange(half)))
+    looks = []
+    for level, thinned in enumerate(levels):
+        with stage(0.7 - 0.7 / 2**level, 0.7 - 0.35 / 2**level):
+            rows = centres[centres < thinned.size]
+            looks.append((rows, np.full(len(rows), level), *_look(thinned, rows, dimension)))
+        if np.median(looks[0][3]) < 0.5 / _COARSE:
+            break
+    row, level_of, radius, misfit, ends = map(np.concatenate, zip(*looks, strict=True))
+
+    noise = _noise(row, radius * misfit, misfit < _THIN, piece[row], size)
+    floor = noise / radius
+    clear = floor < 1 / _CLEAR
+    useful = clear & ((level_of == 0) | (floor > 1 / _COARSE))
+    rough = useful & (misfit > _FAINT) & (misfit > _ROUGH * floor)
+
+    locus = [Marks(space.coordinates[:0], np.zeros(0))]
+    for level in np.unique(level_of[rough]):
+        # The same region again, with up to eight times the points, makes a sharper test.
+        finer = max(level - 3, 0)
+        count = size << (level - finer)
+        suspects = np.flatnonzero(rough & (level_of == level))[: 30 + _SUSPECT_POINTS // count]
+        with stage(1 - 0.3 / 2**level, 1 - 0.15 / 2**level):
+            locus.append(_confirm(levels[finer], row[suspects], noise[suspects], count, dimension))
+
+    roughness = np.zeros(space.size)
+    excess = np.sqrt(np.maximum(misfit[useful] ** 2 - (1.3 * floor[useful]) ** 2, 0))
+    np.maximum.at(roughness, row[useful], excess)
+    # A larger patch than the noise calls for would take a fold for an edge.
+    rim = ends & clear & ~rough & ((level_of == 0) | (floor > 1 / (3 * _CLEAR)))
+    shown = np.bincount(level_of, clear & (misfit < _THIN)) / np.bincount(level_of)
+    return Defects(
+        _seconded(space, joined(locus)),
+        Marks(space.coordinates[row[rim]], radius[rim]),
+        roughness,
+        shown.max(),
+    )
+
+
+def joined(marks: list[Marks]) -> Marks:
+    return Marks(*map(np.concatenate, zip(*marks, strict=True)))
+
+
+def _noise(
+    row: np.ndarray, residual: np.ndarray, thin: np.ndarray, piece: np.ndarray, size: int
+) -> np.ndarray:
+    """For each look, the median on its piece of the residual of each row's first thin patch."""
+    first = np.flatnonzero(thin)[np.unique(row[thin], return_index=True)[1]]
+    noise = np.full(len(row), np.median(residual[first] if len(first) else residual))
+    for label in np.flatnonzero(np.bincount(piece[first]) >= 4 * size):
+        noise[piece == label] = np.median(residual[first[piece[first] == label]])
+    return noise
+
+
+def _look(space: CoordinateSpace, centres: np.ndarray, dimension: int) -> list[np.ndarray]:
+    """The radius and misfit of each centre's patch, and whether the sample ends at it."""
+    size = patch_size(dimension)
+    wide = min(size + 30, space.size)
+
+    def look(chunk: slice) -> tuple[np.ndarray, ...]:
+        offsets = space.offsets(centres[chunk], space.around(centres[chunk], wide).indices)
+        patches = principal_patches(offsets[:, :size], dimension)
+        return patches.radius, graph_misfit(patches, dimension)[0], _ends(offsets, patches.axes)
+
+    return in_chunks(look, len(centres), wide * (space.coordinates.shape[1] + size))
+
+
+def _ends(offsets: np.ndarray, tangents: np.ndarray) -> np.ndarray:
+    """Whether the neighbours on a point's own sheet leave half of its tangent space empty."""
+    directions = unit(offsets) @ tangents.mT
+    on_sheet = squares(directions) > 0.6
+    inward = unit((directions * on_sheet[:, :, None]).sum(axis=1))
+    behind = (directions @ inward[:, :, None])[:, :, 0] < -0.1
+    return ~(behind & on_sheet).any(axis=1) & (on_sheet.sum(axis=1) >= 24)
+
+
+class _Verdict(NamedTuple):
+    """About the patch at a place: its cone's vertex, its radius, and what it looks like."""
+
+    vertex: np.ndarray
+    radius: np.ndarray
+    #: A cone with its vertex here fits much better than a graph, and as well as any quadric.
+    conical: np.ndarray
+    #: A quadric fits that is clearly no cone.
+    smooth: np.ndarray
+
+
+def _judge(
+    space: CoordinateSpace, places: np.ndarray, noise: np.ndarray, size: int, dimension: int
+) -> _Verdict:
+    indices, distances = space.search(places, min(size, space.size))
+    offsets = space.towards(places[:, None], space.coordinates[indices])
+    patches = principal_patches(offsets, dimension + 1)
+    graph, kept = graph_misfit(patches, dimension)
+    quadric, cone, vertex = fit_cones(patches.flat, kept)
+    vertex = (vertex[:, None] @ patches.axes)[:, 0]
+    floor = noise / patches.radius
+    if dimension == 1:
+        fork, hub = fit_forks(patches.points)
+        forked = (fork < 0.7 * quadric) & (fork < 0.06 + 1.2 * floor)
+        quadric[forked], cone[forked], vertex[forked] = fork[forked], fork[forked], hub[forked]
+    within = squares(vertex) < 1.5**2
+    step = patches.centre + vertex * patches.radius[:, None]
+    centred = within & (squares(step) < (0.5 * patches.radius) ** 2)
+    # In a gap between two sheets, the nearest point is too far for chance.
+    gap = np.maximum(distances[:, 0] - noise, 0) / distances[:, -1]
+    rough = (graph > _FAINT) & (graph > _ROUGH * floor) & (size * gap**dimension < 6)
+    exact = cone < 0.15 * graph
+    as_good = exact | (cone**2 < quadric**2 * (1.1 + 12 / size))
+    return _Verdict(
+        space.place(places + step * within[:, None]),
+        patches.radius,
+        conical=rough & centred & as_good & (cone < 0.6 * graph),
+        smooth=~exact & (cone > 1.7 * quadric),
+    )
+
+
+def _confirm(
+    space: CoordinateSpace, suspects: np.ndarray, noise: np.ndarray, size: int, dimension: int
+) -> Marks:
+    """Walk from each suspect to the vertex of the cone that fits there, and judge that place.
+
+    A singular point looks the same from farther off, so twice the points must not object.
+    """
+
+    def confirm(chunk: slice) -> Marks:
+        places = space.coordinates[suspects[chunk]]
+        for _ in range(3):
+            places, radii, conical, _ = _judge(space, places, noise[chunk], size, dimension)
+        singular = conical & ~_judge(space, places, noise[chunk], 2 * size, dimension).smooth
+        return Marks(places[singular], radii[singular])
+
+    values_each = 5 * size * (space.coordinates.shape[1] + patch_size(dimension))
+    return Marks(*in_chunks(confirm, len(suspects), values_each))
+
+
+def _seconded(space: CoordinateSpace, marks: Marks) -> Marks:
+    """Every patch that holds a singular point leads to it, so a lone mark is chance."""
+    if len(marks.radii) < 3:
+        return Marks(marks.places[:0], marks.radii[:0])
+    kept = type(space)(marks.places).nearest(2).distances[:, 1] < marks.radii
+    return Marks(marks.places[kept], marks.radii[kept])

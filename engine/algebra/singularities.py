@@ -1,0 +1,145 @@
+"""Singular points and boundary points."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..analysis import Analysis, Context
+from ..parameters import declare_seed
+from ..results import Number, PerPoint, Result
+from ..spaces import CoordinateSpace
+from ..work import stage
+from .defects import Marks, find_defects, joined, patch_size
+from .patches import in_chunks
+
+TYPES = ("regular", "boundary", "singular")
+REGULAR, BOUNDARY, SINGULAR = range(3)
+MAX_DIMENSION = 8
+_MOST_POINTS = 20_000
+_WORK = 100_000_000
+# A point takes a mark's type within this share of the radius of the patch that found it.
+_REACHED = 0.5
+
+
+@dataclass(frozen=True)
+class Parameters:
+    seed: int = declare_seed()
+
+
+def singularities(context: Context, parameters: Parameters) -> Result:
+    """Crossings, corners and cone points, told apart from boundaries and from tight bends.
+
+    About each point, a neighbourhood just large enough to stand clear of the noise is fitted with
+    a quadratic graph over its tangent space. Where that fails, it is fitted with an implicit
+    quadric (Taubin 1991). If a singular quadric, that is a cone or a pair of sheets, fits as well
+    as any, its vertex is a place on the singular locus. A point is on the boundary if its
+    neighbours leave half of its tangent space empty.
+
+    `score` is 1 / (1 + δ/r), for the distance δ to the locus and the radius r of the
+    neighbourhoods that found it, plus a small share of the graph's misfit beyond the noise.
+    `boundary` is the same nearness to the boundary.
+    """
+    space = context.coordinate_space
+    with stage(0, 0.3):
+        local = context.need("local")
+    rows = distinct_inliers(space, local, _MOST_POINTS, parameters.seed)
+    dimension = local.dimension[rows].astype(int)
+    piece = np.nan_to_num(local.piece[rows]).astype(int)
+    nothing = Marks(space.coordinates[:0], np.zeros(0))
+    loci, rims, judged = [nothing], [nothing], 0
+    roughness = np.zeros(len(rows))
+    present = [d for d in np.unique(dimension).tolist() if 0 < d <= MAX_DIMENSION]
+    for number, d in enumerate(present):
+        size = patch_size(d)
+        count = min(len(rows), max(8 * size, _WORK // (size * (size + space.ambient))))
+        centres = np.flatnonzero(dimension[:count] == d)
+        if count < 2 * size or not len(centres):
+            continue
+        share = 0.6 / len(present)
+        with stage(0.3 + number * share, 0.3 + (number + 1) * share, "Fitting neighbourhoods"):
+            found = find_defects(space.subset(rows[:count]), centres, d, piece)
+        loci.append(found.locus)
+        rims.append(found.rim)
+        roughness[:count] += found.roughness
+        judged += np.count_nonzero(dimension == d) * (found.resolved >= 0.4)
+
+    with stage(0.9, 1, "Scoring"):
+        score, is_singular = _nearness(space, joined(loci), 3)
+        boundary, is_boundary = _nearness(space, joined(rims), 1)
+        if roughness.any():
+            score += 0.1 * _spread(space, rows, roughness)
+    kind = np.select([is_singular, is_boundary], [SINGULAR, BOUNDARY], REGULAR)
+    kind[np.isnan(local.dimension)] = REGULAR
+    counts = np.bincount(kind, minlength=3).tolist()
+    isolated = np.count_nonzero(dimension == 0)
+    decided = judged + isolated > len(rows) / 2
+    if not decided:
+        context.note(_shortfall(int(np.median(dimension)) if len(rows) else 1, len(rows)))
+    return context.result(
+        _summary(counts, decided),
+        score=PerPoint(score, "Singularity score"),
+        boundary=PerPoint(boundary, "Boundary score"),
+        type=PerPoint(kind.astype(float), "Type", whole=True, names=TYPES),
+        singular_points=Number(counts[SINGULAR] or (0 if decided else None), "Singular points"),
+        boundary_points=Number(counts[BOUNDARY] or (0 if decided else None), "Boundary points"),
+    )
+
+
+def distinct_inliers(space: CoordinateSpace, local: Result, most: int, seed: int) -> np.ndarray:
+    """At most `most` rows in random order, without outliers or repeats."""
+    inliers = np.flatnonzero(np.isfinite(local.dimension))
+    rows = np.random.default_rng(seed).permutation(inliers)[: 4 * most]
+    # Rescaled copies of a projective point differ by rounding.
+    points = space.coordinates[rows].round(12) if space.homogeneous else space.coordinates[rows]
+    return rows[np.sort(np.unique(points, axis=0, return_index=True)[1])[:most]]
+
+
+def _nearness(space: CoordinateSpace, marks: Marks, count: int) -> list[np.ndarray]:
+    """A score that falls with the distance to the nearest `count` marks, and who is at them."""
+    if not len(marks.radii):
+        return [np.zeros(space.size), np.zeros(space.size, bool)]
+    marked, scale = type(space)(marks.places), np.median(marks.radii)
+    reached = _REACHED * np.minimum(marks.radii, scale)
+
+    def measure(chunk: slice) -> tuple[np.ndarray, ...]:
+        indices, distances = marked.search(space.coordinates[chunk], min(count, marked.size))
+        return 1 / (1 + distances.mean(axis=1) / scale), distances[:, 0] <= reached[indices[:, 0]]
+
+    return in_chunks(measure, space.size, 50 * space.ambient)
+
+
+def _spread(space: CoordinateSpace, rows: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """For every point, the mean of the values at the nearest few of `rows`."""
+    known = space.subset(rows)
+
+    def mean(chunk: slice) -> tuple[np.ndarray]:
+        return (values[known.search(space.coordinates[chunk], 4).indices].mean(axis=1),)
+
+    return in_chunks(mean, space.size, 50 * space.ambient)[0]
+
+
+def _summary(counts: list[int], decided: bool) -> str:
+    if singular := counts[SINGULAR]:
+        share = f"{100 * singular / sum(counts):.2g} %"
+        rim = ", and a boundary" if counts[BOUNDARY] else ""
+        return f"{singular:,} singular point{'s' * (singular > 1)} ({share}){rim}"
+    if not decided:
+        return "cannot tell from this sample"
+    return "smooth, with a boundary" if counts[BOUNDARY] else "smooth"
+
+
+def _shortfall(dimension: int, points: int) -> str:
+    if dimension > MAX_DIMENSION:
+        return f"Singular points are sought up to dimension {MAX_DIMENSION}; this has {dimension}."
+    if points < (needed := 2 * patch_size(dimension)):
+        return (
+            f"Finding singular points in dimension {dimension} needs at least {needed} distinct "
+            f"points, and there are {points}."
+        )
+    return (
+        "At no scale do most neighbourhoods look like a smooth shape, so singular points cannot "
+        "stand out. More points or less noise would help."
+    )
+
+
+ANALYSIS = Analysis("Singular points", Parameters, singularities, needs_coordinates=True)
