@@ -1,12 +1,12 @@
 """Softmax spectra for the window's sliders, in bounded time and memory."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ..analysis import Analysis, Context
 from ..results import Array, Number, Result
-from .softmax import NARROW, Softmax
+from .softmax import NARROW, Softmax, softmax_dimension
 from .softmax_plan import anchored_shares, sweep_distances
 
 _STEPS = 16
@@ -38,3 +38,12 @@ def softmax_sweep(context: Context, parameters: Parameters) -> Result:
 
 
 ANALYSIS = Analysis("Softmax sweep", Parameters, softmax_sweep, needs_coordinates=True)
+
+
+def swept(result: Result, sweep: Result) -> Result:
+    """A preview of softmax PCA at `result`'s parameters, from the sweep's nearest distance."""
+    step = np.abs(np.log(sweep.distances / result.parameters["distance"])).argmin()
+    at_anchors = softmax_dimension(sweep.shares[step], result.parameters["variance"])
+    field = replace(result.fields["dimension"], value=at_anchors[sweep.anchor])
+    summary = f"Median dimension about {np.median(at_anchors):.2f}"
+    return replace(result, fields={"dimension": field}, summary=summary)
