@@ -4,6 +4,7 @@ import numpy as np
 
 from ..spaces import CoordinateSpace
 from ..work import map_chunks
+from .thinning import by_rank
 
 #: Beyond this many coordinates, a table of their products costs more than it saves.
 NARROW = 32
@@ -101,7 +102,7 @@ class Softmax:
             reach = self._reach(origin, np.array([place]))
             rows, _ = self._candidates(origin, reach.max(axis=0))
             lengths = np.sort(self._space.between(origin, self._space.coordinates[rows])[0])
-            kept = _by_rank(len(rows), self._exact * (32 if width <= NARROW else 1))[0]
+            kept = by_rank(len(rows), self._exact * (32 if width <= NARROW else 1))[0]
             counts = np.searchsorted(lengths[kept] ** 2, reach[:, 0]) + 1.0
             side = np.minimum(counts, width)
             spectra = counts * (8 + width * side / 25) + side**2 * (50 + side / 10)
@@ -151,7 +152,7 @@ class Softmax:
         lengths = between(origins, self._centres[leaves])
         touched = (lengths - reach[:, None]).min(axis=0) <= self._radii[leaves]
         leaves = leaves[touched][np.argsort(lengths.min(axis=0)[touched])]
-        ranks, counts = _by_rank(len(leaves) * self._leaf, 256 * self._exact)
+        ranks, counts = by_rank(len(leaves) * self._leaf, 256 * self._exact)
         places = leaves[ranks // self._leaf] * self._leaf + ranks % self._leaf
         real = places < self._space.size
         return self._order[places[real]], counts[real]
@@ -233,19 +234,12 @@ def _square(distance: float) -> float:
     return min(max(float(distance), 1e-150), 1e150) ** 2
 
 
-def _by_rank(total: int, exact: int) -> tuple[np.ndarray, np.ndarray]:
-    """The first `exact` ranks, then ever fewer; and how many ranks each stands for."""
-    later = exact * np.exp(np.arange(0, np.log(max(total / exact, 1)), 1 / exact))
-    ranks = np.append(np.arange(min(total, exact)), np.unique(later.astype(np.intp)))
-    return ranks, np.diff(ranks, append=total)
-
-
 def _select(
     excess: np.ndarray, reach: np.ndarray, exact: int
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Columns, nearest first; how many each stands for; and how many are within each `reach`."""
     within = np.flatnonzero((excess <= reach.max()) & np.isfinite(excess))
-    ranks, counts = _by_rank(len(within), exact)
+    ranks, counts = by_rank(len(within), exact)
     kept = within[np.argsort(excess[within])[ranks]]
     return kept, counts, np.maximum(np.searchsorted(excess[kept], reach, side="right"), 1)
 

@@ -12,35 +12,38 @@ _ATOMS = np.eye(8)
 _PAIRS = np.vstack([_ATOMS - np.roll(_ATOMS, step, axis=1) for step in (1, 2)])
 _SQUARED_LENGTHS = np.repeat([1, 2 - 2 * np.cos(_BOND_ANGLE)], 8) * _SQUARED_BOND
 _OCTAGON = 1.9 * np.array([[np.cos(t), np.sin(t), 0] for t in np.arange(8) * np.pi / 4])
-_SPACING = 0.4
+_PILOT_SIZE = 3000
+_BLUR = 0.15
 
 
 def conformations(random: Generator, n: int) -> np.ndarray:
-    """Rings closed from a blur of the net, which spreads them evenly by area."""
-    from ..work import map_chunks
-
-    net, points = _net(), np.empty((0, 24))
-    while len(points) < n:
-        count = n - len(points)
-        starts = random.choice(net, count) + random.normal(0, 0.6 * _SPACING / 2, (count, 8, 3))
-        closed = map_chunks(lambda chunk, rings=starts: _close(rings[chunk]), count, 1000)
-        points = np.vstack([points, *closed])
-    return points
+    return _resample(random, _pilot(), n)
 
 
 @cache
-def _net() -> np.ndarray:
-    """Rings about `_SPACING` apart that cover the surface, grown from perturbed octagons."""
+def _pilot() -> np.ndarray:
+    """Rings closed from puckered octagons, then spread until they cover the surface."""
     random = np.random.default_rng(0)
-    starts, net = _OCTAGON + random.normal(0, 0.5, (300, 8, 3)) * [0.2, 0.2, 1], np.empty((0, 24))
-    while len(starts):
-        known = len(net)
-        for ring in _close(starts):
-            if np.linalg.norm(net - ring, axis=1).min(initial=np.inf) > _SPACING:
-                net = np.vstack([net, ring])
-        starts = np.repeat(net[known:].reshape(-1, 8, 3), 5, axis=0)
-        starts += random.normal(0, _SPACING / 2, starts.shape)
-    return net.reshape(-1, 8, 3)
+    rings = _close(_OCTAGON + random.normal(0, 0.5, (1000, 8, 3)) * [0.2, 0.2, 1])
+    for _ in range(4):
+        rings = _resample(random, rings, _PILOT_SIZE)
+    return rings
+
+
+def _resample(random: Generator, rings: np.ndarray, n: int) -> np.ndarray:
+    """New rings near these, drawn against their density so that they are even by area."""
+    from scipy.spatial import cKDTree
+
+    from ..work import map_chunks
+
+    areas = cKDTree(rings).query(rings, 13)[0][:, -1] ** 2
+    points = np.empty((0, 24))
+    while count := n - len(points):
+        starts = random.choice(rings, count, p=areas / areas.sum()).reshape(-1, 8, 3)
+        starts += random.normal(0, _BLUR, starts.shape)
+        closed = map_chunks(lambda chunk, starts=starts: _close(starts[chunk]), count, 1000)
+        points = np.vstack([points, *closed])
+    return points
 
 
 def _close(rings: np.ndarray) -> np.ndarray:
