@@ -1,0 +1,55 @@
+"""The maximum-likelihood dimension, pooled over all points."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..analysis import Analysis, Context
+from ..parameters import Whole, declare
+from ..results import Result
+from ..spaces import Space
+from ..work import map_chunks
+from .distinct import distinct_points
+from .estimate import bracket, conclude, evidence
+
+
+@dataclass(frozen=True)
+class Parameters:
+    neighbors: int = declare(Whole(20, "Number of neighbours of each point.", low=2, high=1000))
+
+
+def global_mle(context: Context, parameters: Parameters) -> Result:
+    """1 / mean of log(r_k / r_j), over all points and their neighbours j < k.
+
+    This is the harmonic mean of the per-point estimates of Levina and Bickel (2004). The curve
+    shows it for each smaller k, and the interval also spans its value at k/4.
+    """
+    space = distinct_points(context)
+    count = min(parameters.neighbors, space.size - 1)
+    context.chose(neighbors=count)
+    readings = likelihood_readings(space, count)
+    finer = readings[max(count // 4, 1) : count // 4 + 2][:1].tolist()
+    error = 1 / np.sqrt(space.size * np.sqrt(count))
+    ranks = np.arange(1.0, count + 1)
+    return conclude(
+        context,
+        bracket(readings[-1], finer, error, count / 2 / space.size, space),
+        **evidence(ranks, "Number of neighbours", "Dimension", log=False, measured=readings),
+    )
+
+
+def likelihood_readings(space: Space, count: int, rows: np.ndarray | None = None) -> np.ndarray:
+    """The estimate round `rows` with 1, 2, … `count` neighbours; NaN where their distances tie."""
+    centres = space.order if rows is None else rows
+
+    def total(chunk: slice) -> np.ndarray:
+        return np.log(space.nearest(count, centres[chunk]).distances).sum(axis=0)
+
+    chunk_size = min(1024, 40_000 // (count + 1))
+    logs = np.sum(map_chunks(total, len(centres), chunk_size), axis=0) / len(centres)
+    before = np.arange(len(logs))
+    excess = (before + 1) * logs - np.cumsum(logs)
+    return before / np.where(excess > 1e-6 * (before + 1), excess, np.nan)
+
+
+ANALYSIS = Analysis("Maximum likelihood", Parameters, global_mle)

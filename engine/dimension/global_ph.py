@@ -1,0 +1,51 @@
+"""Dimension from the growth of persistent homology."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..analysis import Analysis, Context
+from ..parameters import Auto, Whole, declare, declare_seed
+from ..results import Result
+from ..spaces import Space
+from ..topology.rips import rips_bars
+from . import global_mst
+from .distinct import distinct_points
+from .growth import ALPHA, growth_dimension
+
+# For each degree from 1, the largest subsample whose Rips bars come quickly.
+_LARGEST = 1000, 250, 120, 70, 50
+_SUBSAMPLES = 3
+
+
+@dataclass(frozen=True)
+class Parameters:
+    degree: int = declare(Whole(0, "Degree of the homology.", low=0, high=len(_LARGEST)))
+    alpha: float | Auto = declare(ALPHA)
+    seed: int = declare_seed()
+
+
+def global_ph(context: Context, parameters: Parameters) -> Result:
+    """α / (1 − b), where the sum of (death − birth)^α over the finite Rips bars grows like m^b.
+
+    b is fitted over random subsamples of m points. Degree 0 is the spanning-tree dimension. A
+    higher degree needs a shape with many small holes of that degree, and is much less precise.
+    (Schweinhart, 2020.)
+    """
+    degree = parameters.degree
+    if degree == 0:
+        return global_mst.global_mst(
+            context, global_mst.Parameters(parameters.alpha, parameters.seed)
+        )
+
+    def lifetimes(part: Space) -> np.ndarray:
+        bars = rips_bars(part, degree)[degree]
+        return np.diff(bars[np.isfinite(bars[:, 1])]).ravel()
+
+    largest = _LARGEST[degree - 1]
+    space = distinct_points(context, _SUBSAMPLES * largest, parameters.seed)
+    random = np.random.default_rng(parameters.seed)
+    return growth_dimension(context, space, lifetimes, parameters.alpha, random, largest)
+
+
+ANALYSIS = Analysis("Persistent-homology dimension", Parameters, global_ph)

@@ -1,0 +1,66 @@
+"""How the distance to the k-th neighbour grows with k, and whether that shows a fractal."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import digamma
+
+from ..spaces import Space
+from ..work import stage
+from .estimate import some_rows
+from .power_law import PowerLaw, power_law
+
+_NEAR_RANKS = 16
+_FAR_RANKS = 1024
+_FAR_CENTRES = 500
+
+
+@dataclass(frozen=True)
+class MassScaling:
+    """`log_radii` are mean log distances to the k-th neighbours, and `log_masses` are ψ(k).
+
+    The ball out to the k-th neighbour holds a mass whose log has mean ψ(k) − ψ(m) whatever the
+    density, so the slope is the information dimension. `error` is its relative standard error,
+    and `unevenness` the spread of the log density.
+    """
+
+    log_radii: np.ndarray
+    log_masses: np.ndarray
+    law: PowerLaw
+    error: float
+    unevenness: float
+
+    @property
+    def is_fractal(self) -> bool:
+        """Whether every slope keeps further from the whole numbers than a manifold's would.
+
+        Chance, a short range of scales (over which noise and curvature can balance) and an uneven
+        density each move a manifold's slopes, and each widens the margin.
+        """
+        law = self.law
+        slopes = np.array([law.slope, law.fine, law.limit])
+        if not np.isfinite(slopes).all():
+            return False
+        margin = 5 * self.error * law.slope + 0.7 / law.span**2 + 0.05 * self.unevenness**2
+        below = np.floor(law.slope)
+        return bool(min(slopes.min() - below, below + 1 - slopes.max()) > margin)
+
+
+def mass_scaling(space: Space, centres: np.ndarray, random: np.random.Generator) -> MassScaling:
+    """Measured round `centres`, in a space of distinct points."""
+    last = min(_FAR_RANKS, max(space.size // 16, _NEAR_RANKS), space.size - 1)
+    with stage(0, 0.5):
+        near = np.log(space.nearest(_NEAR_RANKS, centres).distances)
+    # Far neighbours vary little, so a few centres serve to continue the curve.
+    with stage(0.5, 1):
+        few = centres[some_rows(len(centres), _FAR_CENTRES, random)]
+        far = np.log(space.nearest(last, few).distances[:, near.shape[1] - 1 :]).mean(axis=0)
+    curve = np.append(near.mean(axis=0), far[1:] - far[0] + near[:, -1].mean())
+    masses = digamma(np.arange(1, last + 1))
+    log_masses = np.linspace(masses[0], masses[-1], 1 + round(4 * np.ptp(masses)))
+    log_radii = np.interp(log_masses, masses, curve)
+    law = power_law(log_radii, log_masses, shortest=9)
+    # The log mass within the nearest neighbour has a standard deviation of π/√6.
+    error = 1.3 / np.sqrt(len(centres)) / max(law.slope * law.span, 1e-3)
+    spread = np.ptp(np.quantile(near[:, -1], [0.16, 0.84])) / 2
+    return MassScaling(log_radii, log_masses, law, error, law.slope * spread)
