@@ -43,7 +43,7 @@ class Cloud:
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
         return np.array(self.points, dtype=dtype, copy=copy)
 
-    def subset(self, rows: np.ndarray, name: str) -> Self:
+    def subset(self, rows: Any, name: str = "subset") -> Self:
         """These rows as a new cloud. Known answers describe the whole shape, so they go."""
         square = self.is_distance_matrix
         return replace(

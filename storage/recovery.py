@@ -26,9 +26,14 @@ from .project_file import SUFFIX, ProjectFile
 _GRACE_SECONDS = 3600
 
 
+def home() -> Path:
+    """The user's data folder."""
+    chosen = os.environ.get("VARISCOPE_HOME") or platformdirs.user_data_dir("variscope", False)
+    return Path(chosen).absolute()
+
+
 def folder() -> Path:
-    home = os.environ.get("VARISCOPE_HOME") or platformdirs.user_data_dir("variscope", False)
-    return Path(home).absolute() / "recovery"
+    return home() / "recovery"
 
 
 class Recovery(work.Monitor):

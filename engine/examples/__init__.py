@@ -2,7 +2,7 @@
 
 import re
 from copy import deepcopy
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any
 
 import numpy as np
@@ -55,7 +55,8 @@ def generate(name: str, **parameters: Any) -> Cloud:
     for known in truth.values():
         if "equations" in known:
             known["equations"] = _describe(known["equations"], extra)
-    return Cloud(points, labels=labels, name=example.title, truth=truth)
+    reading = {"example": name, "options": asdict(given)}
+    return Cloud(points, labels=labels, name=example.title, reading=reading, truth=truth)
 
 
 def _find(name: str) -> Example:
