@@ -50,6 +50,11 @@ class Sample:
 
         return space_of(self.cloud, self.projective)
 
+    def checked(self) -> Sample:
+        """Itself, if it has a shape to learn in its space. Raises `InputError` if not."""
+        _ = self.space
+        return self
+
     def remember(self, result: Result) -> None:
         others = [known for known in self._results if known is not result]
         self._results = [result, *others][:_REMEMBERED_RESULTS]

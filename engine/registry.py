@@ -67,6 +67,10 @@ KINDS = {
     "probe": Kind("Softmax probe", "", {"": "dimension.softmax_probe"}),
 }
 
+#: What opening a sample starts, and what "Analyse everything" does.
+FIRST_LOOK = ("local", "diagram", "dimension", "barcode")
+EVERYTHING = (*FIRST_LOOK, "singular", "equations", "geometry")
+
 
 def method_name(kind: str, given: Any) -> str:
     methods = KINDS[kind].methods

@@ -64,3 +64,8 @@ def replacing(path: AnyPath) -> Iterator[Path]:
             temporary.replace(target)
         finally:
             temporary.unlink(missing_ok=True)
+
+
+def write_bytes(path: AnyPath, data: bytes) -> None:
+    with replacing(path) as temporary:
+        temporary.write_bytes(data)

@@ -103,6 +103,18 @@ class SampleEntry:
 
         return replace(self, results=(*(e for e in self.results if not is_replaced(e)), entry))
 
+    def shown(self, kind: str) -> ResultEntry | None:
+        """The result that the user last chose, or else the latest, or else the last one kept."""
+        fitting = [e for e in self.results if (e.kind, e.projective) == (kind, self.projective)]
+        chosen = [e for e in fitting if e.id == self.view.get("shown", {}).get(kind)]
+        return next(filter(None, (*chosen, self.latest(kind), *reversed(fitting))), None)
+
+    def showing(self, entry: ResultEntry) -> Self:
+        """With this result added if it is new, and on show in its panel."""
+        shown = self.view.get("shown", {}) | {entry.kind: entry.id}
+        added = self if entry in self.results else self.with_result(entry)
+        return replace(added, view=self.view | {"shown": shown})
+
     def without_result(self, id: str) -> Self:
         return replace(self, results=tuple(e for e in self.results if e.id != id))
 
