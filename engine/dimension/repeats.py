@@ -1,0 +1,38 @@
+"""Merging the rows that are one and the same point."""
+
+import numpy as np
+
+from ..spaces import CoordinateSpace, Space
+from ..work import map_chunks, stage
+
+
+def without_repeats(space: Space) -> tuple[Space, np.ndarray]:
+    """The space of the distinct points, and each row's place in it."""
+    with stage(0, 0):
+        if isinstance(space, CoordinateSpace):
+            twin = _twins(space)
+        else:
+            twin = (space.distances() == 0).argmax(axis=1)
+    kept, inverse = np.unique(twin, return_inverse=True)
+    return space if len(kept) == space.size else space.subset(kept), inverse
+
+
+def _twins(space: CoordinateSpace) -> np.ndarray:
+    """For each row, the one that stands for it. Equal points adjoin along a random direction."""
+    points = space.coordinates
+    direction = np.random.default_rng(0).normal(size=points.shape[1])
+    centre = np.zeros_like(direction) if space.homogeneous else np.median(points[:99], axis=0)
+    step = 500_000 // points.shape[1]
+    heights = np.concatenate(
+        map_chunks(lambda rows: (points[rows] - centre) @ direction, space.size, step)
+    )
+    order = np.argsort(np.abs(heights) if space.homogeneous else heights)
+
+    def differs(places: slice) -> np.ndarray:
+        steps = space.towards(points[order[:-1][places]], points[order[1:][places]])
+        return np.einsum("ij,ij->i", steps, steps) > space.resolution**2
+
+    first = np.concatenate([[True], *map_chunks(differs, space.size - 1, step)])
+    twin = np.empty_like(order)
+    twin[order] = order[first][np.cumsum(first) - 1]
+    return twin
