@@ -3,9 +3,10 @@
 import numpy as np
 
 from ..analysis import Context
-from ..spaces import CoordinateSpace, Space
-from ..work import map_chunks, stage
+from ..spaces import Space
+from ..work import stage
 from .estimate import some_rows
+from .repeats import without_repeats
 
 _PROBES = 500
 _PROBED_NEIGHBOURS = 32
@@ -27,19 +28,8 @@ def distinct_points(context: Context, most: int | None = None, seed: int = 0) ->
 
 
 def unequal_rows(space: Space) -> np.ndarray:
-    """The first of each set of equal rows, found by a 64-bit hash."""
-    table = space.coordinates if isinstance(space, CoordinateSpace) else space.distances()
-    mixers = np.random.default_rng(0).integers(0, 2**64, table.shape[1], np.uint64) | np.uint64(1)
-
-    def hashes(rows: slice) -> np.ndarray:
-        # Adding 0 turns −0 into 0. The shifts carry a round number's few high bits downwards.
-        bits = (table[rows] + 0.0).view(np.uint64)
-        bits = (bits ^ bits >> 32) * mixers
-        return (bits ^ bits >> 29).sum(axis=1)
-
-    with stage(0, 0):
-        names = np.concatenate(map_chunks(hashes, space.size, 500_000 // table.shape[1]))
-    return np.sort(np.unique(names, return_index=True)[1])
+    """The first of each set of equal rows."""
+    return np.sort(np.unique(without_repeats(space)[1], return_index=True)[1])
 
 
 def without_near_repeats(whole: Space, rows: np.ndarray) -> tuple[np.ndarray, Space]:

@@ -11,13 +11,14 @@ from ..spaces import Space
 from ..work import stage
 from .distinct import unequal_rows, without_near_repeats
 from .estimate import Estimate, affordable_points, conclude, evidence, some_rows
+from .global_mle import likelihood_readings
 from .mass_scaling import MassScaling, mass_scaling
-from .sparse_sample import MOST_POINTS, pooled_dimension
+from .whole_dimension import whole_dimension
 
-_SCALING_POINTS = 30_000
+_MOST_POINTS = 30_000
 _LEAST_SHARE = 0.04
 _LEAST_POINTS = 20
-_SURE = 0.7
+_FAIRLY_SURE, _SURE = 0.5, 0.7
 
 
 @dataclass(frozen=True)
@@ -39,86 +40,101 @@ def global_auto(context: Context, parameters: Parameters) -> Result:
     with stage(0.8, 1, "Measuring how mass grows with distance"):
         rows = unequal_rows(context.space)
         inliers = rows[np.isfinite(local.dimension[rows])]
-        rows = inliers if len(inliers) > len(rows) / 2 else rows
-        chosen = some_rows(len(rows), affordable_points(context.space, _SCALING_POINTS), random)
-        thinning = len(rows) / len(chosen)
+        rows = inliers if len(inliers) > max(2, len(rows) / 2) else rows
+        chosen = some_rows(len(rows), affordable_points(context.space, _MOST_POINTS), random)
         rows, space = without_near_repeats(context.space, rows[chosen])
-        votes = np.nan_to_num(local.dimension[rows]).astype(int)
-        leading = int(np.bincount(votes, votes > 0).argmax())
-        agreeing = np.flatnonzero(votes == leading)
         scaling = mass_scaling(space, np.arange(space.size), random)
-    law = scaling.law
-    measured = law.estimate(law.limit, scaling.error, 2 / space.size, space)
-    mixture: list[dict[str, float]] = []
+    votes = np.nan_to_num(local.dimension[rows]).astype(int)
+    confidence = np.nan_to_num(local.confidence[rows])
+    leading = int(np.bincount(votes, votes > 0).argmax())
+    law, mixture = scaling.law, []
     with stage(1, 1):
-        # A mixture's mean is a fraction too, but that of its leading part is not.
-        if scaling.is_fractal and (
-            len(agreeing) == space.size or _is_fractional(mass_scaling(space, agreeing, random))
-        ):
-            estimate = measured
-            summary = f"Fractal of dimension {estimate.dimension:.2f}"
-        elif len(parts := _parts(space, votes, local.neighbors[rows] / thinning, random)) > 1:
+        measured = law.estimate(law.corrected, 2 * scaling.chance, 2 / space.size, space)
+        if scaling.is_fractal and _scales_alike(space, scaling, votes, leading, random):
+            estimate, summary = measured, f"Fractal of dimension {measured.dimension:.2f}"
+        elif coil := _coil_dimension(space):
+            estimate, summary = Estimate(coil, coil, coil), f"Dimension {coil}, tightly coiled"
+        elif len(parts := _parts(space, votes, confidence, leading, random)) > 1:
             mixture = [{"dimension": d, "share": float(np.mean(votes == d))} for d in parts]
             estimate = Estimate(parts[-1], parts[0], parts[-1])
             shares = (f"{part['dimension']} ({100 * part['share']:.0f} %)" for part in mixture)
             summary = "Mixes dimensions " + " and ".join(shares)
             context.note(f"{summary}. The highest is given; the local dimension shows each part.")
         else:
-            estimate = Estimate(leading, leading, leading)
-            if np.nansum(local.confidence[rows[agreeing]]) < _SURE * space.size or not leading:
-                few = space.subset(some_rows(space.size, MOST_POINTS, random))
-                estimate = pooled_dimension(few, leading, random)
-            summary = _whole_summary(estimate)
-            if abs(law.limit - estimate.dimension) < 0.5:
+            sure = leading > 0 and np.mean(confidence * (votes == leading)) >= _SURE
+            dimension, low, high = whole_dimension(space, leading, bool(sure), random)
+            summary = f"Dimension {dimension}"
+            if low < high:
+                summary = f"Dimension about {dimension} ({low:.0f} to {high:.0f})"
+            if abs(law.corrected - dimension) < 0.25 and law.span > np.log(5):
                 # The scaling cannot rule out a fractal this close to the whole number.
-                low, high = min(estimate.low, measured.low), max(estimate.high, measured.high)
-                estimate = Estimate(estimate.dimension, low, high)
+                low, high = min(low, measured.low), max(high, measured.high)
+            estimate = Estimate(dimension, low, high)
     plot = evidence(
         np.exp(scaling.log_radii),
         "Distance",
-        "Neighbours within that distance",
+        "Neighbours within it",
         measured=np.exp(scaling.log_masses),
         fit=np.exp(law.line),
     )
     return conclude(context, estimate, summary, mixture=Table(mixture, "Mixture"), **plot)
 
 
-def _is_fractional(scaling: MassScaling) -> bool:
-    return bool(abs(scaling.law.slope - np.rint(scaling.law.slope)) > 0.08)
+def _scales_alike(
+    space: Space, whole: MassScaling, votes: np.ndarray, leading: int, random: np.random.Generator
+) -> bool:
+    """A mixture's mean slope is a fraction too, but its leading part keeps its own dimension."""
+    if not leading or np.mean(votes == leading) > 1 - _LEAST_SHARE:
+        return True
+    slope = mass_scaling(space, np.flatnonzero(votes == leading), random).law.slope
+    return abs(slope - whole.law.slope) < abs(slope - leading)
 
 
-def _whole_summary(estimate: Estimate) -> str:
-    dimension, low, high = estimate
-    if low == high:
-        return f"Dimension {dimension:.0f}"
-    return f"Dimension about {dimension:.0f} ({low:.0f} to {high:.0f})"
+def _coil_dimension(space: Space) -> int:
+    """The whole number that only the very nearest neighbours show, or 0.
+
+    Noise, boundaries and uneven density all make the reading fall as the neighbourhood grows. It
+    rises where the turns of a coil come into it.
+    """
+    chance = 3 / np.sqrt(space.size)
+    readings = likelihood_readings(space, 16)
+    if chance > 0.15 or not readings[-1] > readings[1] * (1.12 + chance):
+        return 0
+    near = space.nearest(2).distances
+    # On a manifold the log ratios are exponential, so their median tells the same as their mean.
+    median = np.median(np.log(near[:, 1] / near[:, 0])) / np.log(2)
+    whole = round(readings[1])
+    fits = np.abs(np.array([whole / readings[1], whole * median]) - 1) < 0.06 + chance
+    return whole if fits.all() else 0
 
 
 def _parts(
-    space: Space, votes: np.ndarray, neighbours: np.ndarray, random: np.random.Generator
+    space: Space,
+    votes: np.ndarray,
+    confidence: np.ndarray,
+    leading: int,
+    random: np.random.Generator,
 ) -> list[int]:
-    """The dimensions that have a fair share of the votes, and whose distances bear them out.
+    """The dimensions that a fair share of points are sure of, and that their distances bear out.
 
     Rims, crossings and sparse patches get stray votes too, but distances there grow nearly as in
-    the leading part. A true part's growth differs by at least half of what its dimension implies.
+    the leading part. A true part's growth differs, at some scale, by half of what it should.
     """
     counts = np.bincount(votes, votes > 0)
-    leading = int(counts.argmax())
-    common = np.flatnonzero(counts >= max(_LEAST_SHARE * len(votes), _LEAST_POINTS))
-    if len(common) < 2:
-        return [leading]
-    log_slopes = {}
-    for dimension in common:
+    common = counts >= max(_LEAST_SHARE * len(votes), _LEAST_POINTS)
+    candidates = np.flatnonzero(common & (np.bincount(votes, confidence) >= _FAIRLY_SURE * counts))
+
+    def growth(dimension: int, most: float) -> np.ndarray:
         members = np.flatnonzero(votes == dimension)
-        rank = int(np.clip(np.median(neighbours[members]), 16, min(256, len(members) / 2 + 8)))
-        distances = space.nearest(rank, members[some_rows(len(members), 400, random)]).distances
-        growth = np.log(distances[:, -1] / distances[:, rank // 4 - 1]).mean()
-        log_slopes[dimension] = np.log(np.log(rank / (rank // 4)) / max(growth, 1e-9))
-    return [
-        int(d)
-        for d in common
-        if d == leading or (log_slopes[d] - log_slopes[leading]) / np.log(d / leading) > 0.5
-    ]
+        ranks = np.array([rank for rank in (4, 16, 64, 256) if rank <= max(most, 16)])
+        near = space.nearest(ranks[-1], members[some_rows(len(members), 300, random)])
+        return np.maximum(np.diff(np.log(near.distances[:, ranks - 1]).mean(axis=0)), 1e-9)
+
+    def is_borne_out(dimension: int) -> bool:
+        contrast = np.log(growth(leading, counts[dimension]) / growth(dimension, counts[dimension]))
+        return bool((contrast / np.log(dimension / leading) > 0.5).any())
+
+    return sorted({leading, *(int(d) for d in candidates if d != leading and is_borne_out(d))})
 
 
 ANALYSIS = Analysis("Automatic dimension", Parameters, global_auto)

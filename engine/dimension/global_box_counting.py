@@ -13,12 +13,14 @@ from ..work import stage
 from .boxes import box_counts
 from .distinct import distinct_points
 from .estimate import conclude, evidence
+from .global_mle import likelihood_readings
 from .power_law import power_law
 
 _MOST_VALUES = 1_000_000
 _POINTS_PER_BOX = 6
 _FEWEST_BOXES = 10
 _STEPS = 32
+_LEAST_RATIO = 4
 
 
 @dataclass(frozen=True)
@@ -29,8 +31,8 @@ class Parameters:
 def global_box_counting(context: Context, parameters: Parameters) -> Result:
     """The slope of log N against −log ε, where N counts the occupied boxes of side ε.
 
-    The slope is read in the straightest long range between 10 boxes and one for every 6 points,
-    with a term for the boundary's effect. The points needed grow exponentially with the dimension:
+    The slope is read in the straightest long range between 10 boxes and one for every 6 points.
+    The points needed grow exponentially with the dimension:
     above 3 the estimate is too low.
     """
     most = max(_MOST_VALUES // context.space.ambient, 2000)
@@ -39,11 +41,12 @@ def global_box_counting(context: Context, parameters: Parameters) -> Result:
     with stage(0, 0.3):
         largest = _side_with(space, min(_FEWEST_BOXES, crowded / 4))
         smallest = _side_with(space, crowded)
-    sides = np.geomspace(smallest, max(largest, 2 * smallest), _STEPS)
+    # A short range would show only how the grid cuts the shape, so it is widened and used whole.
+    is_short = largest < _LEAST_RATIO * smallest
+    sides = np.geomspace(smallest, _LEAST_RATIO * smallest if is_short else largest, _STEPS)
     with stage(0.3, 1):
         counts = box_counts(space, sides).astype(float)
-    law = power_law(np.log(sides), -np.log(counts), shortest=_STEPS // 3)
-    error = 0.1 / max(law.slope * law.span, 1e-3)
+    law = power_law(np.log(sides), -np.log(counts), shortest=_STEPS if is_short else _STEPS // 2)
     plot = evidence(
         sides * space.diameter,
         "Side of a box",
@@ -51,7 +54,11 @@ def global_box_counting(context: Context, parameters: Parameters) -> Result:
         measured=counts,
         fit=np.exp(-law.line),
     )
-    return conclude(context, law.estimate(law.limit, error, 0.1, space), **plot)
+    # How the grid happens to meet the shape moves the counts more than chance does.
+    neighbours = likelihood_readings(space, 2)[-1]
+    return conclude(
+        context, law.estimate(min(law.slope, space.ambient), 0.1, 0.01, space, neighbours), **plot
+    )
 
 
 def _side_with(space: CoordinateSpace, boxes: float) -> float:
@@ -62,7 +69,7 @@ def _side_with(space: CoordinateSpace, boxes: float) -> float:
         with stage(0, 0):
             enough = box_counts(space, np.array([2**middle]))[0] >= boxes
         fine, coarse = (middle, coarse) if enough else (fine, middle)
-    return 2**coarse
+    return 2**fine
 
 
 ANALYSIS = Analysis(

@@ -50,12 +50,12 @@ def global_correlation(context: Context, parameters: Parameters) -> Result:
     inside = max(np.searchsorted(shares, _LARGEST_SHARE), 5)
     law = power_law(np.log(space.warp(radii[:inside])), np.log(shares[:inside]), shortest=9)
     lowest = shares[law.used.start]
-    error = np.sqrt(2 / (lowest * total) + 4 / len(centres)) / max(law.slope * law.span, 1e-3)
+    chance = np.sqrt(2 / (lowest * total) + 4 / len(centres))
     fit = np.append(np.exp(law.line), np.full(len(radii) - len(law.line), np.nan))
     middle = np.sqrt(lowest * shares[law.used.stop - 1])
     return conclude(
         context,
-        law.estimate(law.slope, error, middle, space),
+        law.estimate(law.slope, chance, middle, space),
         **evidence(radii, "Distance", "Share of pairs within it", measured=shares, fit=fit),
     )
 

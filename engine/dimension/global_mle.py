@@ -7,7 +7,7 @@ import numpy as np
 from ..analysis import Analysis, Context
 from ..parameters import Whole, declare
 from ..results import Result
-from ..spaces import Space
+from ..spaces import SHARED_NEIGHBOURS, Space
 from ..work import map_chunks
 from .distinct import distinct_points
 from .estimate import bracket, conclude, evidence
@@ -41,6 +41,8 @@ def global_mle(context: Context, parameters: Parameters) -> Result:
 def likelihood_readings(space: Space, count: int, rows: np.ndarray | None = None) -> np.ndarray:
     """The estimate round `rows` with 1, 2, … `count` neighbours; NaN where their distances tie."""
     centres = space.order if rows is None else rows
+    if rows is None and count <= SHARED_NEIGHBOURS:
+        space.nearest(count)  # Kept, for the chunks below and for later readings.
 
     def total(chunk: slice) -> np.ndarray:
         return np.log(space.nearest(count, centres[chunk]).distances).sum(axis=0)

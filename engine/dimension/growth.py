@@ -62,11 +62,7 @@ def growth_dimension(
         typical[step] = (sums.mean() / (size - 1)) ** (1 / alpha)
     sizes, typical = sizes[typical > 0], typical[typical > 0]
     law = power_law(np.log(typical), -np.log(sizes), shortest=7)
-    error = (
-        1.3
-        / np.sqrt(min(space.size, _SMALLEST * _MOST_SUBSAMPLES * 2))
-        / max(law.slope * law.span, 1e-3)
-    )
+    chance = 2.6 / np.sqrt(min(space.size, 2 * _SMALLEST * _MOST_SUBSAMPLES))
     plot = evidence(
         typical,
         "Typical length",
@@ -74,4 +70,4 @@ def growth_dimension(
         measured=sizes.astype(float),
         fit=np.exp(-law.line),
     )
-    return conclude(context, law.estimate(law.limit, error, 2 / largest, space), **plot)
+    return conclude(context, law.estimate(law.corrected, chance, 2 / largest, space), **plot)

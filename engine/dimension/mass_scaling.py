@@ -20,14 +20,14 @@ class MassScaling:
     """`log_radii` are mean log distances to the k-th neighbours, and `log_masses` are ψ(k).
 
     The ball out to the k-th neighbour holds a mass whose log has mean ψ(k) − ψ(m) whatever the
-    density, so the slope is the information dimension. `error` is its relative standard error,
+    density, so the slope is the information dimension. `chance` is the standard error of a log mass,
     and `unevenness` the spread of the log density.
     """
 
     log_radii: np.ndarray
     log_masses: np.ndarray
     law: PowerLaw
-    error: float
+    chance: float
     unevenness: float
 
     @property
@@ -41,7 +41,7 @@ class MassScaling:
         slopes = np.array([law.slope, law.fine, law.limit])
         if not np.isfinite(slopes).all():
             return False
-        margin = 5 * self.error * law.slope + 0.7 / law.span**2 + 0.05 * self.unevenness**2
+        margin = 5 * self.chance / law.span + 0.7 / law.span**2 + 0.05 * self.unevenness**2
         below = np.floor(law.slope)
         return bool(min(slopes.min() - below, below + 1 - slopes.max()) > margin)
 
@@ -61,6 +61,6 @@ def mass_scaling(space: Space, centres: np.ndarray, random: np.random.Generator)
     log_radii = np.interp(log_masses, masses, curve)
     law = power_law(log_radii, log_masses, shortest=9)
     # The log mass within the nearest neighbour has a standard deviation of π/√6.
-    error = 1.3 / np.sqrt(len(centres)) / max(law.slope * law.span, 1e-3)
+    chance = 1.3 / np.sqrt(len(centres))
     spread = np.ptp(np.quantile(near[:, -1], [0.16, 0.84])) / 2
-    return MassScaling(log_radii, log_masses, law, error, law.slope * spread)
+    return MassScaling(log_radii, log_masses, law, chance, law.slope * spread)

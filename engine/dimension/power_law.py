@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..spaces import Space
-from .estimate import UNKNOWN, Estimate, bracket
+from .estimate import Estimate, bracket
+from .global_mle import likelihood_readings
 
 # Wiggles in the log count below this size count as straight.
 _STRAIGHT = 0.01
@@ -18,24 +19,39 @@ _SPAN_FOR_LIMIT = math.log(2.5)
 class PowerLaw:
     """count ∝ length^`slope` over the steps `used`, whose log lengths cover `span`.
 
-    `fine` and `coarse` are the slopes in that range's two halves. `limit` is the slope at length
+    `fine` is the slope in that range's finer half. `limit` is the slope at length
     0: a boundary cuts off a share of each ball in proportion to its radius, so it comes from a fit
     with a term linear in the length. `line` is the fitted log count, and NaN outside the range.
+    `residual` is the root mean square distance from it.
     """
 
-    slope: float
-    fine: float
-    coarse: float
-    limit: float
-    span: float
     used: slice
     line: np.ndarray
+    slope: float = math.nan
+    fine: float = math.nan
+    limit: float = math.nan
+    residual: float = math.nan
+    span: float = math.nan
 
-    def estimate(self, dimension: float, error: float, share: float, space: Space) -> Estimate:
-        """`dimension` with an interval that spans every slope. See `bracket`."""
-        if math.isnan(self.slope):
-            return UNKNOWN
-        return bracket(dimension, [self.slope, self.fine, self.limit], error, share, space)
+    @property
+    def corrected(self) -> float:
+        """The slope without the boundary's effect, which can only have lowered it."""
+        return max(self.slope, self.limit)
+
+    def error(self, chance: float) -> float:
+        """The slope's relative error, given the `chance` error of the log count at one end."""
+        return math.hypot(chance, 2 * self.residual) / (self.slope * self.span)
+
+    def estimate(
+        self, dimension: float, chance: float, share: float, space: Space, *others: float
+    ) -> Estimate:
+        """`dimension` with an interval that spans the slopes and `others`. See `bracket`."""
+        readings = [self.slope, self.fine, self.limit, *others]
+        # Noise only raises the nearest neighbours' reading, so a lower one shows finer structure.
+        finest = likelihood_readings(space, 2)[-1] * (1 + 2 / math.sqrt(space.size))
+        if finest < dimension:
+            readings.append(finest * (1 - 2 / math.sqrt(space.size)))
+        return bracket(dimension, readings, self.error(chance), share, space)
 
 
 def power_law(log_lengths: np.ndarray, log_counts: np.ndarray, shortest: int = 5) -> PowerLaw:
@@ -50,7 +66,7 @@ def power_law(log_lengths: np.ndarray, log_counts: np.ndarray, shortest: int = 5
     rising = (spans > 1e-6) & (log_counts[ends] > log_counts[starts])
     line = np.full(steps, np.nan)
     if not rising.any():
-        return PowerLaw(math.nan, math.nan, math.nan, math.nan, 0, slice(0, 0), line)
+        return PowerLaw(slice(0, 0), line)
     starts, ends, spans = starts[rising], ends[rising], spans[rising]
     # Relative to the first step, so that the units cost no precision.
     x, y = log_lengths - log_lengths[0], log_counts - log_counts[0]
@@ -65,9 +81,8 @@ def power_law(log_lengths: np.ndarray, log_counts: np.ndarray, shortest: int = 5
     if span > _SPAN_FOR_LIMIT and len(x) > 4:
         limit = _slope(x, y, np.exp(x - x[-1]))
     line[used] = y.mean() + slope * (x - x.mean())
-    half = len(x) // 2 + 1
-    fine, coarse = _slope(x[:half], y[:half]), _slope(x[-half:], y[-half:])
-    return PowerLaw(slope, fine, coarse, limit, span, used, line)
+    fine = _slope(x[: len(x) // 2 + 1], y[: len(x) // 2 + 1])
+    return PowerLaw(used, line, slope, fine, limit, float(residuals[best]), span)
 
 
 def _slope(log_lengths: np.ndarray, log_counts: np.ndarray, *corrections: np.ndarray) -> float:

@@ -1,0 +1,126 @@
+"""The whole-number dimension of a manifold, even one sampled too sparsely to show it anywhere."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+
+from ..algebra import monomials
+from ..spaces import CoordinateSpace, Euclidean, Projective, Space
+from ..work import map_chunks, progress
+from .distinct import without_near_repeats
+from .estimate import Estimate, bracket, gaussian_reading, some_rows
+from .global_mle import likelihood_readings
+from .pca import singular_values
+
+_MOST_POINTS = 2500
+_NEIGHBOURS = 10
+_SIZES = 32, 64, 128, 256
+_CENTRES = 48
+_SPANNING_POINTS = 600
+_MOST_MONOMIALS = 500
+_CLEAR_GAP = 0.45
+_ZERO = 1e-6
+# A dimension below this share of the reading can only be one that noise hides.
+_NOISY = 0.85
+# Of the sample's reading to that of a box with the same extents.
+_FILLS, _NEARLY_FILLS = 0.88, 0.81
+
+
+def whole_dimension(space: Space, voted: int, sure: bool, random: np.random.Generator) -> Estimate:
+    """`voted`, which most points gave, if it stands up; else from evidence pooled over them all."""
+    size = space.size
+    if size > _MOST_POINTS:
+        space = space.subset(some_rows(size, _MOST_POINTS, random))
+    spread = _spread(space, random)
+    rank, reading = len(spread), _reading(space)
+    if np.isnan(reading):
+        return Estimate(rank, 1, rank)
+    plausible = bracket(reading, [], 1 / np.sqrt(space.size), 5 / space.size, space)
+    low, high = max(1, round(0.9 * plausible.low)), min(np.ceil(plausible.high), rank)
+    # A few points seem to fill their span whatever they lie on.
+    if sure and voted <= high and (voted < rank or 3**rank <= size):
+        return Estimate(voted, voted, voted)
+    least = min(_NOISY * reading, voted or rank)
+    if gaps := [gap for gap in _gaps(space, random) if least <= gap <= min(1.6 * high, rank - 1)]:
+        return Estimate(min(gaps), min(gaps), min(gaps))
+    if isinstance(space, CoordinateSpace) and low <= (exact := _variety(space, random)) <= high:
+        return Estimate(exact, min(exact, round(reading)), exact)
+    if 0 < voted < _NOISY * reading:
+        # Noise, which raises the reading, hides a shape that the points saw at a larger scale.
+        dimension = voted
+    else:
+        dimension = _against_box(space, reading, spread, random)
+    return Estimate(dimension, min(dimension, low), max(dimension, high))
+
+
+def _reading(space: Space) -> float:
+    return float(likelihood_readings(space, _NEIGHBOURS)[-1])
+
+
+def _spread(space: Space, random: np.random.Generator) -> np.ndarray:
+    """The sample's extent along each direction that it spans, relative to the largest."""
+    rows = some_rows(space.size, _SPANNING_POINTS, random)
+    spread = singular_values(space.offsets(rows[:1], rows[None])[0])
+    return spread[spread > _ZERO * spread[0]] / spread[0]
+
+
+def _gaps(space: Space, random: np.random.Generator) -> Iterator[int]:
+    """The clear gaps in the mean log spectrum of neighbourhoods, at each of several sizes."""
+    centres = some_rows(space.size, _CENTRES, random)
+    near = space.nearest(_SIZES[-1], centres).indices
+
+    def spectra(size: int, rows: slice) -> np.ndarray:
+        return singular_values(space.offsets(centres[rows], near[rows, :size]))
+
+    for size in (size for size in _SIZES if 2 * size <= space.size):
+        spread = np.vstack(map_chunks(partial(spectra, size), len(centres), 4))
+        logs = np.log(np.maximum(spread / spread[:, :1], _ZERO)).mean(axis=0)
+        # Beyond a third of the size, chance alone opens gaps.
+        yield from (np.flatnonzero(-np.diff(logs[: size // 3 + 1]) > _CLEAR_GAP) + 1).tolist()
+
+
+def _variety(space: CoordinateSpace, random: np.random.Generator) -> int:
+    """The dimension that the exact quadrics, or else cubics, through the points cut out; else 0."""
+    points = space.coordinates[some_rows(space.size, 2 * _MOST_MONOMIALS, random)]
+    if not space.homogeneous:
+        offsets = points - points[0]
+        points = np.column_stack([np.ones(len(points)), offsets / np.abs(offsets).max()])
+    whitened, spread, _ = np.linalg.svd(points, full_matrices=False)
+    points = Projective.place(whitened[:, spread > _ZERO * spread[0]])
+    variables = points.shape[1]
+    for degree in (2, 3):
+        progress(0)
+        if monomials.count(variables, degree, True) > min(_MOST_MONOMIALS, len(points) - 5):
+            break
+        basis = monomials.up_to(variables, degree)
+        table = basis.at(points)
+        _, values, vectors = np.linalg.svd(table[:, basis.below :], full_matrices=False)
+        kernel = np.pad(vectors[values < _ZERO * values[0]], ((0, 0), (basis.below, 0)))
+        if len(kernel):
+            jacobians = np.moveaxis(basis.derivatives(kernel) @ table[:20, : basis.below].T, 2, 0)
+            return variables - 1 - int(np.median(np.linalg.matrix_rank(jacobians, rtol=1e-3)))
+    return 0
+
+
+def _against_box(
+    space: Space, reading: float, spread: np.ndarray, random: np.random.Generator
+) -> int:
+    """Compare with as many points in a box of the same extents, which reads too low as well."""
+    rank = len(spread)
+    repeats = -(-1000 // space.size)
+    boxes = (Euclidean(random.random((space.size, rank)) * spread) for _ in range(min(repeats, 8)))
+    ratio = reading / np.mean([_reading(box) for box in boxes])
+    if ratio < _NEARLY_FILLS:
+        # It is coiled up in its span. That raises the reading about as much as sparsity lowers it.
+        return min(max(1, round(reading)), rank)
+    if ratio < _FILLS:
+        readings = gaussian_reading(np.arange(1, rank + 1), min(5 / space.size, 0.5))
+        return int(np.abs(readings - ratio * readings[-1]).argmin()) + 1
+    if isinstance(space, Euclidean) and rank > 4:
+        # The spread of radii hides what a cone leaves empty, which its directions show.
+        centred = space.coordinates - space.coordinates.mean(axis=0)
+        rays = Projective(centred[centred.any(axis=1)])
+        rays = without_near_repeats(rays, np.arange(rays.size))[1]
+        return min(rank, 1 + _against_box(rays, _reading(rays), spread[:-1], random))
+    return rank
