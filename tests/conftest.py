@@ -1,7 +1,11 @@
+import gc
 import os
+import sys
+import threading
 from pathlib import Path
 
 import numpy as np
+import psutil
 import pytest
 
 
@@ -17,3 +21,47 @@ def reference_folder():
 def published(reference_folder):
     """`published("so3")` is that published sample's points."""
     return lambda name: np.loadtxt(reference_folder / f"{name}.csv", delimiter=",")
+
+
+@pytest.fixture(autouse=True)
+def private_home(tmp_path_factory, monkeypatch):
+    """Settings and recovery files stay out of the user's own folder."""
+    monkeypatch.setenv("VARISCOPE_HOME", str(tmp_path_factory.mktemp("home")))
+
+
+@pytest.fixture
+def launch(monkeypatch, caplog):
+    """Opens windows. Fails on an exception in a slot or job, and on a leaked thread or process."""
+    if sys.platform == "linux" and not os.environ.get("DISPLAY"):
+        pytest.skip("needs a screen: scripts/test provides one")
+    from PySide6.QtCore import Qt
+    from PySide6.QtWidgets import QApplication
+    from shiboken6 import isValid
+
+    from driver import Driver
+
+    QApplication.setAttribute(Qt.ApplicationAttribute.AA_DontUseNativeDialogs)
+    raised, drivers = [], []
+    monkeypatch.setattr(sys, "excepthook", lambda kind, error, trace: raised.append(error))
+    threads, children = set(threading.enumerate()), set(psutil.Process().children())
+
+    def start():
+        drivers.append(Driver())
+        return drivers[-1]
+
+    gc.disable()
+    yield start
+    for driver in drivers:
+        if isValid(driver.window):
+            driver.quit()
+    gc.enable()
+    if raised:
+        raise raised[0]
+    assert not [record for record in caplog.get_records("call") if record.levelname == "ERROR"]
+    assert {t for t in threading.enumerate() if not t.name.startswith("Dummy")} <= threads
+    assert set(psutil.Process().children()) <= children
+
+
+@pytest.fixture
+def app(launch):
+    return launch()

@@ -1,0 +1,131 @@
+"""From one value a point to colours and a legend."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from PySide6.QtGui import QColor
+
+from ..engine.results import PerPoint
+from .theme import DISTINCT
+
+#: All stay ordered under colour blindness, and visible on light and dark paper.
+SPECTRA = {
+    "Viridis": ["#5b2a86", "#3b5f9b", "#21918c", "#5ec962", "#e9d51c"],
+    "Plasma": ["#4a2bb0", "#8f1fa8", "#cc4778", "#f3873f", "#f0c929"],
+    "Blue to orange": ["#2166ac", "#7db4d8", "#b9b4ac", "#f0a04b", "#c2510a"],
+}
+DEFAULT_STYLE: dict[str, Any] = {
+    "spectrum": SPECTRA["Viridis"],
+    "missing": "#8d949c",
+    "round": False,
+    "clip": 1.0,
+    "size": 0,
+    "opacity": 1.0,
+    "depth": True,
+}
+#: Entry 0 of a table of colours is for missing values.
+LEVELS = 255
+_MOST_CLASSES = 40
+_SAMPLED = 50_000
+
+
+@dataclass(frozen=True)
+class LegendEntry:
+    name: str
+    level: int
+    count: int
+
+
+@dataclass(frozen=True)
+class Colouring:
+    """Point i has the colour `table[levels[i]]`. With `limits`, the legend is a colour bar."""
+
+    title: str
+    levels: np.ndarray
+    table: np.ndarray
+    entries: tuple[LegendEntry, ...] = ()
+    limits: tuple[float, float] | None = None
+
+    def colour(self, level: int) -> QColor:
+        return QColor(*self.table[level].tolist())
+
+
+def rgb(colour: str) -> tuple[int, int, int]:
+    parsed = QColor(colour)
+    return parsed.red(), parsed.green(), parsed.blue()
+
+
+def gradient(spectrum: list[str], steps: int) -> np.ndarray:
+    stops = np.array([rgb(colour) for colour in spectrum])
+    places = np.linspace(0, len(stops) - 1, steps)
+    channels = [np.interp(places, np.arange(len(stops)), channel) for channel in stops.T]
+    return np.column_stack(channels).round().astype(np.uint8)
+
+
+def label_field(name: str, values: np.ndarray) -> PerPoint:
+    """A column of the data, in the form of a result's field."""
+    if values.dtype.kind in "fiub":
+        return PerPoint(values.astype(float), name, whole=values.dtype.kind != "f", missing="none")
+    names, codes = np.unique(values, return_inverse=True)
+    return PerPoint(codes.astype(float), name, whole=True, names=tuple(map(str, names)))
+
+
+def value_text(field: PerPoint, value: float) -> str:
+    if np.isnan(value):
+        return field.missing
+    if field.names:
+        return field.names[int(value)]
+    return f"{value:.0f}" if field.whole else f"{value:.5g}"
+
+
+def colour(field: PerPoint | None, size: int, style: dict[str, Any]) -> Colouring:
+    table = np.vstack([rgb(style["missing"]), gradient(style["spectrum"], LEVELS)]).astype(np.uint8)
+    if field is None:
+        return Colouring("", np.zeros(size, np.uint8), table)
+    values = np.asarray(field.value, float)
+    known = np.isfinite(values)
+    missing = size - int(known.sum())
+    entries = [LegendEntry(field.missing, 0, missing)] if missing else []
+    if missing == size:
+        return Colouring(field.label, np.zeros(size, np.uint8), table, tuple(entries))
+    present = values[known] if missing else values
+    levels = np.zeros(size, np.uint8)
+    if field.whole or style["round"]:
+        classes, codes, counts = _classes(present)
+        if len(classes) <= _MOST_CLASSES or field.names:
+            levels[known] = codes % LEVELS + 1
+            table[1 : len(classes) + 1] = _class_colours(field, classes, style)[:LEVELS]
+            named = [
+                LegendEntry(value_text(field, classes[i]), i + 1, int(counts[i]))
+                for i in range(min(len(classes), LEVELS))
+            ]
+            return Colouring(field.label, levels, table, (*named, *entries))
+    some = present[:: max(1, len(present) // _SAMPLED)]
+    low, high = np.percentile(some, [style["clip"], 100 - style["clip"]])
+    if high <= low:
+        low, high = present.min(), present.max()
+    levels[known] = np.clip((present - low) * ((LEVELS - 1) / (high - low or 1)) + 1.5, 1, LEVELS)
+    return Colouring(field.label, levels, table, tuple(entries), (float(low), float(high)))
+
+
+def _classes(values: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """What `np.unique` gives for the rounded values, without a sort where they are small."""
+    rounded = np.rint(values)
+    least = rounded.min()
+    if rounded.max() - least > len(values):
+        return np.unique(rounded, return_inverse=True, return_counts=True)
+    offsets = (rounded - least).astype(np.intp)
+    counts = np.bincount(offsets)
+    taken = np.flatnonzero(counts)
+    return taken + least, (np.cumsum(counts > 0) - 1)[offsets], counts[taken]
+
+
+def _class_colours(field: PerPoint, classes: np.ndarray, style: dict[str, Any]) -> np.ndarray:
+    if style["spectrum"] != DEFAULT_STYLE["spectrum"]:
+        return gradient(style["spectrum"], len(classes))
+    # A dimension keeps its colour from one sample to the next, where that causes no clash.
+    slots = (classes + (1 if field.names else -1)).astype(int) % len(DISTINCT)
+    if len(set(slots)) < len(slots):
+        slots = np.arange(len(classes)) % len(DISTINCT)
+    return np.array([rgb(each) for each in DISTINCT])[slots]

@@ -1,0 +1,114 @@
+"""Small questions to the user. Each appears only in answer to something that the user did."""
+
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import (
+    QApplication,
+    QCheckBox,
+    QDialog,
+    QDialogButtonBox,
+    QFileDialog,
+    QFormLayout,
+    QLineEdit,
+    QMessageBox,
+    QSpinBox,
+    QWidget,
+)
+
+from .forms import ParameterForm
+from .widgets import Chooser, tip
+
+_LARGEST_PICTURE_SIDE = 8000
+
+
+def _answer(dialog: QDialog, read: Callable[[], Any]) -> Any:
+    """What `read` gives if the user accepts the dialog, and otherwise None."""
+    answer = read() if dialog.exec() else None
+    dialog.deleteLater()
+    return answer
+
+
+def ok_cancel(dialog: QDialog) -> QDialogButtonBox:
+    kinds = QDialogButtonBox.StandardButton
+    buttons = QDialogButtonBox(kinds.Ok | kinds.Cancel)
+    buttons.accepted.connect(dialog.accept)
+    buttons.rejected.connect(dialog.reject)
+    return buttons
+
+
+def ask(title: str, fields: Iterable[tuple[str, QWidget]], read: Callable[[], Any]) -> Any:
+    dialog = QDialog(QApplication.activeWindow())
+    dialog.setWindowTitle(title)
+    dialog.setMinimumWidth(340)
+    form = QFormLayout(dialog)
+    for name, editor in fields:
+        if isinstance(editor, ParameterForm):
+            form.addRow(editor)
+        else:
+            form.addRow(name, editor)
+    form.addRow(ok_cancel(dialog))
+    return _answer(dialog, read)
+
+
+def ask_name(title: str, prompt: str, suggestion: str) -> str | None:
+    editor = tip(QLineEdit(suggestion), prompt)
+    editor.selectAll()
+    return ask(title, [(prompt, editor)], lambda: editor.text().strip())
+
+
+def _number(help: str, value: int, least: int, most: int) -> QSpinBox:
+    return tip(QSpinBox(minimum=least, maximum=most, value=value), help)
+
+
+def ask_picture_size(width: int, height: int) -> tuple[tuple[int, int], bool] | None:
+    """The size, and whether to use light colours."""
+    across, down = (_number("In pixels", n, 64, _LARGEST_PICTURE_SIDE) for n in (width, height))
+    light = tip(QCheckBox("White background"), "Light colours, whatever the window's theme")
+    light.setChecked(True)
+    fields = ("Width", across), ("Height", down), ("", light)
+    return ask("Save picture", fields, lambda: ((across.value(), down.value()), light.isChecked()))
+
+
+def ask_subsample(size: int) -> tuple[str, int, int] | None:
+    """How to choose the points, how many, and the seed."""
+    way = Chooser("Farthest points cover the shape evenly", lambda _: None, 12)
+    way.offer({"random": "Random points", "farthest": "Farthest points"})
+    count = _number("Points in the new sample", min(500, size), 2, size)
+    seed = _number("The same seed gives the same points", 0, 0, 2**31 - 1)
+    fields = ("Points", count), ("Choose", way), ("Seed", seed)
+    return ask("New sample", fields, lambda: (way.currentData(), count.value(), seed.value()))
+
+
+def ask_save_path(title: str, name: str, kinds: dict[str, str]) -> Path | None:
+    """`kinds` maps suffixes, such as ".csv", to their descriptions."""
+    filters = {f"{text} (*{suffix})": suffix for suffix, text in kinds.items()}
+    dialog = QFileDialog(QApplication.activeWindow(), title, "", ";;".join(filters))
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    # The dialog adds the suffix itself, so that its warning covers the file really written.
+    dialog.setDefaultSuffix(next(iter(kinds)))
+    dialog.filterSelected.connect(lambda chosen: dialog.setDefaultSuffix(filters[chosen]))
+    dialog.selectFile("".join("-" if letter in './\\:*?"<>|' else letter for letter in name))
+    return _answer(dialog, lambda: Path(dialog.selectedFiles()[0]))
+
+
+def ask_open_paths(title: str, suffixes: Iterable[str]) -> list[str]:
+    patterns = " ".join(f"*{suffix}" for suffix in suffixes)
+    filters = f"Data and projects ({patterns});;All files (*)"
+    return QFileDialog.getOpenFileNames(QApplication.activeWindow(), title, "", filters)[0]
+
+
+def ask_to_save(name: str) -> bool | None:
+    """Whether to save first; None if the user would rather stay."""
+    kinds = QMessageBox.StandardButton
+    box = QMessageBox(
+        QMessageBox.Icon.Question,
+        "Unsaved changes",
+        f"Save the changes to {name}?",
+        kinds.Save | kinds.Discard | kinds.Cancel,
+        QApplication.activeWindow(),
+    )
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    return _answer(box, lambda: {kinds.Save: True, kinds.Discard: False}.get(kinds(box.result())))

@@ -1,0 +1,191 @@
+"""Changes that the user makes to a project. Those that lose or add something can be undone."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from PySide6.QtGui import QUndoCommand
+
+from ..engine.analysis import Sample
+from ..engine.cloud import Cloud
+from ..engine.registry import FIRST_LOOK
+from ..storage.project import HIDDEN, SELECTED, Payload, ResultEntry, SampleEntry
+from .workspace import Workspace
+
+
+class _Edit(QUndoCommand):
+    def __init__(self, title: str, do: Callable[[], None], undo: Callable[[], None]) -> None:
+        super().__init__(title)
+        self._do, self._undo = do, undo
+
+    def redo(self) -> None:
+        self._do()
+
+    def undo(self) -> None:
+        self._undo()
+
+
+class _Presence:
+    """Puts a sample into the project and takes it out, with all that it has gained meanwhile."""
+
+    def __init__(self, workspace: Workspace, entry: SampleEntry) -> None:
+        self.workspace, self.entry = workspace, entry
+        self.position: int | None = None
+        self.unfinished: list[str] = []
+
+    def put(self) -> None:
+        project = self.workspace.project.with_sample(self.entry, self.position)
+        self.workspace.change(replace(project, current=self.entry.id))
+        self.workspace.analyse_missing(self.unfinished)
+
+    def take(self) -> None:
+        workspace, project = self.workspace, self.workspace.project
+        self.position = [sample.id for sample in project.samples].index(self.entry.id)
+        self.entry = project.samples[self.position]
+        self.unfinished = workspace.cancel_analyses(self.entry.id)
+        workspace.change(project.without_sample(self.entry.id))
+
+
+def _change_sample(workspace: Workspace, title: str, entry: SampleEntry, **new: Any) -> None:
+    def setter(values: dict[str, Any]) -> Callable[[], None]:
+        return lambda: workspace.update(entry.id, lambda now: replace(now, **values))
+
+    old = {name: getattr(entry, name) for name in new}
+    workspace.undo.push(_Edit(title, setter(new), setter(old)))
+
+
+def checked(cloud: Cloud, projective: bool = False) -> Cloud:
+    return Sample(cloud, projective).checked().cloud
+
+
+def add_sample(workspace: Workspace, cloud: Cloud, **details: Any) -> None:
+    entry = SampleEntry.of(cloud, **details)
+    taken = {sample.name for sample in workspace.project.samples}
+    names = (f"{cloud.name} ({n})" if n > 1 else cloud.name for n in range(1, len(taken) + 2))
+    presence = _Presence(workspace, replace(entry, name=next(n for n in names if n not in taken)))
+    presence.unfinished = list(FIRST_LOOK)
+    workspace.undo.push(_Edit("add sample", presence.put, presence.take))
+
+
+def sample_selection(workspace: Workspace) -> None:
+    rows = selected_rows(workspace)
+    _make_sample(workspace, f"{len(rows):,} selected", lambda _: rows)
+
+
+def subsample(workspace: Workspace, way: str, count: int, seed: int) -> None:
+    """`way` is "random" or "farthest"."""
+
+    def choose(sample: Sample) -> np.ndarray:
+        from ..engine.farthest import farthest_points
+
+        if way == "farthest":
+            return np.sort(farthest_points(sample.space, count, seed)[0])
+        return np.sort(np.random.default_rng(seed).choice(len(sample.cloud), count, replace=False))
+
+    _make_sample(workspace, f"{count:,} {way}, seed {seed}", choose)
+
+
+def _make_sample(workspace: Workspace, name: str, choose: Callable[[Sample], np.ndarray]) -> None:
+    """Add the rows that `choose` takes from the current sample as a sample of their own."""
+    sample, parent = workspace.sample, workspace.entry
+    if sample is None or parent is None:
+        return
+
+    def make() -> tuple[Cloud, np.ndarray]:
+        rows = choose(sample)
+        return checked(sample.cloud.subset(rows, f"{parent.name}: {name}"), parent.projective), rows
+
+    def made(outcome: tuple[Cloud, np.ndarray]) -> None:
+        cloud, rows = outcome
+        lineage = {"parent": parent.id, "rows": Payload.of(rows)}
+        add_sample(workspace, cloud, projective=parent.projective, **lineage)
+
+    workspace.task(object(), "Making a sample", make, made)
+
+
+def delete_sample(workspace: Workspace, entry: SampleEntry) -> None:
+    presence = _Presence(workspace, entry)
+    workspace.undo.push(_Edit("delete sample", presence.take, presence.put))
+
+
+def rename_sample(workspace: Workspace, entry: SampleEntry, name: str) -> None:
+    _change_sample(workspace, "rename", entry, name=name)
+
+
+def set_projective(workspace: Workspace, projective: bool) -> None:
+    entry = workspace.entry
+    if entry is None or entry.projective == projective:
+        return
+
+    def switch(_: Cloud) -> None:
+        workspace.update(entry.id, lambda now: replace(now, projective=projective))
+        workspace.analyse_missing(FIRST_LOOK)
+
+    def refused(error: Exception) -> None:
+        workspace.report(error)
+        workspace.view_changed.emit("space")
+
+    def check() -> Cloud:
+        return checked(entry.cloud.get(), projective)
+
+    workspace.task(("current", "space"), "Changing space", check, switch, refused)
+
+
+def _swap_result(
+    workspace: Workspace, title: str, owner: str, old: ResultEntry | None, new: ResultEntry | None
+) -> None:
+    def swap(gone: ResultEntry | None, added: ResultEntry | None) -> Callable[[], None]:
+        def change(entry: SampleEntry) -> SampleEntry:
+            entry = entry.without_result(gone.id) if gone else entry
+            return entry.with_result(added) if added else entry
+
+        return lambda: workspace.update(owner, change)
+
+    workspace.undo.push(_Edit(title, swap(old, new), swap(new, old)))
+
+
+def name_result(workspace: Workspace, owner: str, entry: ResultEntry, name: str) -> None:
+    """Keep a result under a name, so that no later run replaces it; or rename a kept one."""
+    title = "rename" if entry.name else "keep"
+    _swap_result(workspace, title, owner, entry, replace(entry, name=name))
+
+
+def delete_result(workspace: Workspace, owner: str, entry: ResultEntry) -> None:
+    _swap_result(workspace, "delete result", owner, entry, None)
+
+
+def show_result(workspace: Workspace, owner: SampleEntry, entry: ResultEntry) -> None:
+    changed = replace(owner, projective=entry.projective).showing(entry)
+    workspace.change(replace(workspace.project.with_sample(changed), current=owner.id))
+    workspace.reveal.emit(entry.kind)
+
+
+def selected_rows(workspace: Workspace) -> np.ndarray:
+    return np.flatnonzero(workspace.marks == SELECTED)
+
+
+def select(workspace: Workspace, chosen: np.ndarray | bool, mode: str = "replace") -> None:
+    """`chosen` is a mask of rows; `mode` is "replace", "add" or "subtract"."""
+    marks = workspace.marks
+    before = marks == SELECTED
+    after = {"replace": chosen, "add": before | chosen, "subtract": before > chosen}[mode]
+    _set_marks(workspace, "selection", np.where(marks == HIDDEN, marks, after))
+
+
+def hide_selection(workspace: Workspace) -> None:
+    _set_marks(workspace, "hide", np.where(workspace.marks, HIDDEN, 0))
+
+
+def isolate_selection(workspace: Workspace) -> None:
+    _set_marks(workspace, "isolate", np.where(workspace.marks == SELECTED, 0, HIDDEN))
+
+
+def show_all(workspace: Workspace) -> None:
+    _set_marks(workspace, "show all", workspace.marks & SELECTED)
+
+
+def _set_marks(workspace: Workspace, title: str, marks: np.ndarray) -> None:
+    if workspace.sample and workspace.entry and not np.array_equal(marks, workspace.marks):
+        payload = Payload.of(marks.astype(np.uint8)) if marks.any() else None
+        _change_sample(workspace, title, workspace.entry, marks=payload)

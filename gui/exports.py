@@ -1,0 +1,121 @@
+"""Getting work out of the window: data, figures, pictures, code and the report."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtWidgets import QApplication, QMenu
+
+from ..engine.errors import InputError
+from ..engine.registry import EVERYTHING, KINDS
+from ..storage import export
+from ..storage.atomic import write_bytes
+from ..storage.script import python_script
+from . import edits
+from .dialogs import ask_name, ask_picture_size, ask_save_path
+from .figures.figure import FIGURE_KINDS, Figure
+from .theme import LIGHT
+from .viewer.painting import picture
+from .viewer.scene import Scene
+from .workspace import Workspace
+
+_DATA_KINDS = {".csv": "Table", ".json": "JSON"}
+
+
+def save(
+    workspace: Workspace, what: str, kinds: dict[str, str], write: Callable[[Path], Any]
+) -> None:
+    """Ask where to save `what`, and call `write` in the background."""
+    if path := _ask(workspace, what, kinds):
+        workspace.task(("write", path), "Exporting", lambda: write(path), _saved(workspace, path))
+
+
+def _ask(workspace: Workspace, what: str, kinds: dict[str, str]) -> Path | None:
+    entry = workspace.entry
+    return ask_save_path(f"Save {what}", f"{entry.name} {what}", kinds) if entry else None
+
+
+def _saved(workspace: Workspace, path: Path) -> Callable[[Any], None]:
+    return lambda _: workspace.status.emit(f"Saved {path}")
+
+
+def save_figure(workspace: Workspace, figure: Figure, what: str) -> None:
+    if path := _ask(workspace, what, FIGURE_KINDS):
+        try:
+            write_bytes(path, figure.as_file(path.suffix.lower()))
+        except InputError as error:
+            workspace.report(error)
+        else:
+            _saved(workspace, path)(None)
+
+
+def save_picture(workspace: Workspace, scene: Scene, width: int, height: int) -> None:
+    if choice := ask_picture_size(2 * width, 2 * height):
+        size, for_print = choice
+        shown = replace(scene, colours=LIGHT) if for_print else scene
+        kinds = {".png": FIGURE_KINDS[".png"]}
+        save(workspace, "picture", kinds, lambda path: write_bytes(path, picture(shown, *size)))
+
+
+def save_selection(workspace: Workspace) -> None:
+    if sample := workspace.sample:
+        rows, kinds = edits.selected_rows(workspace), {".csv": _DATA_KINDS[".csv"]}
+        save(
+            workspace, "selection", kinds, lambda path: export.write_rows(sample.cloud, rows, path)
+        )
+
+
+def save_report(workspace: Workspace) -> None:
+    from . import report
+
+    sample, entry, results = workspace.sample, workspace.entry, workspace.results()
+    if sample and entry and (path := _ask(workspace, "report", {".html": "Web page"})):
+        # Plots are widgets, so they are drawn here; the rest is done in the background.
+        figures = report.figures(results)
+        failures = {k: workspace.error(k) or "Not run." for k in EVERYTHING if k not in results}
+
+        def write() -> None:
+            write_bytes(
+                path, report.page([report.section(entry.name, sample, results, figures, failures)])
+            )
+
+        workspace.task(("write", path), "Exporting", write, _saved(workspace, path))
+
+
+def copy(workspace: Workspace, text: str) -> None:
+    QApplication.clipboard().setText(text)
+    workspace.status.emit("Copied to the clipboard")
+
+
+def keep(workspace: Workspace, kind: str) -> None:
+    entry, shown, result = workspace.entry, workspace.shown(kind), workspace.stored(kind)
+    if entry and shown and result:
+        suggestion = shown.name or f"{KINDS[kind].title} {result.method}".strip()
+        if name := ask_name("Keep", "Keep this result under the name", suggestion):
+            edits.name_result(workspace, entry.id, shown, name)
+
+
+def add_result_actions(menu: QMenu, workspace: Workspace, kind: str) -> None:
+    """What can be done with any result."""
+    sample, entry, result = workspace.sample, workspace.entry, workspace.stored(kind)
+    if not (sample and entry and result):
+        menu.addAction("No result yet").setEnabled(False)
+        return
+    project, what = workspace.project, KINDS[kind].title.lower()
+
+    def copy_script() -> None:
+        def write() -> str:
+            return python_script(project, entry, result)
+
+        workspace.task("script", "Copying", write, lambda text: copy(workspace, text))
+
+    def export_data() -> None:
+        save(workspace, what, _DATA_KINDS, lambda p: export.write_result(result, sample.cloud, p))
+
+    for title, help, action in (
+        ("Keep…", "Name it, so that no later run replaces it", lambda: keep(workspace, kind)),
+        ("Copy as Python", "The lines that reproduce this result", copy_script),
+        ("Export data…", "As CSV or JSON", export_data),
+    ):
+        menu.addAction(title, action).setToolTip(help)

@@ -1,0 +1,1 @@
+"""Plots of results, on screen and in files. They know field types, not analyses."""

@@ -1,0 +1,147 @@
+"""Curves over a scale."""
+
+import html
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import Qt, Signal
+
+from ...engine.results import Curves, Result
+from ..theme import DISTINCT
+from .figure import Figure
+
+DASHES = (
+    Qt.PenStyle.SolidLine,
+    Qt.PenStyle.DashLine,
+    Qt.PenStyle.DotLine,
+    Qt.PenStyle.DashDotLine,
+)
+_MOST_MARKED_POINTS = 12
+
+
+@dataclass(frozen=True)
+class Series:
+    """`colour` and `dash` are places in the lists of colours and of line styles."""
+
+    name: str
+    x: np.ndarray
+    y: np.ndarray
+    colour: int = 0
+    dash: int = 0
+    dots: bool = False
+
+
+@dataclass(frozen=True)
+class Chart:
+    """`level` is a horizontal line with its shaded `band`; `mark` is a vertical one."""
+
+    series: tuple[Series, ...]
+    x_label: str
+    y_label: str
+    log_x: bool = False
+    log_y: bool = False
+    level: float | None = None
+    band: tuple[float, float] | None = None
+    draggable: bool = False
+    mark: float | None = None
+    y_range: tuple[float, float] | None = None
+    legend: bool = True
+
+
+def curves_chart(result: Result) -> Chart | None:
+    """The chart of a result's field of curves, if it has one."""
+    field = next((f for f in result.fields.values() if isinstance(f, Curves)), None)
+    if field is None or not field.value:
+        return None
+    over = result.fields[field.over]
+    x = np.asarray(over.value, float)
+    series = (Series(n, x, np.asarray(y, float), i) for i, (n, y) in enumerate(field.value.items()))
+    return Chart(tuple(series), over.label, field.label, field.log_x, field.log_y)
+
+
+def diagram_chart(diagram: Result, overall: Result | None, hidden: Collection[str] = ()) -> Chart:
+    """A dimension diagram, with the global dimension drawn across it."""
+    chart = curves_chart(diagram) or Chart((), "", "")
+    shown = tuple(series for series in chart.series if series.name not in hidden)
+    values = np.concatenate([[1.0], *(series.y for series in shown)])
+    values = values[np.isfinite(values)]
+    level = overall.dimension if overall and overall.dimension is not None else np.nan
+    # Some curves shoot up at the ends, and would flatten the rest.
+    top = np.nanmax([min(values.max(), 2 * np.median(values) + 2), level])
+    chart = replace(
+        chart, series=shown, x_label="scale ÷ diameter", y_range=(0, 1.06 * top), legend=False
+    )
+    return replace(chart, level=level, band=overall.interval) if overall and level >= 0 else chart
+
+
+def spectrum_chart(equations: Result) -> Chart | None:
+    """The singular values of each degree, least first, with the threshold of the last degree."""
+    spectra = {d: np.sort(values) for d, values in equations.singular_values.items() if len(values)}
+    if not spectra:
+        return None
+    floor = min((v[v > 0].min() for v in spectra.values() if v.max() > 0), default=1e-16)
+    series = tuple(
+        Series(f"degree {d}", np.arange(1.0, len(v) + 1), np.maximum(v, floor), i, dots=True)
+        for i, (d, v) in enumerate(spectra.items())
+    )
+    level = equations.thresholds.get(list(spectra)[-1])
+    longest = max(len(each.x) for each in series)
+    return Chart(series, "", "distance from zero set", longest > 60, True, level, draggable=True)
+
+
+class ChartFigure(Figure):
+    #: The user has dragged the level to this value.
+    level_moved = Signal(float)
+
+    def draw(self, chart: Chart) -> None:
+        self.label_axes(chart.x_label, chart.y_label)
+        self.plotItem.setLogMode(chart.log_x, chart.log_y)
+        legend = self.addLegend(offset=(-2, 2), verSpacing=-6)
+        legend.setLabelTextColor(self.colours.text)
+        legend.setBrush(pg.mkBrush(self.colours.paper + "c8"))
+        legend.setColumnCount(1 + len(chart.series) // 7)
+        legend.setVisible(len(chart.series) > 1 and (chart.legend or self.printed))
+        for series in chart.series:
+            self._draw_series(series, named=legend.isVisibleTo(self.plotItem))
+        up = np.log10 if chart.log_y else float
+        if chart.band and np.isfinite(chart.band).all():
+            self.band(up(chart.band[0]), up(chart.band[1]), "horizontal")
+        if chart.level is not None and (chart.level > 0 or not chart.log_y):
+            line = self.rule(up(chart.level), 0, self.colours.text, movable=chart.draggable)
+            line.sigPositionChangeFinished.connect(
+                lambda: self.level_moved.emit(10 ** line.value() if chart.log_y else line.value())
+            )
+        if chart.mark is not None and chart.mark > 0:
+            self.rule(np.log10(chart.mark) if chart.log_x else chart.mark, 90, self.colours.muted)
+
+    def _draw_series(self, series: Series, named: bool) -> None:
+        ink = DISTINCT[series.colour % len(DISTINCT)]
+        known = np.isfinite(series.y)
+        if not known.any():
+            return
+        # A value between two gaps has no line to show it.
+        alone = known & ~np.r_[False, known[:-1]] & ~np.r_[known[1:], False]
+        dotted = series.dots or len(series.x) <= _MOST_MARKED_POINTS
+        self.plot(
+            series.x,
+            series.y,
+            name=html.escape(series.name) if named else None,
+            pen=pg.mkPen(ink, width=1 if series.dots else 2, style=DASHES[series.dash % 4]),
+            connect="finite",
+            antialias=True,
+            symbol="o" if dotted else None,
+            symbolSize=5,
+            symbolPen=None,
+            symbolBrush=ink,
+        )
+        if alone.any() and not dotted:
+            self._draw_series(
+                replace(series, y=np.where(alone, series.y, np.nan), dots=True), False
+            )
+
+    def reset_range(self) -> None:
+        super().reset_range()
+        if self.content and self.content.y_range:
+            self.setYRange(*self.content.y_range, padding=0)

@@ -1,0 +1,185 @@
+"""The base of every plot: themed, and able to save itself for print."""
+
+import html
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QBuffer, QMarginsF, QPointF, QRectF, QSize, QSizeF, Qt, Signal
+from PySide6.QtGui import QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter
+from PySide6.QtSvg import QSvgGenerator
+from PySide6.QtWidgets import QApplication
+
+from ...engine.errors import InputError
+from ..theme import LIGHT, Colours, theme
+
+FIGURE_KINDS = {".svg": "SVG drawing", ".pdf": "PDF", ".png": "PNG picture"}
+_PRINT_SIZE = QSize(620, 380)
+_PNG_SCALE = 3
+
+
+class _Axis(pg.AxisItem):
+    """On a logarithmic axis, ticks at round numbers that leave each other room."""
+
+    def logTickValues(self, low: float, high: float, size: float, standard: Any) -> list:
+        if not (np.isfinite([low, high]).all() and -300 < low < high < 300):
+            return []
+        room = max(2, size // (24 if self.orientation == "left" else 42))
+        decades = np.arange(np.floor(low), np.ceil(high) + 1)
+        for steps in np.arange(1, 10, 0.5), (1, 1.5, 2, 3, 5, 7), (1, 2, 5), (1, 3), (1,):
+            ticks = np.add.outer(decades, np.log10(steps)).ravel()
+            ticks = ticks[(low <= ticks) & (ticks <= high)]
+            if len(ticks) < 2 or np.diff(ticks).min() * room >= high - low:
+                break
+        return [(1, ticks[:: int(np.ceil(len(ticks) / room)) or 1].tolist())]
+
+    def logTickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
+        return [f"{10.0**value:g}" for value in values]
+
+
+class Figure(pg.PlotWidget):
+    """A subclass's `draw` makes the whole picture from `content`, so a copy can be printed."""
+
+    #: The position in the plot's own coordinates, or None on leaving it.
+    pointed = Signal(object)
+    clicked = Signal(object)
+
+    def __init__(self, printed: bool = False) -> None:
+        axes = {side: _Axis(side) for side in ("left", "bottom")}
+        super().__init__(enableMenu=False, axisItems=axes)
+        self.printed = printed
+        self.content: Any = None
+        self.setMinimumSize(130, 90)
+        self.setAntialiasing(True)
+        self.plotItem.layout.setContentsMargins(2, 6, 8, 0)
+        self.plotItem.autoBtn.clicked.disconnect()
+        self.plotItem.autoBtn.clicked.connect(self.reset_range)
+        for side in "left", "bottom":
+            self.getAxis(side).enableAutoSIPrefix(False)
+            self.getAxis(side).setStyle(maxTickLevel=1, tickLength=3)
+        self.scene().sigMouseMoved.connect(self._moved)
+        self.scene().sigMouseClicked.connect(self._clicked)
+        if not printed:
+            theme.changed.connect(self.redraw)
+        self.redraw()
+
+    @property
+    def colours(self) -> Colours:
+        return LIGHT if self.printed else theme.colours
+
+    def present(self, content: Any, keep_range: bool = False) -> None:
+        self.content = content
+        self.redraw()
+        if not keep_range:
+            self.reset_range()
+
+    def redraw(self) -> None:
+        self.plotItem.clear()
+        self.setBackground(self.colours.paper)
+        for side in "left", "bottom":
+            axis = self.getAxis(side)
+            axis.setPen(self.colours.muted if self.printed else self.colours.line)
+            axis.setTextPen(self.colours.text if self.printed else self.colours.muted)
+        self.plotItem.setVisible(self.content is not None)
+        if self.content is not None:
+            self.draw(self.content)
+
+    def draw(self, content: Any) -> None:
+        raise NotImplementedError
+
+    def reset_range(self) -> None:
+        self.plotItem.enableAutoRange()
+
+    def label_axes(self, bottom: str, left: str) -> None:
+        for side, text in ("bottom", bottom), ("left", left):
+            self.setLabel(side, html.escape(text) or None)
+
+    def band(self, low: float, high: float, orientation: str) -> None:
+        """Shade an interval behind everything else."""
+        fill = pg.mkColor(self.colours.accent)
+        fill.setAlpha(34)
+        region = pg.LinearRegionItem((low, high), orientation, fill, pg.mkPen(None), movable=False)
+        region.setZValue(-10)
+        self.addItem(region, ignoreBounds=True)
+
+    def rule(self, position: float, angle: int, colour: str, **options: Any) -> pg.InfiniteLine:
+        pen = pg.mkPen(colour, width=1.5, style=Qt.PenStyle.DashLine)
+        line = pg.InfiniteLine(position, angle, pen, **options)
+        self.addItem(line, ignoreBounds=True)
+        return line
+
+    def _inside(self, place: QPointF) -> QPointF | None:
+        box = self.plotItem.vb
+        if self.content is None or not box.sceneBoundingRect().contains(place):
+            return None
+        return box.mapSceneToView(place)
+
+    def _moved(self, place: QPointF) -> None:
+        self.pointed.emit(self._inside(place))
+
+    def _clicked(self, event: Any) -> None:
+        place = self._inside(event.scenePos())
+        if place is not None and event.button() == Qt.MouseButton.LeftButton:
+            self.clicked.emit(place)
+
+    def leaveEvent(self, event: Any) -> None:
+        super().leaveEvent(event)
+        self.pointed.emit(None)
+
+    def as_file(self, suffix: str) -> bytes:
+        """What is on show, in light colours and at a fixed size."""
+        return printed(type(self), self.content, suffix, self.viewRange())
+
+
+def printed(kind: type[Figure], content: Any, suffix: str, ranges: Any = None) -> bytes:
+    """A figure as the bytes of a file."""
+    if suffix not in FIGURE_KINDS:
+        raise InputError(f"A figure's name must end in {', '.join(FIGURE_KINDS)}.")
+    figure = kind(printed=True)
+    figure.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
+    figure.resize(_PRINT_SIZE)
+    figure.present(content)
+    if ranges:
+        figure.setRange(xRange=ranges[0], yRange=ranges[1], padding=0)
+    figure.show()
+    # The axes learn their widths only by being painted.
+    for _ in range(2):
+        figure.grab()
+        QApplication.sendPostedEvents(figure.plotItem)
+    buffer = QBuffer()
+    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
+    device = _device(suffix, buffer)
+    with QPainter(device) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        for item in figure.scene().items():
+            if hasattr(item, "setExportMode"):
+                item.setExportMode(True, {"antialias": True})
+        area = QRectF(QPointF(), QSizeF(_PRINT_SIZE))
+        painter.fillRect(area, LIGHT.paper)
+        figure.scene().render(painter, area, area)
+    if isinstance(device, QImage):
+        device.save(buffer, "PNG")  # type: ignore[call-overload]
+    figure.close()
+    figure.deleteLater()
+    return bytes(buffer.data().data())
+
+
+def _device(suffix: str, buffer: QBuffer) -> QPaintDevice:
+    resolution = round(QApplication.primaryScreen().logicalDotsPerInch())
+    if suffix == ".png":
+        image = QImage(_PRINT_SIZE * _PNG_SCALE, QImage.Format.Format_RGB32)
+        image.setDevicePixelRatio(_PNG_SCALE)
+        return image
+    if suffix == ".pdf":
+        writer = QPdfWriter(buffer)
+        writer.setResolution(resolution)
+        inches = QSizeF(_PRINT_SIZE) / resolution
+        writer.setPageSize(QPageSize(inches, QPageSize.Unit.Inch))
+        writer.setPageMargins(QMarginsF())
+        return writer
+    drawing = QSvgGenerator()
+    drawing.setOutputDevice(buffer)
+    drawing.setResolution(resolution)
+    drawing.setSize(_PRINT_SIZE)
+    drawing.setViewBox(QRectF(QPointF(), QSizeF(_PRINT_SIZE)))
+    return drawing

@@ -1,0 +1,115 @@
+"""The import preview: the start of a table, and the choices of how to read it."""
+
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QApplication, QDialog, QHeaderView
+
+from ..engine.cloud import Cloud
+from ..engine.parameters import AUTO
+from ..storage import readers
+from .dialogs import ok_cancel
+from .forms import ParameterForm
+from .jobs import explain
+from .widgets import STRETCH, Chooser, Grid, button, clear_layout, column, label, row, say
+from .workspace import Workspace
+
+_MOST_COLUMNS = 60
+_ROLE_TITLES = {role: role for role in readers.ROLES} | {
+    "degrees": "angle, degrees",
+    "radians": "angle, radians",
+}
+#: Choices after which the columns are still the same ones.
+_KEEPING_COLUMNS = {"standardise", "drop_bad_rows", "align", *readers.ROLES.values()}
+
+
+@dataclass(frozen=True)
+class Source:
+    """A file, or pasted text."""
+
+    path: Path | None = None
+    text: str = ""
+
+    def read(self, options: dict[str, Any]) -> Cloud:
+        if self.path is None:
+            return readers.read_text(self.text, **options)
+        return readers.read(self.path, **options)
+
+
+class ImportDialog(QDialog):
+    """`options` holds the choices made so far."""
+
+    def __init__(self, workspace: Workspace, source: Source, options: dict[str, Any]) -> None:
+        super().__init__(QApplication.activeWindow())
+        self._workspace, self._source, self.options = workspace, source, dict(options)
+        self._preview = readers.Preview()
+        self.setWindowTitle(f"Read {source.path.name if source.path else 'the pasted table'}")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.resize(900, 480)
+        self.array = Chooser("The sheet or array to read", lambda a: self._change({"array": a}), 14)
+        self.array.hide()
+        omitted = "array", *readers.ROLES.values()
+        self.form = ParameterForm(readers.ReadOptions, self._form_changed, omitted)
+        self.table = Grid("The first rows. Under each column's name, choose its role.")
+        self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Interactive)
+        self.table.horizontalHeader().setDefaultSectionSize(130)
+        self.roles: list[Chooser] = []
+        self.problem = label(role="error", wrap=True)
+        self.hint = label(wrap=True)
+        self._choices = row()
+        body = row(column(self.array, self.form, STRETCH), (self.table, 1), spacing=10)
+        buttons = row(self._choices, STRETCH, ok_cancel(self))
+        self.setLayout(column((body, 1), self.hint, self.problem, buttons, margin=10, spacing=8))
+        self.finished.connect(lambda: workspace.jobs.cancel(lambda job: job.key == "preview"))
+        self._change({})
+
+    def _form_changed(self) -> None:
+        usual = {"", AUTO, False}
+        values = self.form.values().items()
+        self._change({n: v for n, v in values if v not in usual or self.options.get(n, v) != v})
+
+    def _role_changed(self, _: str) -> None:
+        roles = [chooser.currentData() for chooser in self.roles]
+        self._change(self._preview.role_options([*roles, *self._preview.roles[len(roles) :]]))
+
+    def _change(self, changes: dict[str, Any]) -> None:
+        if any(self.options.get(n) != v for n, v in changes.items() if n not in _KEEPING_COLUMNS):
+            self.options = {
+                n: v for n, v in self.options.items() if n not in readers.ROLES.values()
+            }
+        self.options |= changes
+        source = self._source
+        look = partial(readers.preview, source.path, source.text, **self.options)
+        self._workspace.task("preview", "Reading", look, self._show, self._failed)
+
+    def _failed(self, error: Exception) -> None:
+        say(self.problem, explain(error))
+
+    def _show(self, preview: readers.Preview) -> None:
+        self._preview = preview
+        self.array.offer({name: name for name in preview.arrays}, preview.array)
+        self.array.setVisible(len(preview.arrays) > 1)
+        self.form.show_values(self.options, preview.options)
+        names = preview.columns[:_MOST_COLUMNS]
+        self.table.fill(names, [[], *(cells[:_MOST_COLUMNS] for cells in preview.rows)])
+        self.roles = []
+        for place, role in enumerate(preview.roles[:_MOST_COLUMNS]):
+            chooser = Chooser("This column's role", self._role_changed).offer(_ROLE_TITLES, role)
+            self.table.setCellWidget(0, place, chooser)
+            self.table.setRowHeight(0, chooser.sizeHint().height())
+            self.roles.append(chooser)
+        hints = [
+            "This table has few rows and many columns. If each column is a point, transpose it."
+            * preview.suggest_transpose,
+            f"The first {len(names)} of {len(preview.columns):,} columns are shown."
+            * (len(preview.columns) > len(names)),
+        ]
+        say(self.hint, " ".join(filter(None, hints)))
+        say(self.problem, preview.problem)
+        clear_layout(self._choices)
+        transpose = [("Transpose", {"transpose": True})] * preview.suggest_transpose
+        for title, changes in [*preview.choices[:4], *transpose]:
+            self._choices.addWidget(button(title, title, partial(self._change, changes)))

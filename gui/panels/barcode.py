@@ -1,0 +1,176 @@
+"""The barcode, linked to the persistence diagram, the Betti curves and the cloud."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QPointF
+from PySide6.QtWidgets import QStackedLayout
+
+from ...engine.results import Result
+from ..figures.persistence import (
+    BarcodeFigure,
+    Barcodes,
+    BarIndex,
+    BettiFigure,
+    DiagramFigure,
+    degree_name,
+)
+from ..widgets import Chooser, Line, column, label, row, set_quietly, slider, tool
+from ..workspace import Overlay, Workspace
+from .base import AnalysisPanel, named
+
+_STEPS = 200
+_KEYBOARD_BARS = 5
+
+
+class BarcodePanel(AnalysisPanel):
+    name, title = "barcode", "Barcode"
+    guide = (
+        "Join the points that lie within a growing scale. Each bar is a feature, from the scale "
+        "at which it appears to that at which it closes: H₀ pieces, H₁ loops, H₂ voids. Long bars "
+        "are the shape and short ones are noise; an arrow is still open at the cut-off. The Betti "
+        "numbers count the bars in the shaded window. Click a bar to see it on the cloud. With "
+        "two fields, the second is grey."
+    )
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self.content: Barcodes | None = None
+        self._cycle: list[Overlay] = []
+        self._skeleton: Result | None = None
+        self.bars = named(BarcodeFigure(), "barcode", "Click a bar to see its cycle on the cloud")
+        self.diagram = named(
+            DiagramFigure(), "persistence diagram", "Each bar as a point: birth across, death up"
+        )
+        self.betti = named(BettiFigure(), "Betti curves", "How many bars are alive at each scale")
+        self._second = QStackedLayout()
+        self._second.addWidget(self.diagram)
+        self._second.addWidget(self.betti)
+        self.second = Chooser(
+            "The plot beside the barcode",
+            lambda _: self._second.setCurrentIndex(self.second.currentIndex()),
+            8,
+        ).offer({"diagram": "Diagram", "betti": "Betti curves"})
+        self.shortest = slider("Hide the shortest bars", _STEPS, lambda _: self._hide_short())
+        self.scale = slider(
+            "Draw the edges present at a scale, and mark the bars alive there",
+            _STEPS,
+            lambda _: self._move_scale(),
+        )
+        self.next_bar = tool("Next bar", "Show the cycle of each long bar in turn", self._next_bar)
+        self.reading = Line("muted")
+        self.body.setLayout(
+            column(
+                (row((self.bars, 5), (self._second, 3), spacing=2), 1),
+                row(
+                    label("Hide short"),
+                    self.shortest,
+                    label("Scale"),
+                    self.scale,
+                    self.next_bar,
+                    self.second,
+                ),
+                self.reading,
+                spacing=2,
+            )
+        )
+        for figure in self.bars, self.diagram:
+            figure.clicked.connect(lambda place, f=figure: self.choose(f.bar_at(place)))
+        self.betti.clicked.connect(self._scale_to)
+
+    def forget(self) -> None:
+        self.content, self._cycle, self._skeleton = None, [], None
+        set_quietly(self.shortest, 0)
+        set_quietly(self.scale, 0)
+        for kind in "cycle", "skeleton":
+            self.workspace.forget_detail(kind)
+
+    def show_result(self, result: Result) -> None:
+        if self.content is None:
+            self.content = Barcodes.of(result)
+            for figure in self.bars, self.diagram, self.betti:
+                figure.present(self.content)
+        self._update()
+
+    def _update(self, **changes: Any) -> None:
+        if self.content is None or self.result is None:
+            return
+        content = self.content = replace(self.content, **changes)
+        for figure in (self.bars, self.diagram, self.betti) if changes else ():
+            figure.present(content, keep_range=True)
+        words, overlays = [], list(self._cycle)
+        if content.chosen:
+            degree, place = content.chosen
+            birth, death = content.layers[0][degree][place]
+            until = f"to {death:.4g}" if np.isfinite(death) else "past the cut-off"
+            words.append(f"{degree_name(degree)} bar from {birth:.4g} {until}")
+        if content.scale is not None:
+            alive = ", ".join(map(str, content.alive(content.scale)))
+            words.append(f"At scale {content.scale:.3g}, bars alive: {alive}")
+        if content.scale is not None and self._skeleton:
+            count = np.searchsorted(self._skeleton.values, content.scale, "right")
+            edges = self._skeleton.edges[:count]
+            overlays.insert(0, Overlay(edges=edges, colour="muted", bold=False))
+            words += self._skeleton.notes if count == len(self._skeleton.values) else ()
+        self.reading.setText(". ".join(words) or _about(self.result))
+        self.workspace.set_overlays(self.name, *overlays)
+
+    def _hide_short(self) -> None:
+        if self.content:
+            self._update(shortest=self.content.end * (self.shortest.value() / _STEPS) ** 2)
+
+    def _scale_to(self, place: QPointF) -> None:
+        if self.content:
+            self.scale.setValue(round(_STEPS * place.x() / self.content.end))
+
+    def _move_scale(self) -> None:
+        if self.content is None or self.result is None:
+            return
+        if self._skeleton is None and not self.workspace.is_asking("skeleton"):
+            self.ask("skeleton", self._got_skeleton, barcode=self.result.requested)
+        self._update(scale=self.content.end * self.scale.value() / _STEPS or None)
+
+    def _got_skeleton(self, skeleton: Result) -> None:
+        self._skeleton = skeleton
+        self._update()
+
+    def _next_bar(self) -> None:
+        if self.content:
+            long = [
+                (degree, place)
+                for degree, bars in enumerate(self.content.layers[0])
+                for place, length in enumerate(np.diff(bars[:_KEYBOARD_BARS]).ravel())
+                if length > 0.15 * self.content.end
+            ]
+            order: list[BarIndex | None] = [None, *sorted(long, key=lambda bar: bar[0] == 0), None]
+            chosen = self.content.chosen
+            self.choose(order[order.index(chosen) + 1 if chosen in order else 1])
+
+    def choose(self, bar: BarIndex | None) -> None:
+        self._cycle = []
+        self.error.hide()
+        self.workspace.forget_detail("cycle")
+        self._update(chosen=bar)
+        if bar and self.result:
+            degree, index = bar
+            self.ask(
+                "cycle", self._got_cycle, barcode=self.result.requested, degree=degree, index=index
+            )
+
+    def _got_cycle(self, cycle: Result) -> None:
+        if len(cycle.triangles):
+            wires = cycle.triangles[:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2)
+            self._cycle = [Overlay(triangles=cycle.triangles, edges=wires, bold=False)]
+        elif len(cycle.edges):
+            self._cycle = [Overlay(edges=cycle.edges)]
+        else:
+            self._cycle = [Overlay(rows=cycle.rows, dots=np.full(len(cycle.rows), 0.55))]
+        self._update()
+
+
+def _about(barcode: Result) -> str:
+    words = f"{barcode.complex.capitalize()} complex over Z/{barcode.parameters['field']}"
+    if barcode.error:
+        words += f" on {len(barcode.landmarks):,} landmarks: ends within ±{barcode.error:.2g}"
+    return words

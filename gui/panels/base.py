@@ -1,0 +1,267 @@
+"""What all panels share, and the frame of a panel that shows one kind of result."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QBoxLayout, QMenu, QWidget
+
+from ...engine import registry
+from ...engine.errors import Cancelled
+from ...engine.results import Result
+from .. import exports
+from ..figures.figure import Figure
+from ..forms import ParameterForm
+from ..jobs import explain
+from ..widgets import (
+    STRETCH,
+    Chooser,
+    Line,
+    boxed,
+    button,
+    clear_layout,
+    column,
+    label,
+    row,
+    say,
+    scrolling,
+    tip,
+    tool,
+)
+from ..workspace import Workspace
+
+
+class Panel(QWidget):
+    """It catches up with the workspace only while it is on show."""
+
+    #: Its key for `Workspace.reveal`, the dock's title, and "how to read this".
+    name = title = guide = ""
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self.workspace = workspace
+        self.on_show = False
+        self._stale = True
+        self._later = QTimer(self, singleShot=True, interval=0)
+        self._later.timeout.connect(self._catch_up)
+        self.guide_text = label(self.guide, "muted", wrap=True)
+        self.guide_text.hide()
+        self.guide_button = tool("?", "How to read this", self.toggle_guide, checkable=True)
+        self.error = label(role="error", wrap=True)
+        self.error.hide()
+        workspace.sample_changed.connect(self.invalidate)
+
+    def toggle_guide(self) -> None:
+        self.guide_text.setVisible(self.guide_button.isChecked())
+
+    def set_on_show(self, on_show: bool) -> None:
+        """What a panel has drawn on the cloud goes when the panel does."""
+        if on_show != self.on_show:
+            self.on_show = on_show
+            self.workspace.set_overlays(self.name)
+            self.invalidate()
+
+    def invalidate(self, *_: Any) -> None:
+        self._stale = True
+        self._later.start()
+
+    def _catch_up(self) -> None:
+        if self.on_show and self._stale:
+            self._stale = False
+            self.refresh()
+
+    def refresh(self) -> None:
+        raise NotImplementedError
+
+    def complain(self, error: Exception) -> None:
+        if not isinstance(error, Cancelled):
+            say(self.error, explain(error))
+
+    def ask(self, kind: str, done: Callable[[Result], None], **parameters: Any) -> None:
+        """Ask for a detail. A failure shows in this panel."""
+        self.workspace.detail(kind, parameters, done, self.complain)
+
+    def fill_export_menu(self, menu: QMenu) -> None:
+        for figure in self.findChildren(Figure):
+            if figure.isVisible() and figure.content is not None:
+                title = figure.accessibleName() or "plot"
+                menu.addAction(
+                    f"Save {title}…",
+                    partial(exports.save_figure, self.workspace, figure, title),
+                )
+
+    def menu_button(self) -> QWidget:
+        menu = QMenu(self)
+        menu.setToolTipsVisible(True)
+        menu.aboutToShow.connect(menu.clear)
+        menu.aboutToShow.connect(lambda: self.fill_export_menu(menu))
+        return tool("⋯", "Keep, copy and export", menu)
+
+
+class AnalysisPanel(Panel):
+    """A heading with the answer, and the result's settings, notes and errors, round a `body`.
+
+    Its `name` is the kind of result. A subclass lays out `body` and draws in `show_result`.
+    """
+
+    #: Other kinds whose results it draws too.
+    also: tuple[str, ...] = ()
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        methods = registry.KINDS[self.name].methods
+        self.form: ParameterForm | None = None
+        self._form_method: str | None = None
+        self._seen: Result | None = None
+        self.summary = Line("strong")
+        self.method = Chooser("The method", lambda _: self._choose_method(), 9)
+        self.method.offer({name: name for name in methods})
+        self.run_button = button("Run", "Run this analysis", self._run_or_cancel)
+        self.notes_button = tool("", "Notes on this result", self.fold, checkable=True)
+        self.settings_button = tool("Settings", "Show the parameters", self.fold, checkable=True)
+        self.notes = label(wrap=True)
+        self._form_holder = column()
+        apply = button("Apply", "Run with these parameters (Enter)", self.run)
+        reset = button("Defaults", "Run with every parameter automatic", self._run_defaults)
+        self._settings = boxed(column(self._form_holder, row(apply, reset, STRETCH)))
+        self.aside = scrolling(
+            boxed(column(self.guide_text, self.notes, self._settings, STRETCH, spacing=8))
+        )
+        self.body = QWidget()
+        self.empty = label(role="muted", wrap=True)
+        self.empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._split = row((self.aside, 4), (self.body, 5), (self.empty, 5), spacing=6)
+        tools = self.notes_button, self.settings_button, self.menu_button(), self.guide_button
+        heading: QBoxLayout
+        if len(methods) > 1:
+            heading = column(
+                row(self.method, self.run_button, STRETCH, *tools, spacing=1), self.summary
+            )
+        else:
+            heading = row((self.summary, 1), self.run_button, *tools, spacing=1)
+        self.setLayout(column(heading, self.error, (self._split, 1), margin=4, spacing=3))
+        self.fold()
+        workspace.result_changed.connect(self._result_changed)
+        workspace.jobs.changed.connect(self._show_status)
+
+    @property
+    def result(self) -> Result | None:
+        return self.workspace.result(self.name)
+
+    def show_result(self, result: Result) -> None:
+        raise NotImplementedError
+
+    def forget(self) -> None:
+        """Drop whatever belonged to the result that was on show."""
+
+    def run(self) -> None:
+        values = self.form.values() if self.form and self._form_method == self._method() else {}
+        self.workspace.analyse(self.name, values | {"method": self._method()})
+
+    def rerun(self, **changes: Any) -> None:
+        """Run the result on show again, with some parameters changed."""
+        if result := self.workspace.stored(self.name):
+            self.workspace.analyse(
+                self.name, result.requested | {"method": result.method} | changes
+            )
+
+    def _method(self) -> str:
+        return self.method.currentData()
+
+    def _run_defaults(self) -> None:
+        self.workspace.analyse(self.name, {"method": self._method()})
+
+    def _choose_method(self) -> None:
+        self._run_defaults()
+        self.fold()
+
+    def _run_or_cancel(self) -> None:
+        running = self.workspace.jobs.job(self.workspace.key(self.name))
+        if running:
+            self.workspace.jobs.cancel(lambda job: job is running)
+        else:
+            self.run()
+
+    def _result_changed(self, kind: str) -> None:
+        if kind in (self.name, *self.also):
+            self.invalidate()
+
+    def refresh(self) -> None:
+        result = self.result
+        if result is not self._seen:
+            self._seen = result
+            self.workspace.set_overlays(self.name)
+            self.forget()
+            if result:
+                self.method.setCurrentIndex(self.method.findData(result.method))
+            self._fill_form()
+        say(self.error, self.workspace.error(self.name))
+        notes = result.notes if result else ()
+        self.notes.setText("\n\n".join(notes))
+        self.notes_button.setText(f"{len(notes)} note{'s' * (len(notes) > 1)}")
+        tip(self.notes_button, self.notes.text()).setVisible(bool(notes))
+        self.body.setVisible(result is not None)
+        self.empty.setVisible(result is None)
+        self.fold()
+        self._show_status()
+        if result:
+            self.show_result(result)
+
+    def _show_status(self) -> None:
+        if not self.on_show:
+            return
+        workspace, result = self.workspace, self.result
+        busy = workspace.jobs.job(workspace.key(self.name)) is not None
+        failed = bool(workspace.error(self.name))
+        if busy:
+            self.error.hide()
+        self.setEnabled(workspace.sample is not None)
+        self.run_button.setText("Cancel" if busy else "Run")
+        self.run_button.setVisible(busy or failed or result is None)
+        shown = workspace.shown(self.name)
+        kept = f"{shown.name}: " if shown and shown.name else ""
+        self.summary.setText(kept + result.summary if result else "")
+        self.empty.setText("Working…" if busy else "" if failed else self.guide)
+
+    def toggle_guide(self) -> None:
+        super().toggle_guide()
+        self.fold()
+
+    def fold(self) -> None:
+        settings = self.settings_button.isChecked()
+        notes = self.notes_button.isChecked() and bool(self.notes.text())
+        if settings and self._form_method != self._method():
+            # The form waits until it is wanted, as making it imports the analysis.
+            self._form_method = self._method()
+            parameters = registry.analysis(self.name, self._form_method).parameters
+            clear_layout(self._form_holder)
+            self.form = ParameterForm(parameters, self.run)
+            self._form_holder.addWidget(self.form)
+            self._fill_form()
+        self._settings.setVisible(settings)
+        self.notes.setVisible(notes)
+        self.aside.setVisible(settings or notes or self.guide_button.isChecked())
+
+    def _fill_form(self) -> None:
+        result = self.result
+        if self.form and result and result.method == self._form_method:
+            self.form.show_values(result.requested, result.parameters)
+        elif self.form:
+            self.form.show_values({}, {})
+
+    def resizeEvent(self, event: Any) -> None:
+        wide = self.width() > 1.5 * self.height()
+        directions = QBoxLayout.Direction
+        self._split.setDirection(directions.RightToLeft if wide else directions.TopToBottom)
+        self.aside.setMinimumWidth(240 if wide else 0)
+
+    def fill_export_menu(self, menu: QMenu) -> None:
+        exports.add_result_actions(menu, self.workspace, self.name)
+        super().fill_export_menu(menu)
+
+
+def named(figure: Figure, name: str, help: str) -> Any:
+    """Give a figure its name in menus, and a tooltip."""
+    figure.setAccessibleName(name)
+    return tip(figure, help)

@@ -1,0 +1,80 @@
+"""The dimension diagrams."""
+
+import numpy as np
+from PySide6.QtCore import QPointF
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QLabel
+
+from ...engine.results import Result
+from ..figures.chart import ChartFigure, diagram_chart
+from ..theme import DISTINCT
+from ..widgets import STRETCH, boxed, check, clear_layout, column, label, row
+from ..workspace import Workspace
+from .base import AnalysisPanel, named
+
+#: The tick box is also the curve's key.
+_KEY = """
+QCheckBox::indicator {{ width: 7px; height: 7px; border: 2px solid {0}; border-radius: 3px; }}
+QCheckBox::indicator:checked {{ background: {0}; }}
+"""
+
+
+class DiagramPanel(AnalysisPanel):
+    name, title, also = "diagram", "Dimension diagram", ("dimension",)
+    guide = (
+        "Six estimates of the dimension against the scale, as a share of the diameter. Trust a "
+        "level at which several run flat together. Noise lifts them on the left, and the shape's "
+        "curvature and size bend them on the right. The dashed line is the global dimension."
+    )
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self.figure = named(ChartFigure(), "diagram", "Point at a scale to read the values")
+        self.figure.pointed.connect(self._read)
+        self.toggles: dict[str, QCheckBox] = {}
+        self.readings: dict[str, QLabel] = {}
+        self._scale = label(role="muted")
+        self._legend = QGridLayout()
+        self._legend.setSpacing(3)
+        self._legend.setColumnMinimumWidth(1, self.fontMetrics().horizontalAdvance("0.00"))
+        self.legend = boxed(column(self._legend, self._scale, STRETCH))
+        self.body.setLayout(row((self.figure, 1), self.legend))
+
+    def show_result(self, result: Result) -> None:
+        hidden = self.workspace.view("hidden curves", [])
+        if list(self.toggles) != list(result.curves):
+            clear_layout(self._legend)
+            self.toggles, self.readings = {}, {}
+            for place, name in enumerate(result.curves):
+                self.toggles[name] = check(
+                    name, f"Show the {name} curve", lambda _: self._toggled()
+                )
+                self.toggles[name].setStyleSheet(_KEY.format(DISTINCT[place]))
+                self.readings[name] = label()
+                self._legend.addWidget(self.toggles[name], place, 0)
+                self._legend.addWidget(self.readings[name], place, 1)
+        for name, toggle in self.toggles.items():
+            toggle.setChecked(name not in hidden)
+        self.figure.present(diagram_chart(result, self.workspace.result("dimension"), hidden))
+
+    def fold(self) -> None:
+        super().fold()
+        if hasattr(self, "legend"):
+            self.legend.setHidden(self.aside.isVisibleTo(self) and self.width() < 620)
+
+    def _toggled(self) -> None:
+        hidden = [name for name, toggle in self.toggles.items() if not toggle.isChecked()]
+        self.workspace.set_view("hidden curves", hidden)
+        self.invalidate()
+
+    def _read(self, place: QPointF | None) -> None:
+        result = self.result
+        if place is None or result is None or list(self.readings) != list(result.curves):
+            for reading in (self._scale, *self.readings.values()):
+                reading.clear()
+            return
+        scales = np.log10(result.scales) if self.figure.content.log_x else result.scales
+        nearest = np.abs(scales - place.x()).argmin()
+        self._scale.setText(f"at scale {result.scales[nearest]:.3g}")
+        for name, reading in self.readings.items():
+            value = result.curves[name][nearest]
+            reading.setText(f"{value:.3g}" if np.isfinite(value) else "–")

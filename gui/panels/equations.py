@@ -1,0 +1,103 @@
+"""The equations, typeset, with the singular values that they were read from."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QMenu
+
+from ...engine.algebra import notation
+from ...engine.results import Result
+from ...storage.atomic import write_bytes
+from .. import exports
+from ..figures.chart import ChartFigure, spectrum_chart
+from ..theme import theme
+from ..widgets import STRETCH, Page, check, column, row, tool
+from ..workspace import Overlay, Workspace
+from .base import AnalysisPanel, named
+
+_MOST_SHOWN = 60
+
+
+class EquationsPanel(AnalysisPanel):
+    name, title = "equations", "Equations"
+    guide = (
+        "Polynomials that vanish on the sample, each confirmed on points left out of the fit. The "
+        "plot shows how far the points lie from each candidate: true equations sit below a wide "
+        "gap. Drag the dashed line to set that threshold yourself."
+    )
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self.page = Page("The equations, each with its distance from the points")
+        self.figure = named(ChartFigure(), "singular values", "Drag the line to set the threshold")
+        self.figure.level_moved.connect(lambda level: self.rerun(tolerance=level))
+        self.zero_set = check(
+            "Draw the shape", "Draw the curve or surface that the equations define", self._toggle
+        )
+        residual = tool(
+            "Colour by residual",
+            "Colour each point by its distance from the equations' zeros",
+            lambda: workspace.set_view("colour", "equations:residual"),
+        )
+        self._drawn: Result | None = None
+        left = column(self.page, row(self.zero_set, residual, STRETCH), spacing=2)
+        self.body.setLayout(row((left, 3), (self.figure, 2)))
+        theme.changed.connect(self.invalidate)
+
+    def forget(self) -> None:
+        self._drawn = None
+        self.workspace.forget_detail("zero-set")
+
+    def show_result(self, result: Result) -> None:
+        sample = self.workspace.sample
+        assert sample
+        lines = notation.typeset(result, sample.cloud.columns)
+        muted = f"style='color: {theme.colours.muted}; white-space: nowrap'"
+        rows = "".join(
+            f"<tr><td width='100%'>{line}</td><td {muted}>±{about['residual']:.1g}</td></tr>"
+            for line, about in zip(lines[:_MOST_SHOWN], result.equations, strict=False)
+        )
+        more = f"and {len(lines) - _MOST_SHOWN} more: export them" * (len(lines) > _MOST_SHOWN)
+        self.page.write(f"<table cellpadding='2'>{rows}</table>{more}")
+        if not lines:
+            self.page.setPlainText("\n\n".join(result.notes) or result.summary)
+        self.figure.present(spectrum_chart(result))
+        drawable = bool(lines) and len(sample.cloud.columns) in (2, 3) and not sample.projective
+        self.zero_set.setEnabled(drawable)
+        self.zero_set.setChecked(drawable and self.workspace.view("zero set", True))
+        if not self.zero_set.isChecked():
+            self.workspace.set_overlays(self.name)
+        elif self._drawn:
+            self._draw(self._drawn)
+        else:
+            self.ask("zero-set", self._draw, equations=result.requested)
+
+    def _toggle(self, on: bool) -> None:
+        self.workspace.set_view("zero set", on)
+        self.invalidate()
+
+    def _draw(self, shape: Result) -> None:
+        self._drawn = shape
+        if self.on_show and self.zero_set.isChecked():
+            edges, triangles = (getattr(shape, name, None) for name in ("edges", "triangles"))
+            self.workspace.set_overlays(
+                self.name, Overlay(points=shape.vertices, edges=edges, triangles=triangles)
+            )
+
+    def fill_export_menu(self, menu: QMenu) -> None:
+        super().fill_export_menu(menu)
+        workspace, result = self.workspace, self.workspace.stored(self.name)
+        if not (workspace.sample and result and result.equations):
+            return
+        write = partial(notation.write, result, workspace.sample.cloud.columns)
+
+        def copy(name: str) -> None:
+            exports.copy(workspace, write(name))
+
+        def save(name: str, kinds: dict[str, str]) -> None:
+            data = write(name).encode()
+            exports.save(workspace, "equations", kinds, lambda p: write_bytes(p, data))
+
+        copying, saving = menu.addMenu("Copy as"), menu.addMenu("Export as")
+        for name, (title, suffix) in notation.FORMATS.items():
+            copying.addAction(title, partial(copy, name))
+            saving.addAction(f"{title}…", partial(save, name, {suffix: title}))

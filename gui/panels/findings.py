@@ -1,0 +1,64 @@
+"""What the sample is, in plain words."""
+
+from html import escape
+
+from ...engine.findings import Finding, findings, headline, is_cone
+from ...engine.registry import EVERYTHING
+from .. import edits
+from ..theme import theme
+from ..widgets import STRETCH, Page, button, column, row
+from ..workspace import Workspace
+from .base import Panel
+
+
+class FindingsPanel(Panel):
+    name, title = "findings", "Findings"
+    guide = (
+        "Each line is one answer, with how sure it is: sure, likely or unsure. Click its name to "
+        "see the evidence. For an example, the known answer stands beside the estimate."
+    )
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self.everything = button(
+            "Analyse everything",
+            "Run every analysis that has no result yet (Ctrl+R)",
+            lambda: workspace.analyse_missing(EVERYTHING),
+        )
+        self.page = Page("Click a finding's name to see its evidence", self._follow)
+        top = row(self.everything, STRETCH, self.guide_button)
+        self.setLayout(column(top, self.guide_text, self.page, margin=4, spacing=3))
+        workspace.result_changed.connect(self.invalidate)
+        theme.changed.connect(self.invalidate)
+
+    def refresh(self) -> None:
+        sample, results = self.workspace.sample, self.workspace.results()
+        self.everything.setEnabled(sample is not None and any(k not in results for k in EVERYTHING))
+        found = findings(sample, results) if sample else []
+        parts = [f"<b>{escape(headline(found))}</b>"]
+        if sample and not sample.projective and is_cone(results):
+            parts.append(
+                "<div>The sample is a cone, so its rows may stand for lines. "
+                "<a href='projective'>Try projective space.</a></div>"
+            )
+        rows = "".join(map(_lines, found))
+        table = f"<table width='100%' cellspacing='0' style='margin-top: 4px'>{rows}</table>"
+        self.page.write("".join(parts) + table)
+
+    def _follow(self, target: str) -> None:
+        if target == "projective":
+            edits.set_projective(self.workspace, True)
+        else:
+            self.workspace.reveal.emit(target)
+
+
+def _lines(finding: Finding) -> str:
+    muted = f"style='color: {theme.colours.muted}'"
+    known = f" <span {muted}>· known: {escape(finding.known)}</span>" if finding.known else ""
+    link = f"<a href='{finding.kind}' style='text-decoration: none'>{finding.title}</a>"
+    remark = f"<tr><td></td><td colspan='2' {muted}>{escape(finding.remark)}</td></tr>"
+    return (
+        f"<tr><td style='white-space: nowrap; padding-right: 6px'>{link}</td>"
+        f"<td>{escape(finding.answer)}{known}</td>"
+        f"<td align='right' {muted}><nobr>{finding.sureness}</nobr></td></tr>{remark if finding.remark else ''}"
+    )

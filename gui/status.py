@@ -1,0 +1,53 @@
+"""The status bar: the sample's size, and the job under way."""
+
+from PySide6.QtWidgets import QProgressBar, QStatusBar
+
+from ..engine.findings import describe
+from .documents import Documents
+from .widgets import STRETCH, Line, boxed, label, row, tip, tool
+
+_MESSAGE_MS = 5000
+
+
+class StatusBar(QStatusBar):
+    def __init__(self, documents: Documents) -> None:
+        super().__init__(sizeGripEnabled=False)
+        self._documents = documents
+        self._workspace = workspace = documents.workspace
+        self.about = Line("muted")
+        self.reread = tool("Change…", "See the table, and read it in another way", documents.reread)
+        self.job = label()
+        self.progress = tip(QProgressBar(textVisible=False), "How far this job has come")
+        self.progress.setFixedSize(140, 12)
+        self.cancel = tool("Cancel", "Stop all work under way (Ctrl+.)", self.cancel_all)
+        self.addWidget(boxed(row(label(), (self.about, 100), self.reread, STRETCH)), 1)
+        for widget in self.job, self.progress, self.cancel:
+            self.addPermanentWidget(widget)
+        self.setMinimumHeight(self.sizeHint().height())
+        self._show_job()
+        self._show_sample()
+        workspace.jobs.changed.connect(self._show_job)
+        workspace.sample_changed.connect(self._show_sample)
+        workspace.status.connect(lambda text: self.showMessage(text, _MESSAGE_MS))
+
+    def cancel_all(self) -> None:
+        self._workspace.jobs.cancel(lambda job: bool(job.title))
+
+    def _show_sample(self) -> None:
+        sample = self._workspace.sample
+        text = describe(sample) if sample else ""
+        self.about.setText(text)
+        self.about.setMaximumWidth(self.about.fontMetrics().horizontalAdvance(text) + 4)
+        self.reread.setVisible(sample is not None and self._documents.source() is not None)
+
+    def _show_job(self) -> None:
+        runner = self._workspace.jobs
+        jobs = runner.titled
+        for widget in self.job, self.progress, self.cancel:
+            widget.setVisible(bool(jobs))
+        if jobs:
+            step = "compiling, the first time only" if runner.compiling else jobs[0].message
+            waiting = f" ({len(jobs) - 1} more)" * (len(jobs) > 1)
+            self.job.setText(": ".join(filter(None, (jobs[0].title, step))) + waiting)
+            self.progress.setMaximum(0 if runner.compiling else 100)
+            self.progress.setValue(round(100 * jobs[0].fraction))

@@ -1,0 +1,115 @@
+"""What the canvases draw: the camera, the points and the things laid over them."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+
+from ...storage.project import SELECTED
+from ..colouring import Colouring
+from ..theme import Colours
+
+#: How far towards the paper the farthest points fade, and those outside a selection.
+DEPTH_FADE, UNSELECTED_FADE = 0.5, 0.82
+_FILL = 0.94
+
+
+@dataclass(frozen=True)
+class Camera:
+    """An orthographic camera, so that lengths on screen compare. Its third axis faces the user."""
+
+    azimuth: float = -0.35
+    elevation: float = 0.9
+    zoom: float = 1.0
+    pan_x: float = 0.0
+    pan_y: float = 0.0
+
+    def rotation(self, flat: bool) -> np.ndarray:
+        if flat:
+            return np.eye(3)
+        a, e = self.azimuth, self.elevation
+        right = np.array([np.cos(a), np.sin(a), 0])
+        up = np.array([-np.sin(a) * np.sin(e), np.cos(a) * np.sin(e), np.cos(e)])
+        return np.array([right, up, np.cross(right, up)])
+
+    def pixels_per_unit(self, width: float, height: float) -> float:
+        return self.zoom * _FILL * min(width, height) / 2
+
+    def orbited(self, dx: float, dy: float) -> Self:
+        return replace(self, azimuth=self.azimuth - dx / 130, elevation=self.elevation + dy / 130)
+
+    def panned(self, dx: float, dy: float, width: float, height: float) -> Self:
+        scale = self.pixels_per_unit(width, height)
+        return replace(self, pan_x=self.pan_x + dx / scale, pan_y=self.pan_y - dy / scale)
+
+    def zoomed(self, factor: float, dx: float, dy: float, width: float, height: float) -> Self:
+        """Zoom about the pixel that lies (dx, dy) from the centre."""
+        centred = self.panned(-dx, -dy, width, height)
+        zoom = min(max(self.zoom * factor, 1e-3), 1e5)
+        return replace(centred, zoom=zoom).panned(dx, dy, width, height)
+
+
+@dataclass(frozen=True)
+class Shape:
+    """Something laid over the cloud, in the view's coordinates.
+
+    `dots` holds a size from 0 to 1 for each vertex that is marked. `colour` names an attribute of
+    the theme's colours.
+    """
+
+    vertices: np.ndarray
+    dots: np.ndarray | None = None
+    edges: np.ndarray | None = None
+    triangles: np.ndarray | None = None
+    colour: str = "highlight"
+    bold: bool = True
+
+    def shading(self, rotation: np.ndarray) -> np.ndarray:
+        """Each triangle's opacity: denser where it is seen edge-on, which shows the form."""
+        a, b, c = self.vertices[self.triangles].transpose(1, 0, 2)
+        normals = np.cross(b - a, c - a)
+        facing = np.abs(normals @ rotation[2]) / (np.linalg.norm(normals, axis=1) + 1e-30)
+        return 0.42 - 0.28 * facing
+
+
+@dataclass(frozen=True)
+class Scene:
+    positions: np.ndarray
+    colouring: Colouring
+    marks: np.ndarray
+    style: dict[str, Any]
+    colours: Colours
+    camera: Camera = field(default_factory=Camera)
+    flat: bool = False
+    shapes: tuple[Shape, ...] = ()
+
+    @property
+    def point_size(self) -> float:
+        """In pixels: the user's choice, or one that suits the number of points."""
+        return self.style["size"] or float(np.clip(36 / len(self.positions) ** 0.26, 1.6, 9))
+
+    @property
+    def depth_fade(self) -> float:
+        return DEPTH_FADE if self.style["depth"] and not self.flat else 0.0
+
+    @cached_property
+    def has_selection(self) -> bool:
+        return bool((self.marks == SELECTED).any())
+
+    def transform(self, width: float, height: float) -> tuple[np.ndarray, np.ndarray]:
+        """`positions @ matrix + offset` is x and y in pixels from the top left, and nearness."""
+        scale = self.camera.pixels_per_unit(width, height)
+        matrix = self.camera.rotation(self.flat).T * [scale, -scale, 1]
+        offset = [width / 2 + self.camera.pan_x * scale, height / 2 - self.camera.pan_y * scale, 0]
+        return matrix.astype(np.float32), np.array(offset, np.float32)
+
+    def project(self, positions: np.ndarray, width: float, height: float) -> np.ndarray:
+        """Three rows: x, y and nearness."""
+        matrix, offset = self.transform(width, height)
+        return matrix.T @ positions.T + offset[:, None]
+
+    def unproject(self, x: float, y: float, width: float, height: float) -> np.ndarray:
+        """The position under a pixel, in the plane through the centre that faces the user."""
+        matrix, offset = self.transform(width, height)
+        return np.linalg.solve(matrix.T, [x, y, 0] - offset)

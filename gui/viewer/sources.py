@@ -1,0 +1,46 @@
+"""What the cloud can be coloured by: any per-point result, label or coordinate."""
+
+from ...engine.registry import KINDS
+from ...engine.results import PerPoint
+from ..colouring import label_field
+from ..workspace import Workspace
+
+DEFAULT_SOURCE = "local:dimension"
+_MOST_COORDINATES = 200
+
+
+def result_fields(workspace: Workspace) -> dict[str, PerPoint]:
+    """Keys are "kind:field"."""
+    return {
+        f"{kind}:{name}": field
+        for kind in KINDS
+        if (result := workspace.result(kind))
+        for name, field in result.fields.items()
+        if isinstance(field, PerPoint)
+    }
+
+
+def source_titles(workspace: Workspace) -> dict[str, str]:
+    titles = {DEFAULT_SOURCE: KINDS["local"].title}
+    titles |= {key: field.label for key, field in result_fields(workspace).items()}
+    if workspace.sample:
+        cloud = workspace.sample.cloud
+        titles |= {f"label:{name}": name for name in cloud.labels}
+        if not cloud.is_distance_matrix:
+            titles |= {f"column:{name}": name for name in cloud.columns[:_MOST_COORDINATES]}
+    return titles
+
+
+def current_source(workspace: Workspace) -> str:
+    chosen = workspace.view("colour", DEFAULT_SOURCE)
+    return chosen if chosen in source_titles(workspace) else DEFAULT_SOURCE
+
+
+def source_field(workspace: Workspace, key: str) -> PerPoint | None:
+    origin, name = key.split(":", 1)
+    if workspace.sample and origin == "label":
+        return label_field(name, workspace.sample.cloud.labels[name])
+    if workspace.sample and origin == "column":
+        cloud = workspace.sample.cloud
+        return PerPoint(cloud.points[:, cloud.columns.index(name)], name)
+    return result_fields(workspace).get(key)

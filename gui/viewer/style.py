@@ -1,0 +1,108 @@
+"""The controls for how points look, with the editor of a custom spectrum."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QColorDialog, QFormLayout, QToolButton, QWidget
+
+from ..colouring import DEFAULT_STYLE, SPECTRA
+from ..widgets import STRETCH, Chooser, check, clear_layout, row, set_quietly, slider, swatch, tool
+from ..workspace import Workspace
+
+_MOST_STOPS = 8
+
+
+def style_of(workspace: Workspace) -> dict[str, Any]:
+    return DEFAULT_STYLE | workspace.view("style", {})
+
+
+class StyleEditor(QWidget):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        change = self._change
+        self.point_size = slider(
+            "Size of the points; at the far left it suits their number",
+            32,
+            lambda step: change(size=step and 0.5 + step / 2),
+        )
+        self.opacity = slider(
+            "See-through points show where the cloud is dense",
+            50,
+            lambda step: change(opacity=max(0.02, step / 50)),
+        )
+        self.clip = slider(
+            "Percentage of the values, from 0 to 10, that lies beyond each end of the colour bar",
+            20,
+            lambda step: change(clip=step / 2),
+        )
+        self.fade = check("Fade far points", "A cue for depth", lambda on: change(depth=on))
+        self.round = check(
+            "Round to whole numbers",
+            "Show fractional values as classes with counts",
+            lambda on: change(round=on),
+        )
+        self.spectrum = Chooser("Colours of the bar", lambda key: self._choose(key), 14)
+        self._stops, self._missing = row(spacing=0), row()
+        form = QFormLayout(self)
+        form.addRow("Point size", self.point_size)
+        form.addRow("Opacity", self.opacity)
+        form.addRow("", self.fade)
+        form.addRow("Spectrum", self.spectrum)
+        form.addRow("", row(self._stops, STRETCH))
+        form.addRow("Clip extremes", self.clip)
+        form.addRow("", self.round)
+        form.addRow("Missing values", row(self._missing, STRETCH))
+
+    def showEvent(self, event: object) -> None:
+        self.refresh()
+
+    def refresh(self) -> None:
+        style = style_of(self._workspace)
+        set_quietly(self.point_size, max(0, 2 * style["size"] - 1))
+        set_quietly(self.opacity, 50 * style["opacity"])
+        set_quietly(self.clip, 2 * style["clip"])
+        self.fade.setChecked(style["depth"])
+        self.round.setChecked(style["round"])
+        stops = style["spectrum"]
+        name = next((name for name, known in SPECTRA.items() if known == stops), "Custom")
+        self.spectrum.offer({each: each for each in (*SPECTRA, name)}, name)
+        clear_layout(self._stops)
+        for place, colour in enumerate(stops):
+            self._stops.addWidget(self._swatch(colour, partial(self.set_stop, place)))
+        more = tool("+", "Add a colour", lambda: self._restyle(spectrum=[*stops, stops[-1]]))
+        fewer = tool("−", "Remove the last colour", lambda: self._restyle(spectrum=stops[:-1]))
+        more.setEnabled(len(stops) < _MOST_STOPS)
+        fewer.setEnabled(len(stops) > 2)
+        self._stops.addWidget(more)
+        self._stops.addWidget(fewer)
+        clear_layout(self._missing)
+        self._missing.addWidget(self._swatch(style["missing"], lambda c: self._restyle(missing=c)))
+
+    def set_stop(self, place: int, colour: str) -> None:
+        stops = list(style_of(self._workspace)["spectrum"])
+        stops[place] = colour
+        self._restyle(spectrum=stops)
+
+    def _choose(self, name: str) -> None:
+        if name in SPECTRA:
+            self._restyle(spectrum=SPECTRA[name])
+
+    def _swatch(self, colour: str, chosen: Callable[[str], None]) -> QToolButton:
+        def choose() -> None:
+            picked = QColorDialog.getColor(QColor(colour), self.window().parentWidget())
+            if picked.isValid():
+                chosen(picked.name())
+
+        button = tool("", "Change this colour", choose)
+        button.setIcon(swatch(colour))
+        return button
+
+    def _change(self, **changes: Any) -> None:
+        self._workspace.set_view("style", self._workspace.view("style", {}) | changes)
+
+    def _restyle(self, **changes: Any) -> None:
+        self._change(**changes)
+        self.refresh()

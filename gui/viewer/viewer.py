@@ -1,0 +1,188 @@
+"""The view of the cloud: it turns the workspace into a scene for the canvas."""
+
+from dataclasses import asdict
+
+import numpy as np
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QOpenGLContext
+from PySide6.QtWidgets import QGridLayout, QWidget
+
+from ...engine.results import PerPoint
+from .. import edits
+from ..colouring import Colouring, colour, value_text
+from ..theme import theme
+from ..widgets import column
+from ..workspace import Overlay, Workspace
+from .controls import BottomBar, TopBar
+from .glass import Glass
+from .painting import FlatCanvas
+from .scene import Camera, Scene, Shape
+from .sources import current_source, result_fields, source_field
+from .style import style_of
+
+_TOUR_STEP = 0.009
+
+
+def has_opengl() -> bool:
+    return QOpenGLContext().create()
+
+
+class Viewer(QWidget):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self.scene: Scene | None = None
+        self.opengl = has_opengl()
+        if self.opengl:
+            from .gl_canvas import GLCanvas
+        self.canvas = GLCanvas() if self.opengl else FlatCanvas()
+        self.glass = Glass()
+        self.top = TopBar(workspace, self.use_tool, self._toggle_tour)
+        self.bottom = BottomBar(workspace)
+        stack = QGridLayout()
+        stack.addWidget(self.canvas.widget, 0, 0)
+        stack.addWidget(self.glass, 0, 0)
+        self.glass.setMinimumSize(200, 150)
+        self.setLayout(column(self.top, (stack, 1), self.bottom, spacing=0))
+
+        self._field: PerPoint | None = None
+        self._colouring: Colouring | None = None
+        self._positions: np.ndarray | None = None
+        self._tour_time = 0.0
+        self._tour = QTimer(self, interval=33)
+        self._tour.timeout.connect(self._turn)
+        # Several changes in a row cost one redraw.
+        self._later = QTimer(self, singleShot=True, interval=0)
+        self._later.timeout.connect(self.redraw)
+
+        self.glass.camera_moved.connect(lambda camera: workspace.set_view("camera", asdict(camera)))
+        self.glass.selected.connect(lambda mask, mode: edits.select(workspace, mask, mode))
+        self.glass.picked.connect(workspace.set_focus)
+        self.glass.hovered.connect(self._describe)
+        self.glass.probed.connect(self._probe)
+        workspace.sample_changed.connect(self._recolour)
+        workspace.sample_changed.connect(self._restart)
+        workspace.embedding_changed.connect(self._restart)
+        workspace.result_changed.connect(self._recolour)
+        workspace.view_changed.connect(self._view_changed)
+        workspace.marks_changed.connect(self._later.start)
+        workspace.overlays_changed.connect(self._later.start)
+        theme.changed.connect(self._later.start)
+
+    def use_tool(self, name: str) -> None:
+        self.glass.tool = name
+        self.top.tools[name].setChecked(True)
+
+    def _view_changed(self, key: str) -> None:
+        if key in ("colour", "style", "embedding", "space"):
+            self._recolour()
+        elif key == "camera":
+            self._later.start()
+
+    def _recolour(self) -> None:
+        self._colouring = None
+        self.top.refresh()
+        self._later.start()
+
+    def _restart(self) -> None:
+        embedding = self._workspace.embedding
+        self._tour.stop()
+        self._tour_time, self._positions = 0.0, None
+        self.top.tour.setChecked(False)
+        self.top.tour.setEnabled(embedding is not None and embedding.positions.shape[1] > 3)
+        self._describe(None)
+        self.redraw()
+
+    def _toggle_tour(self) -> None:
+        if self.top.tour.isChecked():
+            self._tour.start()
+        else:
+            self._tour.stop()
+
+    def _turn(self) -> None:
+        self._tour_time += _TOUR_STEP
+        self._positions = None
+        self._describe(None)
+        self.redraw()
+
+    def _toured(self, positions: np.ndarray) -> np.ndarray:
+        """Turn each further axis into one of the three, at speeds that never fall into step."""
+        if not self._tour_time:
+            return np.ascontiguousarray(positions[:, :3])
+        frame = np.eye(positions.shape[1], dtype=np.float32)
+        for axis in range(3, len(frame)):
+            angle, pair = self._tour_time * np.log(axis + 2) / 2, [axis % 3, axis]
+            frame[pair] = [[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]] @ frame[
+                pair
+            ]
+        return positions @ frame[:, :3]
+
+    def redraw(self) -> None:
+        workspace, embedding = self._workspace, self._workspace.embedding
+        self.scene = None
+        if embedding is None:
+            self._field = self._colouring = None
+        else:
+            style = style_of(workspace)
+            if self._positions is None:
+                self._positions = self._toured(embedding.positions)
+            if self._colouring is None:
+                self._field = source_field(workspace, current_source(workspace))
+                self._colouring = colour(self._field, len(self._positions), style)
+            shapes = (self._shape(each) for owned in workspace.overlays.values() for each in owned)
+            self.scene = Scene(
+                self._positions,
+                self._colouring,
+                workspace.marks,
+                style,
+                theme.colours,
+                Camera(**workspace.view("camera", {})),
+                embedding.flat,
+                tuple(filter(None, shapes)),
+            )
+        self.canvas.show_scene(self.scene)
+        self.glass.show_scene(self.scene)
+        self.bottom.refresh()
+
+    def _shape(self, overlay: Overlay) -> Shape | None:
+        embedding = self._workspace.embedding
+        assert embedding and self._positions is not None
+        if overlay.points is None:
+            vertices = self._positions if overlay.rows is None else self._positions[overlay.rows]
+        elif embedding.place:
+            vertices = self._toured(embedding.place(overlay.points))
+        else:
+            return None
+        parts = overlay.dots, overlay.edges, overlay.triangles
+        return Shape(vertices, *parts, overlay.colour, overlay.bold)
+
+    def _describe(self, row: int | None) -> None:
+        workspace = self._workspace
+        if workspace.embedding is None or workspace.sample is None:
+            text = ""
+        elif row is None and self._tour_time:
+            text = f"A tour through {workspace.embedding.positions.shape[1]} axes"
+        elif row is None:
+            text = workspace.embedding.caption
+        else:
+            cloud = workspace.sample.cloud
+            coloured = self._field or result_fields(workspace).get("local:dimension")
+            parts = [f"Row {row + 1:,}"]
+            if coloured:
+                parts.append(f"{coloured.label}: {value_text(coloured, coloured.value[row])}")
+            parts += [f"{name}: {values[row]}" for name, values in list(cloud.labels.items())[:3]]
+            if not cloud.is_distance_matrix:
+                numbers = [f"{value:.4g}" for value in cloud.points[row, :12]]
+                parts.append(f"({', '.join(numbers + ['…'] * (len(cloud.columns) > 12))})")
+            text = "  ·  ".join(dict.fromkeys(parts))
+        self.bottom.caption.setText(text)
+
+    def _probe(self, position: np.ndarray) -> None:
+        embedding = self._workspace.embedding
+        if embedding and embedding.lift and not self._tour_time:
+            self._workspace.set_focus(embedding.lift(position[None])[0])
+        else:
+            self._workspace.tell(
+                "A place in this view is no single point of the space. To put a probe there, "
+                "type its coordinates in the Point panel."
+            )
