@@ -3,11 +3,13 @@ import sys
 
 import numpy as np
 import pytest
+from gudhi.sklearn.rips_persistence import RipsPersistence
 from scipy.spatial import cKDTree
 
-import variscope
 from variscope import InputError, example
 from variscope.engine.examples import EXAMPLES
+from variscope.engine.farthest import farthest_points
+from variscope.engine.spaces import Euclidean
 
 
 @pytest.mark.parametrize("name", EXAMPLES)
@@ -77,7 +79,10 @@ def test_fractals_fill_the_right_boxes():
 def test_cyclooctane_has_the_published_shape():
     cloud = example("cyclooctane")
     assert np.linalg.matrix_rank(cloud.points - cloud.points.mean(axis=0), tol=1e-6) == 18
-    assert list(variscope.barcode(cloud, max_degree=2).betti) == [1, 1, 2]
+    rows, _ = farthest_points(Euclidean(cloud.points), 600)
+    rips = RipsPersistence(homology_dimensions=[0, 1, 2], threshold=1.5, homology_coeff_field=2)
+    bars = rips.fit_transform([cloud.points[rows]])[0]
+    assert [np.sum((b[:, 0] < 1.05) & (b[:, 1] > 1.2)) for b in bars] == [1, 1, 2]
 
 
 def test_parts_are_labelled():

@@ -11,6 +11,9 @@ from ..results import Array, PerPoint, Result
 from .softmax import NARROW, Softmax, softmax_dimension
 from .softmax_plan import AT, DISTANCE, anchored_shares, default_distance, exact_shares
 
+# The work past which the sums are subsampled.
+_SECONDS, _SECONDS_A_ROW = 240, 4e-4
+
 
 @dataclass(frozen=True)
 class Parameters:
@@ -36,10 +39,10 @@ def local_softmax(context: Context, parameters: Parameters) -> Result:
         dimension = softmax_dimension(shares[0], parameters.variance)
         field: Array | PerPoint = Array(dimension, "Dimension")
     else:
-        softmax, seconds = Softmax(space, distances), max(120, 4e-4 * space.size)
-        if softmax.effort() * space.size > seconds:
+        softmax, seconds = Softmax(space, distances), max(_SECONDS, _SECONDS_A_ROW * space.size)
+        if softmax.effort * space.size > seconds:
             exact = 256 if space.ambient <= NARROW else 64
-            softmax, seconds = Softmax(space, distances, exact), seconds / 4
+            softmax, seconds = Softmax(space, distances, exact), seconds / 8
             context.note(
                 "At this distance the full sums would take very long, so each point's farther "
                 "neighbours were subsampled. Points given in at are always summed in full."

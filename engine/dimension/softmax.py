@@ -1,16 +1,19 @@
 """Spectra of the sample about any origins, under the weights softmax(−‖u − x₀‖² / d₀²)."""
 
+from functools import cached_property
+
 import numpy as np
 
 from ..spaces import CoordinateSpace
-from ..work import map_chunks
+from ..work import map_chunks, progress
+from .reachable import Reachable
 from .thinning import by_rank
 
 #: Beyond this many coordinates, a table of their products costs more than it saves.
 NARROW = 32
 _BLOCK = 64
 _TILE = 2048
-_SMALL_SAMPLE = 5000
+_SMALL_SAMPLE = 150_000
 # A variance below this share of the total is rounding error.
 _FLAT = 1e-11
 
@@ -48,21 +51,22 @@ def shares_of(offsets: np.ndarray, weights: list[np.ndarray], ambient: int) -> n
     """The shares of one origin's `offsets` for each array of weights on its first rows."""
     longest, variances = max(map(len, weights)), np.zeros((len(weights), offsets.shape[1]))
     gram = offsets[:longest] @ offsets[:longest].T if longest < offsets.shape[1] else None
-    for spectrum, weight in zip(variances, weights, strict=True):
+    for step, weight in enumerate(weights):
+        progress(step / len(weights))
         root, count = np.sqrt(weight)[:, None], len(weight)
         if gram is None:
             rows = offsets[:count] * root
-            matrix = rows @ rows.T if count < len(spectrum) else rows.T @ rows
+            matrix = rows @ rows.T if count < rows.shape[1] else rows.T @ rows
         else:
             matrix = gram[:count, :count] * root * root.T
-        spectrum[-len(matrix) :] = np.linalg.eigvalsh(matrix)
+        variances[step, -len(matrix) :] = np.linalg.eigvalsh(matrix)
     return _cumulative(variances, ambient)
 
 
 class Softmax:
     """Finds `shares[distance, origin, 0…p]` for blocks of origins that lie near each other.
 
-    The sample is cut into small balls, and those too far from a block to matter are skipped. With
+    Rows too far from a block to change a share by about 1e-5 are skipped in a large sample. With
     `exact`, only about that many nearest rows of an origin are all used; farther ones are thinned
     in proportion to their rank, each standing for those left out.
     """
@@ -70,21 +74,11 @@ class Softmax:
     def __init__(self, space: CoordinateSpace, distances: np.ndarray, exact: int | None = None):
         self._space, self._distances = space, distances
         self._exact = exact or space.size
-        self._tolerance = 1e-17 if space.size <= _SMALL_SAMPLE and not exact else 2e-6
-        self._order = space.order
-        self._leaf = max(16, space.size // 16384)
-        starts = np.arange(0, space.size, self._leaf)
-        middles = np.minimum(starts + self._leaf // 2, space.size - 1)
-        self._centres = space.coordinates[self._order[middles]]
-
-        def measure(chunk: slice) -> np.ndarray:
-            spokes = space.towards(self._centres[chunk, None], self._members(starts[chunk]))
-            return np.sqrt(np.einsum("ijk,ijk->ij", spokes, spokes).max(axis=1))
-
-        step = 500_000 // (self._leaf * space.ambient)
-        self._radii = np.concatenate(map_chunks(measure, len(starts), step))
+        small = space.size * max(space.ambient, 30) <= _SMALL_SAMPLE and not exact
+        self._tolerance = 1e-17 if small else 1e-5
+        self._reachable = Reachable(space)
         self._places = np.empty(space.size, np.intp)
-        self._places[self._order] = np.arange(space.size)
+        self._places[space.order] = np.arange(space.size)
 
     def at_rows(self, rows: np.ndarray) -> np.ndarray:
         return self._shares(self._space.coordinates, rows, self._places[rows])
@@ -94,19 +88,20 @@ class Softmax:
         places = self._places[nearest_rows(self._space, origins)]
         return self._shares(origins, np.arange(len(origins)), places)
 
+    @cached_property
     def effort(self) -> float:
         """A rough number of seconds for one origin, from counts of operations alone."""
         width, costs = self._space.coordinates.shape[1], []
         for place in np.linspace(0, self._space.size - 1, 7)[1:-1].astype(int):
-            origin = self._space.coordinates[self._order[place, None]]
+            progress(0)
+            origin = self._reachable.points[place, None]
             reach = self._reach(origin, np.array([place]))
-            rows, _ = self._candidates(origin, reach.max(axis=0))
-            lengths = np.sort(self._space.between(origin, self._space.coordinates[rows])[0])
-            kept = by_rank(len(rows), self._exact * (32 if width <= NARROW else 1))[0]
+            lengths = np.sort(self._space.between(origin, self._targets(origin, reach)[0])[0])
+            kept = by_rank(len(lengths), self._exact * (32 if width <= NARROW else 1))[0]
             counts = np.searchsorted(lengths[kept] ** 2, reach[:, 0]) + 1.0
             side = np.minimum(counts, width)
-            spectra = counts * (8 + width * side / 25) + side**2 * (50 + side / 10)
-            costs.append(len(rows) * (3 + width) + spectra.sum())
+            spectra = counts * (4 + width * side / 25) + side**2 * (50 + side / 10)
+            costs.append(len(lengths) * (3 + width) + spectra.sum())
         return 1e-9 * float(np.mean(costs))
 
     def _shares(self, points: np.ndarray, rows: np.ndarray, places: np.ndarray) -> np.ndarray:
@@ -119,12 +114,8 @@ class Softmax:
 
         # Sparse origins share few neighbours, and costly ones must leave time to cancel.
         size = _BLOCK if 4 * len(rows) > self._space.size else _BLOCK // 4
-        map_chunks(fill, len(rows), min(size, int(0.15 / self.effort())) if len(rows) > 1 else 1)
+        map_chunks(fill, len(rows), min(size, int(0.15 / self.effort)) if len(rows) > 1 else 1)
         return shares
-
-    def _members(self, starts: np.ndarray) -> np.ndarray:
-        places = np.minimum(starts[:, None] + np.arange(self._leaf), self._space.size - 1)
-        return self._space.coordinates[self._order[places]]
 
     def _reach(self, origins: np.ndarray, places: np.ndarray) -> np.ndarray:
         """`[distance, origin]`: the squared length past which a row adds a negligible share of
@@ -132,7 +123,7 @@ class Softmax:
         size = self._space.size
         near = np.clip(places[:, None] + np.arange(-12, 13), 0, size - 1)
         known = np.union1d(near, np.arange(0, size, size // 16 + 1))
-        lengths = self._space.between(origins, self._space.coordinates[self._order[known]])
+        lengths = self._space.between(origins, self._reachable.points[known])
         squares = squared_lengths(self._space, lengths)
         least = squares.min(axis=1)
         reach, seen = np.full((len(self._distances), len(origins)), np.inf), np.isfinite(least)
@@ -144,23 +135,13 @@ class Softmax:
             row[seen] = least * (1 + 1e-9) + scale * np.maximum(steps, 1)
         return reach
 
-    def _candidates(self, origins: np.ndarray, reach: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The rows in balls within `reach` of an origin, and how many rows each stands for."""
-        between, reach = self._space.between, np.sqrt(reach)
-        bound = (between(origins[:1], origins)[0] + reach).max()
-        leaves = np.flatnonzero(between(origins[:1], self._centres)[0] - self._radii <= bound)
-        lengths = between(origins, self._centres[leaves])
-        touched = (lengths - reach[:, None]).min(axis=0) <= self._radii[leaves]
-        leaves = leaves[touched][np.argsort(lengths.min(axis=0)[touched])]
-        ranks, counts = by_rank(len(leaves) * self._leaf, 256 * self._exact)
-        places = leaves[ranks // self._leaf] * self._leaf + ranks % self._leaf
-        real = places < self._space.size
-        return self._order[places[real]], counts[real]
+    def _targets(self, origins: np.ndarray, reach: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        places, counts = self._reachable.near(origins, reach.max(axis=0), 256 * self._exact)
+        return self._reachable.points.take(places, 0), counts
 
     def _block(self, origins: np.ndarray, places: np.ndarray) -> np.ndarray:
         space, reach = self._space, self._reach(origins, places)
-        rows, counts = self._candidates(origins, reach.max(axis=0))
-        targets = space.coordinates.take(rows, 0)
+        targets, counts = self._targets(origins, reach)
         excess = squared_lengths(space, space.between(origins, targets))
         least = excess.min(axis=1)
         excess -= least[:, None]

@@ -57,7 +57,7 @@ def anchored_shares(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Shares at as many evenly spread rows as take about `seconds`, and each row's nearest."""
     space = context.coordinate_space
-    count = min(max(int(seconds / softmax.effort()), _FEWEST_ANCHORS), most)
+    count = min(max(int(seconds / softmax.effort), _FEWEST_ANCHORS), most)
     if count >= space.size:
         return softmax.at_rows(np.arange(space.size)), np.arange(space.size, dtype=np.int32)
     context.note(f"Evaluated at {count:,} of the points; each other point shows its nearest one's.")

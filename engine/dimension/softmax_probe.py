@@ -9,8 +9,9 @@ from ..analysis import Analysis, Context
 from ..errors import InputError
 from ..parameters import AUTO, Auto, Whole, declare
 from ..results import Array, Number, Result, Rows
-from .softmax import NARROW, Softmax, squared_lengths, weights_at
+from .softmax import NARROW, shares_of, squared_lengths, weights_at
 from .softmax_plan import AT, DISTANCE, default_distance, placed
+from .thinning import by_rank
 
 _STEPS = 48
 _HEAVIEST = 2000
@@ -39,24 +40,25 @@ def softmax_probe(context: Context, parameters: Parameters) -> Result:
     context.chose(distance=distance)
 
     squares = squared_lengths(space, space.between(origin, space.coordinates)[0])
-    others = np.flatnonzero(np.isfinite(squares))
-    squares = squares[others]
-    weights = weights_at(squares - squares.min(), distance)
-    heaviest = np.argpartition(squares, min(_HEAVIEST, len(others)) - 1)[:_HEAVIEST]
-    heaviest = heaviest[np.argsort(squares[heaviest])]
-    heaviest = heaviest[weights[heaviest] > 1e-3]
+    rows = np.argsort(squares)[: np.isfinite(squares).sum()]
+    squares = squares[rows]
+    excess = squares - squares[0]
+    weights = weights_at(excess, distance)
+    heavy = np.count_nonzero(weights[:_HEAVIEST] > 1e-3)
 
-    low, high = np.sqrt([squares.min(), squares.max()])
-    low = min(max(low, distance / 30), distance) / 2
-    distances = np.geomspace(low, max(high, distance), _STEPS)
-    softmax = Softmax(space, distances, exact=2048 if space.ambient <= NARROW else 64)
+    low, high = np.sqrt(squares[[0, -1]])
+    distances = np.geomspace(np.clip(low, distance / 30, distance) / 2, max(high, distance), _STEPS)
+    ranks, counts = by_rank(len(rows), 4096 if space.ambient <= NARROW else 128)
+    offsets = space.towards(origin[0], space.coordinates[rows[ranks]])
+    excess = excess[ranks]
+    sweep = [(weights_at(excess, d) * counts)[excess <= 40 * d * d] for d in distances.tolist()]
     return context.result(
         f"Spectra of one point at {_STEPS} distances",
         distances=Array(distances, "Distances"),
         distance=Number(distance, "Distance of the weights"),
-        shares=Array(softmax.at_points(origin)[:, 0], "Cumulative shares of variance"),
-        rows=Rows(others[heaviest], "Heaviest rows"),
-        weights=Array(weights[heaviest] / weights.sum(), "Weights"),
+        shares=Array(shares_of(offsets, sweep, space.ambient), "Cumulative shares of variance"),
+        rows=Rows(rows[:heavy], "Heaviest rows"),
+        weights=Array(weights[:heavy] / weights.sum(), "Weights"),
     )
 
 

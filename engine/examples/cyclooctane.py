@@ -25,7 +25,7 @@ def _pilot() -> np.ndarray:
     """Rings closed from puckered octagons, then spread until they cover the surface."""
     random = np.random.default_rng(0)
     rings = _close(_OCTAGON + random.normal(0, 0.5, (1000, 8, 3)) * [0.2, 0.2, 1])
-    for _ in range(4):
+    for _ in range(5):
         rings = _resample(random, rings, _PILOT_SIZE)
     return rings
 
@@ -36,7 +36,7 @@ def _resample(random: Generator, rings: np.ndarray, n: int) -> np.ndarray:
 
     from ..work import map_chunks
 
-    areas = cKDTree(rings).query(rings, 13)[0][:, -1] ** 2
+    areas = cKDTree(rings).query(rings, 4)[0][:, -1] ** 2
     points = np.empty((0, 24))
     while count := n - len(points):
         starts = random.choice(rings, count, p=areas / areas.sum()).reshape(-1, 8, 3)
