@@ -17,7 +17,7 @@ from variscope.engine.analysis import Sample, run
 from variscope.engine.errors import InputError
 from variscope.engine.parameters import Parameter, Switch, as_text, declared
 from variscope.engine.registry import EVERYTHING, KINDS
-from variscope.engine.results import Result
+from variscope.engine.results import Interval, Number, Polynomials, Result, Text
 from variscope.storage import export, project_file, readers
 from variscope.storage.atomic import write_bytes
 from variscope.storage.project import SampleEntry
@@ -190,7 +190,22 @@ def analyse(options: argparse.Namespace) -> None:
         project_file.add_result(options.save, cloud, result)
     if options.output:
         export.write_result(result, cloud, options.output)
-    print(json.dumps(result.plain()) if options.json else "\n".join(export.text_lines(result)))
+    print(json.dumps(result.plain()) if options.json else "\n".join(in_words(result)))
+
+
+def in_words(result: Result) -> list[str]:
+    """The summary, and the fields that are short enough to read."""
+    lines, long = [result.summary], []
+    for name, field in result.fields.items():
+        if isinstance(field, Polynomials):
+            lines += [f"  {polynomial} = 0" for polynomial in field.plain()]
+        elif isinstance(field, Number | Interval | Text) and field.value not in (None, ""):
+            values = field.value if isinstance(field, Interval) else [field.value]
+            words = (f"{value:.6g}" if isinstance(value, float) else str(value) for value in values)
+            lines.append(f"  {name}: {' to '.join(words)}")
+        elif field.listed and field.value is not None:
+            long.append(name)
+    return lines + [f"  with --json or --output: {', '.join(long)}"] * bool(long)
 
 
 def example(options: argparse.Namespace) -> None:

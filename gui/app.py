@@ -1,10 +1,8 @@
 """Starting and ending the application."""
 
 import os
-import signal
 import sys
 from collections.abc import Callable
-from importlib.resources import files
 from typing import NoReturn
 
 from PySide6.QtCore import QSettings, Qt, QtMsgType, qInstallMessageHandler
@@ -13,7 +11,7 @@ from PySide6.QtWidgets import QApplication
 
 from ..storage.recovery import home
 from .collector import Collector
-from .theme import theme
+from .theme import ICONS, theme
 
 
 def application(no_screen: Callable[[], None] = lambda: None) -> QApplication:
@@ -33,7 +31,7 @@ def application(no_screen: Callable[[], None] = lambda: None) -> QApplication:
     qInstallMessageHandler(earlier_handler)
     app.setApplicationName("Variscope")
     app.setStyle("Fusion")
-    app.setWindowIcon(QIcon(str(files("variscope.resources") / "icon.svg")))
+    app.setWindowIcon(QIcon(str(ICONS / "icon.svg")))
     app.styleHints().colorSchemeChanged.connect(theme.refresh)
     return app
 
@@ -42,14 +40,18 @@ def settings() -> QSettings:
     return QSettings(str(home() / "settings.ini"), QSettings.Format.IniFormat)
 
 
-def launch(paths: list[str], no_screen: Callable[[], None]) -> NoReturn:
+def tune_interpreter(app: QApplication) -> None:
+    """Keep the job thread from getting in the window's way."""
     # Each of the window's calls into Qt gives up the GIL, and should get it back soon.
     sys.setswitchinterval(0.0005)
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    Collector(app)
+
+
+def launch(paths: list[str], no_screen: Callable[[], None]) -> NoReturn:
     app = application(no_screen)
     from .window import MainWindow
 
-    Collector(app)
+    tune_interpreter(app)
     window = MainWindow(settings())
     window.show()
     for path in paths:

@@ -77,7 +77,7 @@ def _editor(parameter: Parameter, submit: Callable[[], Any]) -> QWidget:
         return check("", parameter.help, lambda _: submit())
     if isinstance(parameter, Choice) and not isinstance(parameter, Choices):
         options = as_text(parameter, parameter.default), *parameter.options
-        return Chooser(parameter.help, lambda _: submit(), 12).offer({key: key for key in options})
+        return Chooser(parameter.help, lambda _: submit(), 6).offer({key: key for key in options})
     editor = QLineEdit()
     editor.returnPressed.connect(submit)
     return editor

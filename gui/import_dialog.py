@@ -53,6 +53,7 @@ class ImportDialog(QDialog):
         self.array.hide()
         omitted = "array", *readers.ROLES.values()
         self.form = ParameterForm(readers.ReadOptions, self._form_changed, omitted)
+        self.form.setMinimumWidth(36 * self.fontMetrics().averageCharWidth())
         self.table = Grid("The first rows. Under each column's name, choose its role.")
         self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Interactive)
         self.table.horizontalHeader().setDefaultSectionSize(130)

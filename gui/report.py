@@ -86,7 +86,9 @@ def section(
         colouring, marks = colour(field, size, DEFAULT_STYLE), np.zeros(size, np.uint8)
         positions = embedding.positions[:, :3]
         scene = Scene(positions, colouring, marks, DEFAULT_STYLE, LIGHT, flat=embedding.flat)
-        return [Image(embedding.caption, picture(scene, *_PICTURE_SIZE), "png")]
+        return [
+            Image(embedding.caption, picture(scene.fitted(*_PICTURE_SIZE), *_PICTURE_SIZE), "png")
+        ]
 
     def typeset(result: Result) -> list[str]:
         return notation.typeset(result, sample.cloud.columns) if result.kind == "equations" else []

@@ -1,11 +1,13 @@
 """Light and dark colours. The theme follows the system unless the user picks one."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QColor, QGuiApplication, QPalette
 from PySide6.QtWidgets import QApplication
 
+ICONS = Path(__file__).parent.parent / "resources"
 #: Okabe and Ito's colours, which stay apart under colour blindness, and then Tol's.
 DISTINCT = (
     *("#e69f00", "#2f8fd0", "#009e73", "#cc79a7", "#d55e00", "#7cc4ee"),
@@ -50,7 +52,7 @@ class Theme(QObject):
         application = QApplication.instance()
         assert isinstance(application, QApplication)
         application.setPalette(_palette(self.colours))
-        application.setStyleSheet(_STYLE_SHEET.format(c=self.colours))
+        application.setStyleSheet(_STYLE_SHEET.format(c=self.colours, icons=ICONS.as_posix()))
         self.changed.emit()
 
 
@@ -79,6 +81,12 @@ def _palette(colours: Colours) -> QPalette:
 
 _STYLE_SHEET = """
 QMainWindow::separator {{ background: {c.line}; width: 1px; height: 1px; margin: 2px; }}
+QDockWidget {{ titlebar-close-icon: url("{icons}/close.svg");
+    titlebar-normal-icon: url("{icons}/float.svg"); }}
+QCheckBox::indicator, QListView::indicator {{ width: 11px; height: 11px; background: {c.paper};
+    border: 1px solid {c.muted}; border-radius: 2px; }}
+QCheckBox::indicator:checked, QListView::indicator:checked {{ image: url("{icons}/tick.svg"); }}
+QCheckBox::indicator:disabled {{ border-color: {c.line}; }}
 QDockWidget::title {{ padding: 3px 6px; }}
 QTabBar::tab {{ padding: 4px 7px; border: none; border-bottom: 2px solid transparent;
     color: {c.muted}; }}

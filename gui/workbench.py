@@ -86,12 +86,18 @@ class Workbench(QMainWindow):
                 self.tabifyDockWidget(docks[0], dock)
             for dock in reversed(docks):
                 self.reveal(dock.objectName())
+        self._retitle()
         project, findings, local, diagram, barcode = (docks[0] for _, docks in groups)
-        letter, height = self.fontMetrics().averageCharWidth(), self.height()
-        side = max(48 * letter, self.width() // 5)
+        letter, height = self.fontMetrics().horizontalAdvance("n"), self.height()
+        side = max(43 * letter, self.width() // 4)
         below = self.width() - side
         across, down = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
-        self.resizeDocks([project, findings], [27 * letter, side], across)
-        self.resizeDocks([diagram, barcode], [below * 46 // 100, below * 54 // 100], across)
-        self.resizeDocks([diagram], [max(235, height * 30 // 100)], down)
-        self.resizeDocks([findings, local], [height * 48 // 100, height * 52 // 100], down)
+        for docks, sizes, direction in (
+            ([project, findings], [21 * letter, side], across),
+            ([diagram], [max(235, height * 30 // 100)], down),
+            ([diagram, barcode], [below * 46 // 100, below * 54 // 100], across),
+            ([findings, local], [height * 48 // 100, height * 52 // 100], down),
+        ):
+            # Each size holds only once those before it have been laid out.
+            self.layout().activate()  # type: ignore[union-attr]
+            self.resizeDocks(docks, sizes, direction)

@@ -91,6 +91,12 @@ def spectrum_chart(equations: Result) -> Chart | None:
     return Chart(series, "", "distance from zero set", longest > 60, True, level, draggable=True)
 
 
+def _rises(chart: Chart) -> bool:
+    """Whether the curves end high, which leaves the corner below them free."""
+    known = [y for series in chart.series if len(y := series.y[np.isfinite(series.y)])]
+    return sum(np.sign(y[-1] - y[0]) for y in known) > 0
+
+
 class ChartFigure(Figure):
     #: The user has dragged the level to this value.
     level_moved = Signal(float)
@@ -98,7 +104,8 @@ class ChartFigure(Figure):
     def draw(self, chart: Chart) -> None:
         self.label_axes(chart.x_label, chart.y_label)
         self.plotItem.setLogMode(chart.log_x, chart.log_y)
-        legend = self.addLegend(offset=(-2, 2), verSpacing=-6)
+        legend = self.addLegend(verSpacing=-6)
+        legend.setOffset((-2, -2) if _rises(chart) else (-2, 2))
         legend.setLabelTextColor(self.colours.text)
         legend.setBrush(pg.mkBrush(self.colours.paper + "c8"))
         legend.setColumnCount(1 + len(chart.series) // 7)

@@ -63,6 +63,9 @@ class Figure(pg.PlotWidget):
             theme.changed.connect(self.redraw)
         self.redraw()
 
+    def sizeHint(self) -> QSize:
+        return QSize(200, 120)
+
     @property
     def colours(self) -> Colours:
         return LIGHT if self.printed else theme.colours

@@ -16,7 +16,7 @@ from ..figures.persistence import (
     DiagramFigure,
     degree_name,
 )
-from ..widgets import Chooser, Line, column, label, row, set_quietly, slider, tool
+from ..widgets import Chooser, Line, boxed, column, label, row, set_quietly, slider, tool
 from ..workspace import Overlay, Workspace
 from .base import AnalysisPanel, named
 
@@ -47,6 +47,7 @@ class BarcodePanel(AnalysisPanel):
         self._second = QStackedLayout()
         self._second.addWidget(self.diagram)
         self._second.addWidget(self.betti)
+        beside = boxed(self._second)
         self.second = Chooser(
             "The plot beside the barcode",
             lambda _: self._second.setCurrentIndex(self.second.currentIndex()),
@@ -62,7 +63,7 @@ class BarcodePanel(AnalysisPanel):
         self.reading = Line("muted")
         self.body.setLayout(
             column(
-                (row((self.bars, 5), (self._second, 3), spacing=2), 1),
+                (row((self.bars, 5), (beside, 3), spacing=2), 1),
                 row(
                     label("Hide short"),
                     self.shortest,
@@ -75,6 +76,7 @@ class BarcodePanel(AnalysisPanel):
                 spacing=2,
             )
         )
+        self.optional = [beside, self.second]
         for figure in self.bars, self.diagram:
             figure.clicked.connect(lambda place, f=figure: self.choose(f.bar_at(place)))
         self.betti.clicked.connect(self._scale_to)

@@ -31,6 +31,8 @@ from ..widgets import (
 )
 from ..workspace import Workspace
 
+_ROOMY_WIDTH = 800
+
 
 class Panel(QWidget):
     """It catches up with the workspace only while it is on show."""
@@ -118,20 +120,22 @@ class AnalysisPanel(Panel):
         self.method = Chooser("The method", lambda _: self._choose_method(), 9)
         self.method.offer({name: name for name in methods})
         self.run_button = button("Run", "Run this analysis", self._run_or_cancel)
-        self.notes_button = tool("", "Notes on this result", self.fold, checkable=True)
-        self.settings_button = tool("Settings", "Show the parameters", self.fold, checkable=True)
+        self.notes_button = tool("", "Notes on this result", self._fold, checkable=True)
+        self.settings_button = tool("Settings", "Show the parameters", self._fold, checkable=True)
         self.notes = label(wrap=True)
         self._form_holder = column()
         apply = button("Apply", "Run with these parameters (Enter)", self.run)
         reset = button("Defaults", "Run with every parameter automatic", self._run_defaults)
         self._settings = boxed(column(self._form_holder, row(apply, reset, STRETCH)))
-        self.aside = scrolling(
+        self._aside = scrolling(
             boxed(column(self.guide_text, self.notes, self._settings, STRETCH, spacing=8))
         )
         self.body = QWidget()
+        #: Parts of the body that make way for the settings in a small panel.
+        self.optional: list[QWidget] = []
         self.empty = label(role="muted", wrap=True)
         self.empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self._split = row((self.aside, 4), (self.body, 5), (self.empty, 5), spacing=6)
+        self._split = row((self._aside, 4), (self.body, 5), (self.empty, 5), spacing=6)
         tools = self.notes_button, self.settings_button, self.menu_button(), self.guide_button
         heading: QBoxLayout
         if len(methods) > 1:
@@ -141,7 +145,7 @@ class AnalysisPanel(Panel):
         else:
             heading = row((self.summary, 1), self.run_button, *tools, spacing=1)
         self.setLayout(column(heading, self.error, (self._split, 1), margin=4, spacing=3))
-        self.fold()
+        self._fold()
         workspace.result_changed.connect(self._result_changed)
         workspace.jobs.changed.connect(self._show_status)
 
@@ -174,7 +178,7 @@ class AnalysisPanel(Panel):
 
     def _choose_method(self) -> None:
         self._run_defaults()
-        self.fold()
+        self._fold()
 
     def _run_or_cancel(self) -> None:
         running = self.workspace.jobs.job(self.workspace.key(self.name))
@@ -203,7 +207,7 @@ class AnalysisPanel(Panel):
         tip(self.notes_button, self.notes.text()).setVisible(bool(notes))
         self.body.setVisible(result is not None)
         self.empty.setVisible(result is None)
-        self.fold()
+        self._fold()
         self._show_status()
         if result:
             self.show_result(result)
@@ -226,9 +230,9 @@ class AnalysisPanel(Panel):
 
     def toggle_guide(self) -> None:
         super().toggle_guide()
-        self.fold()
+        self._fold()
 
-    def fold(self) -> None:
+    def _fold(self) -> None:
         settings = self.settings_button.isChecked()
         notes = self.notes_button.isChecked() and bool(self.notes.text())
         if settings and self._form_method != self._method():
@@ -241,7 +245,9 @@ class AnalysisPanel(Panel):
             self._fill_form()
         self._settings.setVisible(settings)
         self.notes.setVisible(notes)
-        self.aside.setVisible(settings or notes or self.guide_button.isChecked())
+        self._aside.setVisible(settings or notes or self.guide_button.isChecked())
+        for part in self.optional:
+            part.setHidden(self._aside.isVisibleTo(self) and self.width() < _ROOMY_WIDTH)
 
     def _fill_form(self) -> None:
         result = self.result
@@ -254,7 +260,8 @@ class AnalysisPanel(Panel):
         wide = self.width() > 1.5 * self.height()
         directions = QBoxLayout.Direction
         self._split.setDirection(directions.RightToLeft if wide else directions.TopToBottom)
-        self.aside.setMinimumWidth(240 if wide else 0)
+        self._aside.setMinimumWidth(250 if wide else 0)
+        self._aside.setMaximumWidth(320 if wide else self.maximumWidth())
 
     def fill_export_menu(self, menu: QMenu) -> None:
         exports.add_result_actions(menu, self.workspace, self.name)

@@ -14,7 +14,7 @@ from .base import AnalysisPanel, named
 #: The tick box is also the curve's key.
 _KEY = """
 QCheckBox::indicator {{ width: 7px; height: 7px; border: 2px solid {0}; border-radius: 3px; }}
-QCheckBox::indicator:checked {{ background: {0}; }}
+QCheckBox::indicator:checked {{ image: none; background: {0}; }}
 """
 
 
@@ -36,8 +36,9 @@ class DiagramPanel(AnalysisPanel):
         self._legend = QGridLayout()
         self._legend.setSpacing(3)
         self._legend.setColumnMinimumWidth(1, self.fontMetrics().horizontalAdvance("0.00"))
-        self.legend = boxed(column(self._legend, self._scale, STRETCH))
-        self.body.setLayout(row((self.figure, 1), self.legend))
+        legend = boxed(column(self._legend, self._scale, STRETCH))
+        self.body.setLayout(row((self.figure, 1), legend))
+        self.optional = [legend]
 
     def show_result(self, result: Result) -> None:
         hidden = self.workspace.view("hidden curves", [])
@@ -55,11 +56,6 @@ class DiagramPanel(AnalysisPanel):
         for name, toggle in self.toggles.items():
             toggle.setChecked(name not in hidden)
         self.figure.present(diagram_chart(result, self.workspace.result("dimension"), hidden))
-
-    def fold(self) -> None:
-        super().fold()
-        if hasattr(self, "legend"):
-            self.legend.setHidden(self.aside.isVisibleTo(self) and self.width() < 620)
 
     def _toggled(self) -> None:
         hidden = [name for name, toggle in self.toggles.items() if not toggle.isChecked()]

@@ -41,6 +41,7 @@ class EquationsPanel(AnalysisPanel):
         self._drawn: Result | None = None
         left = column(self.page, row(self.zero_set, residual, STRETCH), spacing=2)
         self.body.setLayout(row((left, 3), (self.figure, 2)))
+        self.optional = [self.figure]
         theme.changed.connect(self.invalidate)
 
     def forget(self) -> None:

@@ -1,5 +1,6 @@
 """What the sample is, in plain words."""
 
+import re
 from html import escape
 
 from ...engine.findings import Finding, findings, headline, is_cone
@@ -35,7 +36,7 @@ class FindingsPanel(Panel):
         sample, results = self.workspace.sample, self.workspace.results()
         self.everything.setEnabled(sample is not None and any(k not in results for k in EVERYTHING))
         found = findings(sample, results) if sample else []
-        parts = [f"<b>{escape(headline(found))}</b>"]
+        parts = [f"<b>{_unbroken(headline(found))}</b>"]
         if sample and not sample.projective and is_cone(results):
             parts.append(
                 "<div>The sample is a cone, so its rows may stand for lines. "
@@ -52,13 +53,22 @@ class FindingsPanel(Panel):
             self.workspace.reveal.emit(target)
 
 
+def _unbroken(text: str) -> str:
+    """As HTML in which a list of numbers stays on one line."""
+    return re.sub(r"(?<=\d,) (?=\d\b[^ ]|\d$)", "&nbsp;", escape(text))
+
+
 def _lines(finding: Finding) -> str:
     muted = f"style='color: {theme.colours.muted}'"
-    known = f" <span {muted}>· known: {escape(finding.known)}</span>" if finding.known else ""
+    known = (
+        f" <span {muted}>·&nbsp;known:&nbsp;{_unbroken(finding.known)}</span>"
+        if finding.known
+        else ""
+    )
     link = f"<a href='{finding.kind}' style='text-decoration: none'>{finding.title}</a>"
     remark = f"<tr><td></td><td colspan='2' {muted}>{escape(finding.remark)}</td></tr>"
     return (
         f"<tr><td style='white-space: nowrap; padding-right: 6px'>{link}</td>"
         f"<td>{escape(finding.answer)}{known}</td>"
-        f"<td align='right' {muted}><nobr>{finding.sureness}</nobr></td></tr>{remark if finding.remark else ''}"
-    )
+        f"<td align='right' {muted}><nobr>{finding.sureness}</nobr></td></tr>"
+    ) + remark * bool(finding.remark)

@@ -1,7 +1,6 @@
 """The rows of controls above and below the cloud."""
 
 from collections.abc import Callable
-from dataclasses import asdict
 
 import numpy as np
 from PySide6.QtGui import QAction
@@ -12,7 +11,6 @@ from ...storage.project import HIDDEN, SELECTED
 from .. import edits
 from ..widgets import STRETCH, Chooser, Line, boxed, column, label, row, tool
 from ..workspace import PRINCIPAL_VIEW, Workspace
-from .scene import Camera
 from .sources import current_source, source_titles
 from .style import StyleEditor
 
@@ -62,7 +60,7 @@ class TopBar(QWidget):
         self.setLayout(column(main, self._axis_row, margin=3))
 
     def reset_camera(self) -> None:
-        self._workspace.set_view("camera", asdict(Camera()))
+        self._workspace.set_view("camera", {})
 
     def refresh(self) -> None:
         workspace, sample = self._workspace, self._workspace.sample
@@ -87,10 +85,12 @@ class TopBar(QWidget):
         assert sample
         columns = list(drawable_columns(sample))[:3] if view == "columns" else []
         self._workspace.set_view("embedding", {"view": view, "columns": columns})
+        self.reset_camera()
 
     def _choose_axes(self, _: str) -> None:
         columns = [name for chooser in self.axes if (name := chooser.currentData())]
         self._workspace.set_view("embedding", {"view": "columns", "columns": columns})
+        self.reset_camera()
 
 
 class BottomBar(QWidget):

@@ -90,6 +90,10 @@ class GLCanvas:
         self._canvas.events.resize.connect(self._restart)
 
     @property
+    def started(self) -> bool:
+        return self._drawn > 0
+
+    @property
     def complete(self) -> bool:
         return self._scene is None or self._drawn >= max(1, len(self._batches))
 

@@ -45,6 +45,7 @@ class Glass(QWidget):
     hovered = Signal(object)
     #: A position in the view.
     probed = Signal(object)
+    resized = Signal()
 
     def __init__(self) -> None:
         super().__init__()
@@ -64,6 +65,7 @@ class Glass(QWidget):
 
     def resizeEvent(self, event: object) -> None:
         self._projected = None
+        self.resized.emit()
 
     def projected(self) -> np.ndarray:
         assert self.scene

@@ -60,8 +60,8 @@ def paint_legend(
             blend.setColorAt((level - 1) / (LEVELS - 1), colouring.colour(level))
         painter.fillRect(bar, blend)
         ends = next(boxes)
-        write(ends, _LEFT, f"{colouring.limits[0]:.4g}", colours.muted)
-        write(ends, _RIGHT, f"{colouring.limits[1]:.4g}", colours.muted)
+        write(ends, _LEFT, f"{colouring.limits[0]:.3g}", colours.muted)
+        write(ends, _RIGHT, f"{colouring.limits[1]:.3g}", colours.muted)
     places = []
     for entry, count in zip(entries, counts, strict=True):
         box = next(boxes)

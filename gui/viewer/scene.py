@@ -12,7 +12,6 @@ from ..theme import Colours
 
 #: How far towards the paper the farthest points fade, and those outside a selection.
 DEPTH_FADE, UNSELECTED_FADE = 0.5, 0.82
-_FILL = 0.94
 
 
 @dataclass(frozen=True)
@@ -34,7 +33,7 @@ class Camera:
         return np.array([right, up, np.cross(right, up)])
 
     def pixels_per_unit(self, width: float, height: float) -> float:
-        return self.zoom * _FILL * min(width, height) / 2
+        return self.zoom * min(width, height) / 2
 
     def orbited(self, dx: float, dy: float) -> Self:
         return replace(self, azimuth=self.azimuth - dx / 130, elevation=self.elevation + dy / 130)
@@ -103,6 +102,18 @@ class Scene:
         matrix = self.camera.rotation(self.flat).T * [scale, -scale, 1]
         offset = [width / 2 + self.camera.pan_x * scale, height / 2 - self.camera.pan_y * scale, 0]
         return matrix.astype(np.float32), np.array(offset, np.float32)
+
+    def fitted(self, width: float, height: float) -> "Scene":
+        """With the camera moved so that the bulk of the cloud fills a view of this size."""
+        some = self.positions[:: 1 + len(self.positions) // 20_000]
+        bulk = some[np.linalg.norm(some, axis=1) < 1.2]
+        seen = (bulk if len(bulk) else some) @ self.camera.rotation(self.flat)[:2].T
+        low, high = seen.min(axis=0), seen.max(axis=0)
+        # Less of the width is taken, to leave room for the legend.
+        scale = (np.array([0.62 * width, 0.86 * height]) / np.maximum(high - low, 0.1)).min()
+        zoom = float(scale * self.camera.zoom / self.camera.pixels_per_unit(width, height))
+        pan_x, pan_y = (-(low + high) / 2).tolist()
+        return replace(self, camera=replace(self.camera, zoom=zoom, pan_x=pan_x, pan_y=pan_y))
 
     def project(self, positions: np.ndarray, width: float, height: float) -> np.ndarray:
         """Three rows: x, y and nearness."""

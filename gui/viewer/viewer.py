@@ -57,6 +57,7 @@ class Viewer(QWidget):
 
         self.glass.camera_moved.connect(lambda camera: workspace.set_view("camera", asdict(camera)))
         self.glass.selected.connect(lambda mask, mode: edits.select(workspace, mask, mode))
+        self.glass.resized.connect(self._later.start)
         self.glass.picked.connect(workspace.set_focus)
         self.glass.hovered.connect(self._describe)
         self.glass.probed.connect(self._probe)
@@ -140,6 +141,8 @@ class Viewer(QWidget):
                 embedding.flat,
                 tuple(filter(None, shapes)),
             )
+        if self.scene and not workspace.view("camera") and not self._tour_time:
+            self.scene = self.scene.fitted(self.glass.width(), self.glass.height())
         self.canvas.show_scene(self.scene)
         self.glass.show_scene(self.scene)
         self.bottom.refresh()

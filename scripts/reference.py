@@ -1,0 +1,51 @@
+"""Writes docs/reference.md from the declarations: python scripts/reference.py"""
+
+import inspect
+from pathlib import Path
+
+from variscope.engine import examples, registry
+from variscope.engine.parameters import as_text, declared
+from variscope.storage.readers import ReadOptions
+
+PAGE = Path(__file__).parent.parent / "docs" / "reference.md"
+INTRODUCTION = """# Reference
+
+Every analysis and parameter. `scripts/reference.py` writes this page from their declarations.
+A parameter `max_degree` is the flag `--max-degree`. Every analysis also takes `projective`.
+"""
+
+
+def table(parameters):
+    rows = [
+        f"| `{name}` | {as_text(p, p.default)} | {p.allowed()} | {p.help} |"
+        for name, p in declared(parameters).items()
+    ]
+    head = ["| Parameter | Default | Takes | Meaning |", "|---|---|---|---|"]
+    return "\n".join(head + rows) if rows else "It has no parameters."
+
+
+def sections():
+    for name, kind in registry.KINDS.items():
+        if not kind.function:
+            continue
+        yield f"## {kind.title}"
+        yield f"`variscope.{kind.function}(points, …)`, or `variscope {name} FILE`."
+        for method in kind.methods:
+            analysis = registry.analysis(name, method)
+            if method:
+                yield f'### `method="{method}"`'
+            needs = "\n\nIt needs coordinates, not a distance matrix." * analysis.needs_coordinates
+            yield inspect.getdoc(analysis.function) + needs
+            yield table(analysis.parameters)
+    yield "## Reading a file\n\n`variscope.read(path, …)`, and every command that takes a FILE."
+    yield table(ReadOptions)
+    yield "## Examples\n\n`variscope.example(name, …)`, or `variscope example NAME --output FILE`."
+    yield table(examples.Parameters)
+
+
+def reference():
+    return "\n".join([INTRODUCTION, "\n\n".join(sections()), ""])
+
+
+if __name__ == "__main__":
+    PAGE.write_text(reference(), "utf-8")

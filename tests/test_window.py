@@ -1,0 +1,289 @@
+"""The whole path through the real window: open, look, save, quit and reopen."""
+
+import os
+import subprocess
+import sys
+import time
+
+import numpy as np
+import psutil
+import pytest
+from PySide6.QtWidgets import QApplication, QMessageBox
+
+import variscope
+from driver import pixels
+from variscope.engine import work
+from variscope.engine.registry import FIRST_LOOK
+from variscope.gui import edits
+from variscope.gui.jobs import Job
+from variscope.gui.theme import DARK, DISTINCT, theme
+
+ORANGE, BLUE, GREEN = DISTINCT[:3]
+
+
+def choose(button):
+    return lambda box: box.button(button).click()
+
+
+@pytest.fixture
+def mixed_file(tmp_path):
+    path = tmp_path / "mixed.csv"
+    np.savetxt(path, variscope.example("circle-and-sphere", n=1200).points, delimiter=",")
+    return path
+
+
+def save_quit_reopen(app, launch, path, monkeypatch):
+    app.answer(choose(QMessageBox.StandardButton.Save), app.path(path))
+    app.window.close()
+    app.wait(lambda: not app.window.isVisible())
+    app.quit()
+    monkeypatch.setattr("variscope.gui.workspace.run", lambda *_: pytest.fail("recomputed"))
+    again = launch()
+    again.drop(path)
+    return again
+
+
+def test_open_look_save_quit_reopen(app, launch, mixed_file, tmp_path, monkeypatch):
+    app.drop(mixed_file)
+    glass = app.viewer.glass
+    assert app.viewer.opengl
+    assert [entry.name for _, entry in glass.legend] == ["1", "2"]
+    assert app.count(glass, ORANGE) > 800 and app.count(glass, BLUE) > 1500
+    assert all(app.count(app.panels["diagram"].figure, ink) > 40 for ink in (ORANGE, BLUE, GREEN))
+    assert app.count(app.panels["barcode"].bars, GREEN) > 100
+    unturned = pixels(app.screen(glass))
+    app.drag(glass, [(400, 200), (430, 220), (470, 250)])
+    turned, results = pixels(app.screen(glass)), app.workspace.results()
+    assert not np.array_equal(turned, unturned)
+
+    again = save_quit_reopen(app, launch, tmp_path / "work.variscope", monkeypatch)
+    assert np.array_equal(pixels(again.screen(again.viewer.glass)), turned)
+    assert again.count(again.panels["barcode"].bars, GREEN) > 100
+    for kind in FIRST_LOOK:
+        assert again.workspace.result(kind).plain() == results[kind].plain()
+    assert not again.documents.modified
+    assert again.documents.recent() == [tmp_path / "work.variscope"]
+
+
+@pytest.mark.parametrize(
+    "name", ["cyclooctane", "so3", "rank_one_2x3", "rank_two_3x4", "forty_points"]
+)
+def test_published_samples(app, launch, reference_folder, tmp_path, monkeypatch, name):
+    app.drop(reference_folder / f"{name}.csv")
+    assert set(app.workspace.results()) == set(FIRST_LOOK)
+    assert "% of the variance" in app.viewer.bottom.caption.text()
+    again = save_quit_reopen(app, launch, tmp_path / "work.variscope", monkeypatch)
+    assert set(again.workspace.results()) == set(FIRST_LOOK)
+    assert again.count(again.panels["diagram"].figure, ORANGE) > 20
+
+
+def test_without_opengl_the_flat_canvas_takes_over(launch, mixed_file, monkeypatch):
+    monkeypatch.setattr("variscope.gui.viewer.viewer.has_opengl", lambda: False)
+    app = launch()
+    app.drop(mixed_file)
+    assert app.count(app.viewer.glass, ORANGE) > 800 and app.count(app.viewer.glass, BLUE) > 1500
+
+
+def test_planar_data_pan_and_never_turn_and_the_theme_changes(app):
+    app.click(app.window.welcome.examples["circle"])
+    before = app.viewer.scene.camera
+    app.drag(app.viewer.glass, [(300, 200), (320, 200), (340, 200)])
+    after = app.viewer.scene.camera
+    assert after.azimuth == before.azimuth and after.pan_x > before.pan_x
+    app.act("Reset camera")
+    assert app.viewer.scene.camera == before
+    app.act("Dark")
+    assert theme.colours == DARK and app.count(app.viewer.glass, DARK.paper, 2) > 100_000
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("", "empty"),
+        ("1,2\n3,oops\n5,6\n7,8\n", "oops"),
+        ("1,2\n3,inf\n5,6\n", "column 2"),
+        ("1,2,3\n", "one point"),
+        ("1,2\n1,2\n1,2\n", "equal"),
+    ],
+)
+def test_a_bad_file_names_its_cause_and_loses_nothing(app, tmp_path, text, cause):
+    app.example("circle", n=100)
+    before = app.workspace.project
+    (tmp_path / "bad.csv").write_text(text)
+    app.drop(tmp_path / "bad.csv")
+    assert cause in app.window.banner.message.text()
+    assert app.workspace.project == before
+
+
+def test_a_foreign_project_is_refused_and_the_work_stays(app, tmp_path):
+    app.example("circle", n=100)
+    (tmp_path / "fake.variscope").write_text("not a project")
+    app.answer(choose(QMessageBox.StandardButton.Discard))
+    app.drop(tmp_path / "fake.variscope")
+    assert "not a Variscope project" in app.window.banner.message.text()
+    assert app.workspace.stored("local") and app.documents.modified
+
+
+def test_a_zero_row_keeps_the_sample_euclidean(app):
+    points = np.random.default_rng(0).normal(size=(60, 3))
+    points[4] = 0
+    edits.add_sample(app.workspace, variscope.Cloud(points))
+    app.settle()
+    app.viewer.top.space.pick("projective")
+    app.settle()
+    assert "Row 5" in app.window.banner.message.text()
+    assert app.viewer.top.space.currentData() == "euclidean"
+
+
+def test_each_space_has_its_own_results(app):
+    app.example("sphere", n=500)
+    app.viewer.top.space.pick("projective")
+    app.settle()
+    assert app.workspace.stored("barcode").betti == [1, 1, 1]
+    app.viewer.top.space.pick("euclidean")
+    app.settle()
+    assert app.workspace.stored("barcode").betti == [1, 0, 1]
+
+
+def test_a_bad_parameter_fails_in_its_panel(app):
+    app.example("circle", n=200)
+    panel, before = app.panel("barcode"), app.workspace.stored("barcode")
+    app.click(panel.settings_button)
+    app.type(panel.form.editors["field"], "4")
+    assert panel.error.isVisible() and "prime" in panel.error.text()
+    assert app.workspace.stored("barcode") is before
+    app.type(panel.form.editors["field"], "3")
+    assert not panel.error.isVisible()
+    assert app.workspace.stored("barcode").parameters["field"] == 3
+
+
+def test_softmax_sliders_preview_and_then_store_the_exact_result(app):
+    app.example("sphere", n=500)
+    panel = app.panel("local")
+    panel.method.pick("softmax-pca")
+    app.settle()
+    assert app.viewer.scene.colouring.limits
+    panel.variance.setValue(40)
+    assert np.median(app.workspace.result("local").dimension) < 1
+    app.wait(lambda: app.workspace.stored("local").parameters["variance"] == 0.4)
+    stored = app.workspace.stored("local")
+    exact = variscope.local_dimension(app.workspace.sample.cloud, "softmax-pca", **stored.requested)
+    assert np.array_equal(stored.dimension, exact.dimension)
+    app.viewer.top.style_editor.round.click()
+    app.settle()
+    assert app.viewer.scene.colouring.limits is None
+
+
+def test_a_result_goes_to_the_sample_that_asked(app):
+    app.documents.add_example("circle", n=200)
+    app.documents.add_example("sphere", n=400)
+    app.settle()
+    found = [s.latest("dimension").result.get().dimension for s in app.workspace.project.samples]
+    assert found == [1, 2]
+
+
+def test_cancel_kills_a_call_that_cannot_be_interrupted(app):
+    endless = Job("endless", "Endless", lambda: work.isolated(time.sleep, 3600))
+    app.workspace.jobs.submit(endless)
+    answers = []
+    app.wait(lambda: psutil.Process().children())
+    app.workspace.task("click", "Click", lambda: 7, answers.append)
+    app.wait(lambda: answers)
+    app.click(app.window.status.cancel)
+    app.example("circle", n=100)
+    assert answers == [7] and app.workspace.stored("barcode").betti == [1, 1]
+
+
+def test_the_app_carries_on_when_the_worker_process_dies(app):
+    app.workspace.task("fatal", "Fatal", lambda: work.isolated(os._exit, 9))
+    app.settle()
+    assert "worker process died" in app.window.banner.message.text()
+    app.example("circle", n=100)
+    assert app.workspace.stored("barcode").betti == [1, 1]
+
+
+def test_cancelling_the_question_keeps_the_window_open(app):
+    app.example("circle", n=100)
+    app.answer(choose(QMessageBox.StandardButton.Cancel))
+    app.window.close()
+    app.settle()
+    assert app.window.isVisible() and app.workspace.stored("local")
+
+
+def test_a_failed_save_keeps_the_work_and_offers_save_as(app, tmp_path):
+    app.example("circle", n=100)
+    app.answer(app.path(tmp_path / "first"))
+    app.act("Save")
+    (tmp_path / "first.variscope").unlink()
+    app.act("Select all")
+    app.act("Save")
+    assert "deleted" in app.window.banner.message.text() and app.documents.modified
+    app.answer(app.path(tmp_path / "second"))
+    app.press(app.window.banner, "Save As")
+    assert (tmp_path / "second.variscope").exists() and not app.documents.modified
+
+
+CRASH = """
+import os, driver
+app = driver.Driver()
+app.example("circle", n=100)
+app.wait(lambda: app.documents.settled)
+app.settle()
+os._exit(1)
+"""
+
+
+def test_work_comes_back_after_a_crash(launch):
+    subprocess.run([sys.executable, "-c", CRASH], cwd=os.path.dirname(__file__), check=False)
+    app = launch()
+    app.settle()
+    assert "unsaved work on Circle" in app.window.banner.message.text()
+    app.press(app.window.banner, "Restore")
+    assert app.workspace.stored("barcode").betti == [1, 1] and app.documents.modified
+
+
+def test_the_dock_layout_is_remembered(app, launch):
+    app.example("circle", n=100)
+    app.window.workbench.docks["diagram"].close()
+    app.quit()
+    again = launch()
+    again.example("circle", n=100)
+    assert not again.panels["diagram"].isVisible() and again.panels["barcode"].isVisible()
+    again.act("Reset layout")
+    assert again.panels["diagram"].isVisible()
+
+
+def test_an_ambiguous_table_asks_and_one_click_answers(app):
+    QApplication.clipboard().setText(
+        "x,y\n" + "".join(f"{i * i},{i % 7}.5\n" for i in range(30)) + "3,\n"
+    )
+    app.act("Paste table")
+    assert not app.workspace.project.samples
+    app.press(app.window.banner, "Drop")
+    assert app.workspace.sample.cloud.points.shape == (30, 2)
+
+
+def test_the_preview_changes_how_a_file_is_read(app, tmp_path):
+    table = np.random.default_rng(0).normal(size=(50, 3))
+    np.savetxt(tmp_path / "table.csv", table, delimiter=",", header="a,b,c", comments="")
+    app.drop(tmp_path / "table.csv")
+    app.click(app.window.status.reread)
+    dialog = QApplication.activeModalWidget()
+    dialog.roles[2].pick("label")
+    app.settle()
+    dialog.accept()
+    app.settle()
+    assert len(app.workspace.project.samples) == 1
+    assert app.workspace.sample.cloud.columns == ("a", "b")
+    assert list(app.workspace.sample.cloud.labels) == ["c"]
+
+
+def test_a_wide_table_opens_the_preview_to_be_transposed(app, tmp_path):
+    np.savetxt(tmp_path / "wide.csv", variscope.example("sphere", n=300).points.T, delimiter=",")
+    app.drop(tmp_path / "wide.csv")
+    dialog = QApplication.activeModalWidget()
+    dialog.form.editors["transpose"].click()
+    app.settle()
+    dialog.accept()
+    app.settle()
+    assert app.workspace.sample.cloud.points.shape == (300, 3)
