@@ -15,7 +15,7 @@ from .work import map_chunks
 RowIndex = np.ndarray | slice
 EVERY_ROW = slice(None)
 SHARED_NEIGHBOURS = 32
-_EXACT_DIAMETER_WORK = 400_000_000
+_EXACT_DIAMETER_WORK = 2_500_000_000
 
 
 class Space(ABC):
@@ -86,7 +86,7 @@ class Space(ABC):
     @cached_property
     def diameter(self) -> float:
         """Exact on a few thousand points; on more, the longest pair that hopping finds."""
-        if self.size**2 * self.ambient <= _EXACT_DIAMETER_WORK:
+        if self.size**2 * (self.ambient + 30) <= _EXACT_DIAMETER_WORK:
             return max(
                 map_chunks(
                     lambda rows: float(self.distances(rows, slice(rows.start, None)).max()),
