@@ -62,6 +62,7 @@ KINDS = {
     "equations": Kind("Equations", "equations", {"": "algebra.equations"}),
     "geometry": Kind("Geometry", "geometry", {"": "algebra.geometry"}),
     "singular": Kind("Singular points", "singularities", {"": "algebra.singularities"}),
+    "neighbourhood": Kind("Neighbourhood", "", {"": "dimension.neighbourhood"}),
     "spectra": Kind("Softmax spectra", "softmax_spectra", {"": "dimension.softmax_spectra"}),
     "sweep": Kind("Softmax sweep", "", {"": "dimension.softmax_sweep"}),
     "probe": Kind("Softmax probe", "", {"": "dimension.softmax_probe"}),

@@ -3,61 +3,139 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.sparse import csr_array
-from scipy.sparse.csgraph import connected_components
 
 from ..analysis import Analysis, Context
-from ..results import PerPoint, Result, Table
-from ..work import map_chunks
+from ..cloud import MAX_VALUES
+from ..errors import InputError
+from ..parameters import Switch, declare
+from ..results import Array, Field, PerPoint, Result, Table
+from ..spaces import CoordinateSpace
+from ..work import map_chunks, stage
+from .chart import Chart, chart_of
+from .survey import survey
+from .tangents import tangent_spaces
+
+LOW_CONFIDENCE = 0.5
+_PREVIEW_POINTS = 2000
+_PREVIEW_VALUES = 1_000_000
 
 
 @dataclass(frozen=True)
 class Parameters:
-    pass
+    tangents: bool = declare(
+        Switch(False, "Also give an orthonormal basis of each tangent space.", advanced=True)
+    )
 
 
 def local_auto(context: Context, parameters: Parameters) -> Result:
-    """The smallest d with a clear gap in the local PCA spectrum, at the first size with one."""
+    """A whole-number dimension at each point, read above the noise and below the curvature.
+
+    The 10, 20, 40, … nearest points are measured for their thickness t₁ ≥ t₂ ≥ … in each
+    direction, both as they lie (PCA) and with their curvature removed by quadrics. The dimension
+    is the least d whose gap log(t_d / t_{d+1}) stands clear of chance and of the gaps above it,
+    or the number of directions where there is no such gap. An isolated point that lies on no
+    nearby patch is an outlier, and gets NaN.
+
+    `confidence` runs from 0 to 1. `scale` is the radius, and `neighbors` the number of distinct
+    points, at which the dimension was read. `noise` is the standard deviation in each normal
+    direction. `piece` numbers the connected parts of one dimension, which `pieces` lists. With
+    `tangents=True`, `tangents[i]` holds orthonormal rows that span the tangent space at row i,
+    followed by zero rows.
+
+    After Little, Maggioni and Rosasco, *Multiscale geometric methods for data sets I*.
+    """
     space = context.space
-    sites = np.sort(np.random.default_rng(0).permutation(space.size)[:1000])
-    near = space.subset(sites).nearest(24).indices
-    found = np.zeros((len(sites), 5))
-    for size in sorted({min(k, space.size - 1) for k in (16, 32, 64, 128, 256)}):
-        indices, distances = space.nearest(size, sites)
-        offsets = space.offsets(sites, indices)
-        spread = np.linalg.svd(offsets - offsets.mean(1, keepdims=True), compute_uv=False)
-        spread = np.maximum(spread, 1e-6 * spread[:, :1] + 1e-300) / np.sqrt(size)
-        spread = np.c_[spread, spread[:, -1]]
-        gaps = -np.diff(np.median(np.log(spread)[near], axis=1))[:, : max(1, size // 5)]
-        clear = gaps > 0.5 + 2 / np.sqrt(size)
-        sure = clear.any(axis=1)
-        dimension = np.where(sure, clear.argmax(axis=1) + 1, min(space.ambient, size))
-        noise = spread[np.arange(len(sites)), np.minimum(dimension, spread.shape[1] - 1)]
-        now = np.c_[dimension, sure, distances[:, -1], noise, np.full(len(sites), size)]
-        found = np.where(found[:, 1:2] > 0, found, now)
-    site = np.concatenate(
-        map_chunks(lambda rows: space.distances(rows, sites).argmin(axis=1), space.size, 1000)
-    )
-    dimension, confidence, scale, noise, neighbors = found[site].T
-    start, place = np.nonzero(found[near, 0] == found[:, :1])
-    graph = csr_array((np.ones(len(start)), (start, near[start, place])), (len(sites),) * 2)
-    part = connected_components(graph, directed=False)[1][site]
-    _, first, part, sizes = np.unique(part, True, True, True)
-    order = np.argsort(-sizes, kind="stable")
-    pieces = [
-        {"piece": number, "dimension": int(dimension[first[old]]), "size": int(sizes[old])}
-        for number, old in enumerate(order, 1)
+    if parameters.tangents and not isinstance(space, CoordinateSpace):
+        raise InputError("Tangent spaces need coordinates, and this is a distance matrix.")
+    with stage(0, 0.1, "Looking over the sample"):
+        if context.shows_partial and isinstance(space, CoordinateSpace):
+            _preview(context, space)
+        chart = chart_of(space)
+    with stage(0.1, 0.5 if parameters.tangents else 1):
+        found = survey(chart, space.ambient)
+    dimension, confidence = found.dimension[chart.place], found.confidence[chart.place]
+    piece, pieces = _number_pieces(found.piece[chart.place], dimension)
+    fields: dict[str, Field] = {
+        "dimension": _dimension_field(dimension),
+        "confidence": PerPoint(confidence, "Confidence"),
+        "scale": PerPoint(chart.length(found.scale[chart.place]), "Scale"),
+        "noise": PerPoint(chart.length(found.noise[chart.place]), "Noise"),
+        "neighbors": PerPoint(found.size[chart.place], "Neighbours"),
+        "piece": PerPoint(piece, "Piece", whole=True, missing="outlier"),
+        "pieces": Table(pieces, "Pieces"),
+    }
+    summary = _summary(dimension)
+    if np.median(confidence[dimension > 0]) < LOW_CONFIDENCE:
+        summary += " (low confidence)"
+        context.note(
+            "The sample is too sparse or too noisy to be sure of its dimension. More points "
+            "would help."
+        )
+    if parameters.tangents:
+        if space.size * dimension.max() * chart.axes.shape[1] > MAX_VALUES:
+            raise InputError(
+                f"The tangent spaces would hold over {MAX_VALUES:,} values; use fewer points."
+            )
+        with stage(0.5, 1, "Fitting tangent spaces"):
+            bases = tangent_spaces(space, context.result(summary, **fields), np.arange(space.size))
+        fields["tangents"] = Array(bases, "Tangent spaces")
+    return context.result(summary, **fields)
+
+
+def _preview(context: Context, space: CoordinateSpace) -> None:
+    """On a large sample, show each row with the dimension of the nearest row of a small one."""
+    if space.coordinates.size < _PREVIEW_VALUES or space.size < 5 * _PREVIEW_POINTS:
+        return
+    some = space.subset(np.random.default_rng(0).choice(space.size, _PREVIEW_POINTS, False))
+    if not some.distances(slice(0, 1)).max() > 1e-14 * space.homogeneous:
+        return
+    with stage(0, 0.5):
+        chart = Chart(some)
+        rough = survey(chart, space.ambient, least_sites=200).dimension[chart.place]
+    # A few hundred landmarks colour a million rows in a moment; outliers would each colour many.
+    marks = np.flatnonzero(rough)[:256]
+    landmarks = some.subset(marks)
+    with stage(0.5, 0.8):
+        nearest = map_chunks(
+            lambda rows: landmarks.search(space.coordinates[rows], 1).indices[:, 0],
+            space.size,
+            200_000 // space.ambient,
+        )
+    dimension = rough[marks][np.concatenate(nearest)]
+    context.publish(f"{_summary(dimension)} (first look)", dimension=_dimension_field(dimension))
+
+
+def _dimension_field(dimension: np.ndarray) -> PerPoint:
+    values = np.where(dimension > 0, dimension, np.nan)
+    return PerPoint(values, "Dimension", whole=True, missing="outlier")
+
+
+def _number_pieces(roots: np.ndarray, dimension: np.ndarray) -> tuple[np.ndarray, list[dict]]:
+    """Number the pieces from 1, largest first."""
+    inliers = dimension > 0
+    sizes = np.bincount(roots[inliers], minlength=roots.max() + 1)
+    order = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]
+    numbers, dimensions = np.zeros((2, len(sizes)), int)
+    numbers[order] = np.arange(1, len(order) + 1)
+    dimensions[roots[inliers]] = dimension[inliers]
+    table = [
+        {"piece": int(numbers[root]), "dimension": int(dimensions[root]), "size": int(sizes[root])}
+        for root in order
     ]
-    return context.result(
-        f"Mostly dimension {pieces[0]['dimension']}",
-        dimension=PerPoint(dimension, "Dimension", whole=True, missing="outlier"),
-        confidence=PerPoint(confidence, "Confidence"),
-        scale=PerPoint(scale, "Scale"),
-        noise=PerPoint(noise, "Noise"),
-        neighbors=PerPoint(neighbors, "Neighbours"),
-        piece=PerPoint(np.argsort(order)[part] + 1.0, "Piece", whole=True, missing="outlier"),
-        pieces=Table(pieces, "Pieces"),
-    )
+    return np.where(inliers, numbers[roots], np.nan), table
+
+
+def _summary(dimension: np.ndarray) -> str:
+    counts = np.bincount(dimension)
+    shares = counts / len(dimension)
+    common = 1 + np.argsort(-counts[1:], kind="stable")[:4]
+    common = common[shares[common] >= min(0.01, shares[common[0]])]
+    if len(common) == 1 and shares[common[0]] + shares[0] > 0.995:
+        text = f"Dimension {common[0]}"
+    else:
+        listed = ", ".join(f"{d} ({100 * shares[d]:.0f} %)" for d in sorted(common))
+        text = f"Dimension{'s' * (len(common) > 1)} {listed}"
+    return text + (f"; {counts[0]:,} outlier{'s' * int(counts[0] > 1)}" if counts[0] else "")
 
 
 ANALYSIS = Analysis("Automatic local dimension", Parameters, local_auto)

@@ -1,0 +1,199 @@
+"""Any sample as distinct points in a few Euclidean coordinates, with neighbourhoods of any size."""
+
+from collections.abc import Callable
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from numba import njit
+
+from ..neighbours import Index
+from ..spaces import CoordinateSpace, Euclidean, Space
+from ..work import map_chunks, progress
+
+#: Spreads below this share of the largest are rounding error.
+RESOLUTION = 1e-5
+NEIGHBOURS = 16
+_USUAL_WIDTH, _MOST_WIDTH = 48, 160
+_LARGEST_CLUMP = 128
+_charts: WeakKeyDictionary[Space, "Chart"] = WeakKeyDictionary()
+
+
+class Chart:
+    """The sample's distinct points along its principal axes.
+
+    Row i of the sample is `points[place[i]]`, and `sources` leads back. A step in the chart is
+    `step @ axes * unit` in the data. A projective point appears twice, as u and as −u. `lots`
+    holds a fixed uniform number for each point, so those below a bound are a fair subsample.
+    `span` counts the directions that the sample spans, and `left_out` is its variance along those
+    that the chart omits.
+    """
+
+    def __init__(self, space: Space) -> None:
+        given = space.coordinates if isinstance(space, CoordinateSpace) else _unfold(space)
+        self.sources, self.place = _distinct(given)
+        self.mirrored = space.homogeneous
+        self._project(given)
+        self._merge_clumps()
+        self.size = len(self.sources)
+        if self.mirrored:
+            self.points = np.vstack([self.points, -self.points])
+            self.sources = np.tile(self.sources, 2)
+        self.space = Euclidean(self.points)
+        self.lots = np.random.default_rng(0).random(len(self.points))
+        self._thinned: dict[int, tuple[np.ndarray, Index]] = {}
+
+    def _project(self, given: np.ndarray) -> None:
+        columns = given.shape[1]
+        some = given[self.sources[:: 1 + len(self.sources) * columns // 2_000_000]]
+        centre = np.zeros(columns)
+        if not self.mirrored:
+            lengths = np.linalg.norm(some - np.median(some, axis=0), axis=1)
+            centre = some[lengths <= np.quantile(lengths, 0.75)].mean(axis=0)
+        some = some - centre
+        lengths = np.linalg.norm(some, axis=1, keepdims=True)
+        self.unit = float(np.quantile(lengths, 0.75, method="lower") or lengths.max() or 1)
+        # Far rows are drawn in, so that none can take over an axis.
+        some /= np.maximum(lengths, 2 * self.unit) / 2
+        (spreads,), (axes,) = principal_axes(some[None])
+        rank = max(1, int(np.sum(spreads > RESOLUTION * spreads[0])))
+        self.span = rank if rank < len(some) - 1 else int(np.ptp(some, axis=0).astype(bool).sum())
+        steps = spreads[: min(rank - 1, _MOST_WIDTH, len(some) // 2)]
+        cliffs = np.flatnonzero(steps > 2 * spreads[1 : len(steps) + 1])
+        width = max(_USUAL_WIDTH, cliffs.max(initial=0) + 8)
+        # A small part may span an axis that a subsample missed.
+        self.axes = axes[: min(width, rank) if len(some) == len(self.sources) else width]
+        self.left_out = float(np.sum(spreads[width:] ** 2))
+        self.points = np.concatenate(
+            map_chunks(
+                lambda rows: (given[self.sources[rows]] - centre) @ (self.axes.T / self.unit),
+                len(self.sources),
+                500_000 // columns,
+            )
+        )
+        # A row so far away that its squares would overflow is an outlier all the same.
+        np.clip(self.points, -1e30, 1e30, out=self.points)
+
+    def _merge_clumps(self) -> None:
+        """Where near repeats are common, keep one point of each clump of them.
+
+        A point's j nearest form a clump with it if the next is over j + 6 times as far.
+        """
+        space = Euclidean(self.points)
+        probes = np.arange(0, space.size, 1 + space.size // 300)
+        distances = space.nearest(min(_LARGEST_CLUMP, space.size // 4), probes).distances
+        ranks = np.arange(1, distances.shape[1])
+        sizes = ((distances[:, 1:] > (ranks + 6) * distances[:, :-1]) * ranks).max(1, initial=0)
+        # On a curve, chance alone puts one point in six in a clump.
+        if (sizes > 0).mean() < 0.3:
+            return
+        tolerance, order = 3 * np.median(distances[sizes > 0, sizes[sizes > 0] - 1]), space.order
+
+        def leaders(rows: slice) -> np.ndarray:
+            indices, distances = space.around(order[rows], sizes.max() + 2)
+            return np.where(distances <= tolerance, indices, space.size).min(axis=1)
+
+        links = np.empty((space.size, 1), int)
+        links[order, 0] = np.concatenate(map_chunks(leaders, space.size, 1024))
+        kept, place = np.unique(components(links), return_inverse=True)
+        self.points, self.sources = self.points[kept], self.sources[kept]
+        self.place = place[self.place]
+
+    def length(self, lengths: np.ndarray) -> np.ndarray:
+        """Lengths in the chart as distances in the sample's space."""
+        chords = lengths * self.unit
+        return 2 * np.arcsin(np.minimum(chords / 2, 1)) if self.mirrored else chords
+
+    def searcher(self, size: int, most: int) -> Callable[[np.ndarray], np.ndarray]:
+        """Finds the `size` points nearest to each site, or a fair choice of `most` of them."""
+        if size <= most:
+            return lambda sites: self.space.around(sites, size).indices
+        if size not in self._thinned:
+            rows = np.flatnonzero(self.lots < most / size)
+            self._thinned[size] = rows, Index(self.points[rows])
+        rows, index = self._thinned[size]
+        return lambda sites: rows[index.query(self.points[sites], most).indices]
+
+
+def chart_of(space: Space) -> Chart:
+    if space not in _charts:
+        _charts[space] = Chart(space)
+    return _charts[space]
+
+
+def principal_axes(centred: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For each table of a stack, its standard deviations, largest first, and their directions."""
+    count, width = centred.shape[1:]
+    values, vectors = np.linalg.eigh(
+        centred.mT @ centred if width <= count else centred @ centred.mT
+    )
+    lengths, axes = np.sqrt(np.maximum(values[:, ::-1], 0)), vectors.mT[:, ::-1]
+    if width > count:
+        axes = axes @ centred / np.maximum(lengths, 1e-8 * lengths[:, :1] + 1e-300)[:, :, None]
+    return lengths / np.sqrt(count), axes
+
+
+def components(links: np.ndarray, colours: np.ndarray | None = None) -> np.ndarray:
+    """The first vertex of each vertex's component, where i joins `links[i]` of its own colour."""
+    colours = np.zeros(len(links)) if colours is None else colours
+    return _join(np.ascontiguousarray(links, np.int32), colours.astype(np.int32))
+
+
+@njit(nogil=True, cache=True)
+def _join(links: np.ndarray, colours: np.ndarray) -> np.ndarray:
+    parent = np.empty(len(links), np.int32)
+    for vertex in range(len(links)):
+        parent[vertex] = vertex
+    for vertex in range(len(links)):
+        for other in links[vertex]:
+            if colours[other] == colours[vertex]:
+                one, two = parent[vertex], parent[other]
+                while one != two:
+                    if one < two:
+                        one, two = two, one
+                    above = parent[one]
+                    parent[one] = min(above, two)
+                    one = two if above == one else above
+    for vertex in range(len(links)):
+        parent[vertex] = parent[parent[vertex]]
+    return parent
+
+
+def _unfold(space: Space) -> np.ndarray:
+    """Coordinates from distances, by classical scaling on landmarks."""
+    landmarks = np.sort(np.random.default_rng(0).random(space.size).argsort()[:800])
+    among = space.distances(landmarks, landmarks)
+    remoteness = np.median(among, axis=1)
+    typical = np.median(remoteness)
+    if typical > 0:
+        landmarks = landmarks[remoteness <= 100 * typical]
+    squares = space.distances(columns=landmarks) ** 2
+    squares -= squares[landmarks].mean(axis=0)
+    squares -= squares.mean(axis=1, keepdims=True)
+    values, vectors = np.linalg.eigh(squares[landmarks] / -2)
+    # Negative eigenvalues show how far the distances are from Euclidean ones.
+    kept = values > max(RESOLUTION**2 * values[-1], min(-0.2 * values[0], 0.01 * values[-1]))
+    if not kept.any():
+        return space.distances(slice(0, 1)).T
+    return squares @ (vectors[:, kept] / (-2 * np.sqrt(values[kept])))
+
+
+def _distinct(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The first row of each set of rows that agree to `RESOLUTION`, and each row's set."""
+    random = np.random.default_rng(0)
+    some = points[:: 1 + len(points) // 500]
+    centre = np.median(some, axis=0)
+    directions = random.normal(size=(points.shape[1], 4))
+    shadows = np.concatenate(
+        map_chunks(
+            lambda rows: (points[rows] - centre) @ directions, len(points), 500_000 // len(centre)
+        )
+    )
+    pairs = random.integers(len(points), size=(2, 2000))
+    apart = np.abs(points[pairs[0]] - points[pairs[1]]).max(axis=1)
+    apart = apart[apart > 2e-8 * np.quantile(apart, 0.9)]
+    unit = np.quantile(apart, 0.1) if len(apart) else np.abs(shadows).max()
+    cells = np.round(np.clip(shadows / unit, -1e12, 1e12) / (RESOLUTION / 10)).astype(np.int64)
+    progress(0)
+    _, first, group = np.unique(cells @ random.integers(2**62, size=4), True, True)
+    order = first.argsort()
+    return first[order], order.argsort()[group]
