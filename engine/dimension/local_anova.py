@@ -22,7 +22,7 @@ def local_anova(context: Context, parameters: Parameters) -> Result:
 
     βd is that mean for even directions in Rᵈ: β₁ = π²/4, β₂ = π²/12 and β(d+2) = βd − 2/d².
 
-    Díaz, Quiroz and Velasco, *Local angles and dimension estimation from data on manifolds* (2019).
+    Díaz, Quiroz and Velasco, *Local angles and dimension estimation from data on manifolds*.
     """
     return pointwise(context, parameters.neighbors, _estimate, whole=True)
 

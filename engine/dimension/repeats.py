@@ -1,12 +1,16 @@
 """Merging the rows that are one and the same point."""
 
+from typing import TypeVar
+
 import numpy as np
 
 from ..spaces import CoordinateSpace, Space
 from ..work import map_chunks, stage
 
+S = TypeVar("S", bound=Space)
 
-def without_repeats(space: Space) -> tuple[Space, np.ndarray]:
+
+def without_repeats(space: S) -> tuple[S, np.ndarray]:
     """The space of the distinct points, and each row's place in it."""
     with stage(0, 0):
         if isinstance(space, CoordinateSpace):

@@ -7,6 +7,7 @@ import numpy as np
 from ..spaces import CoordinateSpace
 from ..work import map_chunks, progress
 from .reachable import Reachable
+from .repeats import without_repeats
 from .thinning import by_rank
 
 #: Beyond this many coordinates, a table of their products costs more than it saves.
@@ -66,27 +67,31 @@ def shares_of(offsets: np.ndarray, weights: list[np.ndarray], ambient: int) -> n
 class Softmax:
     """Finds `shares[distance, origin, 0…p]` for blocks of origins that lie near each other.
 
-    Rows too far from a block to change a share by about 1e-5 are skipped in a large sample. With
+    In a large sample, rows too far from a block to matter to its shares are skipped. With
     `exact`, only about that many nearest rows of an origin are all used; farther ones are thinned
     in proportion to their rank, each standing for those left out.
     """
 
     def __init__(self, space: CoordinateSpace, distances: np.ndarray, exact: int | None = None):
+        space, distinct = without_repeats(space)
         self._space, self._distances = space, distances
         self._exact = exact or space.size
         small = space.size * max(space.ambient, 30) <= _SMALL_SAMPLE and not exact
         self._tolerance = 1e-17 if small else 1e-5
         self._reachable = Reachable(space)
+        # A place is an index into the distinct points, in their search order.
         self._places = np.empty(space.size, np.intp)
         self._places[space.order] = np.arange(space.size)
+        self._row_places = self._places[distinct]
+        self._repeats = np.bincount(self._row_places)
 
     def at_rows(self, rows: np.ndarray) -> np.ndarray:
-        return self._shares(self._space.coordinates, rows, self._places[rows])
+        places, back = np.unique(self._row_places[rows], return_inverse=True)
+        return self._shares(self._reachable.points[places], places).take(back, axis=1)
 
     def at_points(self, origins: np.ndarray) -> np.ndarray:
         """`origins` are placed points of the space."""
-        places = self._places[nearest_rows(self._space, origins)]
-        return self._shares(origins, np.arange(len(origins)), places)
+        return self._shares(origins, self._places[nearest_rows(self._space, origins)])
 
     @cached_property
     def effort(self) -> float:
@@ -104,17 +109,17 @@ class Softmax:
             costs.append(len(lengths) * (3 + width) + spectra.sum())
         return 1e-9 * float(np.mean(costs))
 
-    def _shares(self, points: np.ndarray, rows: np.ndarray, places: np.ndarray) -> np.ndarray:
-        shares = np.empty((len(self._distances), len(rows), self._space.ambient + 1))
+    def _shares(self, origins: np.ndarray, places: np.ndarray) -> np.ndarray:
+        shares = np.empty((len(self._distances), len(origins), self._space.ambient + 1))
         order = np.argsort(places, kind="stable")
 
         def fill(chunk: slice) -> None:
             block = order[chunk]
-            shares[:, block] = self._block(points[rows[block]], places[block])
+            shares[:, block] = self._block(origins[block], places[block])
 
         # Sparse origins share few neighbours, and costly ones must leave time to cancel.
-        size = _BLOCK if 4 * len(rows) > self._space.size else _BLOCK // 4
-        map_chunks(fill, len(rows), min(size, int(0.15 / self.effort)) if len(rows) > 1 else 1)
+        size = _BLOCK if 4 * len(origins) > self._space.size else _BLOCK // 4
+        map_chunks(fill, len(origins), min(size, int(0.15 / self.effort)))
         return shares
 
     def _reach(self, origins: np.ndarray, places: np.ndarray) -> np.ndarray:
@@ -137,7 +142,7 @@ class Softmax:
 
     def _targets(self, origins: np.ndarray, reach: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         places, counts = self._reachable.near(origins, reach.max(axis=0), 256 * self._exact)
-        return self._reachable.points.take(places, 0), counts
+        return self._reachable.points.take(places, 0), counts * self._repeats[places]
 
     def _block(self, origins: np.ndarray, places: np.ndarray) -> np.ndarray:
         space, reach = self._space, self._reach(origins, places)

@@ -23,7 +23,7 @@ AT = Points(None, "Points at which to evaluate, anywhere in space.", none="sampl
 
 _PROBES = 32
 _SURVEYED = 4096
-_FEWEST_ANCHORS, _MOST_SHARES = 128, 250_000_000
+_FEWEST_ANCHORS, _MOST_SHARES = 128, 125_000_000
 
 
 def placed(space: CoordinateSpace, at: Any) -> np.ndarray:
@@ -87,7 +87,8 @@ def default_distance(space: CoordinateSpace) -> float:
     excess = squares - squares.min(axis=1, keepdims=True)
 
     fewest, most = min(32, space.size / 4), min(512, space.size / 4)
-    distance, ladder = float(np.sqrt(np.median(squares.min(axis=1)))) / 2, []
+    distance = float(np.sqrt(np.median(squares.min(axis=1)))) / 2
+    ladder: list[float] = []
     widest = float(np.sqrt(np.median(np.nan_to_num(squares, posinf=0).max(axis=1))))
     while distance < widest:
         weights = weights_at(excess, distance)

@@ -34,16 +34,18 @@ def _resample(random: Generator, rings: np.ndarray, n: int) -> np.ndarray:
     """New rings near these, drawn against their density so that they are even by area."""
     from scipy.spatial import cKDTree
 
-    from ..work import map_chunks
-
     areas = cKDTree(rings).query(rings, 4)[0][:, -1] ** 2
     points = np.empty((0, 24))
     while count := n - len(points):
         starts = random.choice(rings, count, p=areas / areas.sum()).reshape(-1, 8, 3)
-        starts += random.normal(0, _BLUR, starts.shape)
-        closed = map_chunks(lambda chunk, starts=starts: _close(starts[chunk]), count, 1000)
-        points = np.vstack([points, *closed])
+        points = np.vstack([points, _close_all(starts + random.normal(0, _BLUR, starts.shape))])
     return points
+
+
+def _close_all(rings: np.ndarray) -> np.ndarray:
+    from ..work import map_chunks
+
+    return np.vstack(map_chunks(lambda chunk: _close(rings[chunk]), len(rings), 1000))
 
 
 def _close(rings: np.ndarray) -> np.ndarray:
