@@ -52,10 +52,13 @@ def patch_size(dimension: int) -> int:
 
 
 def find_defects(
-    space: CoordinateSpace, centres: np.ndarray, dimension: int, piece: np.ndarray
+    space: CoordinateSpace, chosen: np.ndarray, own: np.ndarray, dimension: int, piece: np.ndarray
 ) -> Defects:
-    """Examine the rising rows `centres` of a space whose rows are in random order."""
-    size = patch_size(dimension)
+    """Examine the `chosen` rows of a space whose rows are in random order.
+
+    Only its `own` rows, those surely of this dimension, can show a boundary.
+    """
+    size, centres = patch_size(dimension), np.flatnonzero(chosen)
     levels = [space]
     while (half := levels[-1].size // 2) >= 4 * size and centres[0] < half:
         levels.append(space.subset(np.arange(half)))
@@ -87,7 +90,7 @@ def find_defects(
     excess = np.sqrt(np.maximum(misfit[useful] ** 2 - (1.3 * floor[useful]) ** 2, 0))
     np.maximum.at(roughness, row[useful], excess)
     # A larger patch than the noise calls for would take a fold for an edge.
-    rim = ends & clear & ~rough & ((level_of == 0) | (floor > 1 / (3 * _CLEAR)))
+    rim = ends & own[row] & clear & ~rough & ((level_of == 0) | (floor > 1 / (3 * _CLEAR)))
     shown = np.bincount(level_of, clear & (misfit < _THIN)) / np.bincount(level_of)
     return Defects(
         _seconded(space, joined(locus)),

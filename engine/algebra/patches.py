@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..spaces import CoordinateSpace
 from ..work import map_chunks
 from .monomials import up_to
 
@@ -45,8 +46,16 @@ def in_chunks(
     function: Callable[[slice], tuple[np.ndarray, ...]], total: int, values_each: int
 ) -> list[np.ndarray]:
     """The arrays that `function` gives for `range(total)`, found in chunks of bounded memory."""
-    parts = map_chunks(function, total, 1_000_000 // values_each)
+    parts = map_chunks(function, total, 1_000_000 // values_each) or [function(slice(0))]
     return [np.concatenate(column) for column in zip(*parts, strict=True)]
+
+
+def nearest_to(space: CoordinateSpace, places: np.ndarray, count: int) -> list[np.ndarray]:
+    """The rows of `space` nearest to each place, and their distances."""
+    count = min(count, space.size)
+    return in_chunks(
+        lambda chunk: space.search(places[chunk], count), len(places), (count + 30) * space.ambient
+    )
 
 
 def squares(vectors: np.ndarray) -> np.ndarray:

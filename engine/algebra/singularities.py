@@ -10,7 +10,7 @@ from ..results import Number, PerPoint, Result
 from ..spaces import CoordinateSpace
 from ..work import stage
 from .defects import Marks, find_defects, joined, patch_size
-from .patches import in_chunks
+from .patches import nearest_to
 
 TYPES = ("regular", "boundary", "singular")
 REGULAR, BOUNDARY, SINGULAR = range(3)
@@ -46,33 +46,37 @@ def singularities(context: Context, parameters: Parameters) -> Result:
     dimension = local.dimension[rows].astype(int)
     piece = np.nan_to_num(local.piece[rows]).astype(int)
     nothing = Marks(space.coordinates[:0], np.zeros(0))
-    loci, rims, judged = [nothing], [nothing], 0
-    roughness = np.zeros(len(rows))
-    present = [d for d in np.unique(dimension).tolist() if 0 < d <= MAX_DIMENSION]
+    loci, rims = [nothing], [nothing]
+    roughness, examined, judged = np.zeros(len(rows)), np.zeros(len(rows), bool), dimension == 0
+    present = [d for d in range(1, MAX_DIMENSION + 1) if (dimension == d).sum() >= patch_size(d)]
     for number, d in enumerate(present):
         size = patch_size(d)
         count = min(len(rows), max(8 * size, _WORK // (size * (size + space.ambient))))
-        centres = np.flatnonzero(dimension[:count] == d)
-        if count < 2 * size or not len(centres):
+        # A crossing can pass for a higher dimension, so such points next to these come along.
+        chosen, higher = dimension == d, np.flatnonzero(dimension > d)
+        own = chosen & ~examined
+        chosen[higher] = _gaps(space, rows[higher], rows[chosen]) < local.scale[rows[higher]]
+        if count < 2 * size or not own[:count].any():
             continue
         share = 0.6 / len(present)
         with stage(0.3 + number * share, 0.3 + (number + 1) * share, "Fitting neighbourhoods"):
-            found = find_defects(space.subset(rows[:count]), centres, d, piece)
+            found = find_defects(space.subset(rows[:count]), chosen[:count], own, d, piece)
         loci.append(found.locus)
         rims.append(found.rim)
         roughness[:count] += found.roughness
-        judged += np.count_nonzero(dimension == d) * (found.resolved >= 0.4)
+        examined |= chosen
+        judged |= chosen & (found.resolved >= 0.4)
 
     with stage(0.9, 1, "Scoring"):
         score, is_singular = _nearness(space, joined(loci), 3)
         boundary, is_boundary = _nearness(space, joined(rims), 1)
         if roughness.any():
-            score += 0.1 * _spread(space, rows, roughness)
+            near = nearest_to(space.subset(rows), space.coordinates, 4)[0]
+            score += 0.1 * roughness[near].mean(axis=1)
     kind = np.select([is_singular, is_boundary], [SINGULAR, BOUNDARY], REGULAR)
     kind[np.isnan(local.dimension)] = REGULAR
     counts = np.bincount(kind, minlength=3).tolist()
-    isolated = np.count_nonzero(dimension == 0)
-    decided = judged + isolated > len(rows) / 2
+    decided = judged.sum() > len(rows) / 2
     if not decided:
         context.note(_shortfall(int(np.median(dimension)) if len(rows) else 1, len(rows)))
     return context.result(
@@ -94,28 +98,19 @@ def distinct_inliers(space: CoordinateSpace, local: Result, most: int, seed: int
     return rows[np.sort(np.unique(points, axis=0, return_index=True)[1])[:most]]
 
 
+def _gaps(space: CoordinateSpace, rows: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """The distance from each of `rows` to the nearest of `others`."""
+    return nearest_to(space.subset(others), space.coordinates[rows], 1)[1][:, 0]
+
+
 def _nearness(space: CoordinateSpace, marks: Marks, count: int) -> list[np.ndarray]:
     """A score that falls with the distance to the nearest `count` marks, and who is at them."""
     if not len(marks.radii):
         return [np.zeros(space.size), np.zeros(space.size, bool)]
-    marked, scale = type(space)(marks.places), np.median(marks.radii)
-    reached = _REACHED * np.minimum(marks.radii, scale)
-
-    def measure(chunk: slice) -> tuple[np.ndarray, ...]:
-        indices, distances = marked.search(space.coordinates[chunk], min(count, marked.size))
-        return 1 / (1 + distances.mean(axis=1) / scale), distances[:, 0] <= reached[indices[:, 0]]
-
-    return in_chunks(measure, space.size, 50 * space.ambient)
-
-
-def _spread(space: CoordinateSpace, rows: np.ndarray, values: np.ndarray) -> np.ndarray:
-    """For every point, the mean of the values at the nearest few of `rows`."""
-    known = space.subset(rows)
-
-    def mean(chunk: slice) -> tuple[np.ndarray]:
-        return (values[known.search(space.coordinates[chunk], 4).indices].mean(axis=1),)
-
-    return in_chunks(mean, space.size, 50 * space.ambient)[0]
+    indices, distances = nearest_to(type(space)(marks.places), space.coordinates, count)
+    scale = np.median(marks.radii)
+    reached = distances[:, 0] <= _REACHED * np.minimum(marks.radii, scale)[indices[:, 0]]
+    return [1 / (1 + distances.mean(axis=1) / scale), reached]
 
 
 def _summary(counts: list[int], decided: bool) -> str:

@@ -1,0 +1,93 @@
+"""The reach: the radius of the largest ball that can touch the shape anywhere without cutting it."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from .patches import in_chunks, squares, unit
+from .sheets import Sheet, sheet_on
+from .system import PolynomialSystem
+
+# A pair's height counts only by what exceeds this many of its standard errors.
+_DOUBT = 3
+_MOST_ROUNDS, _TRIALS = 100, 40
+# A radius this far below the spacing of the points is a singular point's.
+_POINTED = 1e-3
+
+
+class Bottleneck(NamedTuple):
+    """The least radius of a ball that touches at the point `origin` and holds `target`."""
+
+    radius: float
+    origin: int
+    target: int
+
+
+def tightest_pair(
+    origins: Sheet, targets: np.ndarray, target_errors: np.ndarray, antipodal: bool
+) -> Bottleneck:
+    """min ‖u − v‖² / 2h over pairs, where h is the height of u over the tangent space at v.
+
+    On the unit sphere that ratio is the tangent of the ball's angular radius.
+    """
+    count, dimension, width = origins.tangents.shape
+    # Inner products about the middle lose least to rounding.
+    middle = 0 if antipodal else origins.places.mean(axis=0)
+    others = targets - middle
+    sizes = squares(others)
+
+    def tightest(chunk: slice) -> tuple[np.ndarray, ...]:
+        places, tangents, place_errors, tangent_errors = origins.part(chunk)
+        places = places - middle
+        inner = places @ others.T
+        along = (tangents.reshape(-1, width) @ others.T).reshape(len(places), dimension, -1)
+        both = squares(places)[:, None] + sizes
+        if antipodal:
+            chords, heights = 2 - 2 * np.abs(inner), 1 - inner**2
+        else:
+            along -= tangents @ places[:, :, None]
+            chords = heights = both - 2 * inner
+        heights = heights - np.einsum("pit,pit->pt", along, along) - 1e-13 * both
+        chords = np.maximum(chords, 1e-300)
+        doubt = tangent_errors[:, None] ** 2 * np.maximum(chords - heights, 0)
+        doubt += place_errors[:, None] ** 2 + target_errors**2
+        bends = (np.sqrt(np.maximum(heights, 0)) - _DOUBT * np.sqrt(doubt)) / chords
+        return bends.max(axis=1), bends.argmax(axis=1)
+
+    bends, partners = in_chunks(tightest, count, len(targets) * (dimension + 3))
+    origin = int(bends.argmax())
+    radius = 1 / (2 * bends[origin]) if bends[origin] > 0 else np.inf
+    return Bottleneck(float(radius), origin, int(partners[origin]))
+
+
+def refine(
+    system: PolynomialSystem, pair: list[Sheet], spacing: float, random: np.random.Generator
+) -> float:
+    """The least radius near a pair of points, by trials on the zero set itself.
+
+    The trials close in whenever they stop paying. At a singular point they never do, and the
+    radius is 0.
+    """
+    homes, radius, window = [sheet.places for sheet in pair], np.inf, spacing
+    for _ in range(_MOST_ROUNDS):
+        trials = []
+        for sheet, home in zip(pair, homes, strict=True):
+            dimension = sheet.tangents.shape[1]
+            steps = unit(random.normal(size=(_TRIALS, dimension)))
+            steps *= np.linspace(0, window, _TRIALS)[:, None]
+            places = sheet.places + steps @ sheet.tangents[0]
+            # The zero set may go on past the sample.
+            near = squares(places - home) <= (2 * spacing) ** 2
+            near[0] = True
+            trials.append(sheet_on(system, places[near], dimension))
+        origins, targets = trials
+        found = tightest_pair(origins, targets.places, targets.place_errors, system.homogeneous)
+        pair = [origins.part(np.array([found.origin])), targets.part(np.array([found.target]))]
+        window *= 1 if found.radius < 0.98 * radius else 0.7
+        radius = min(radius, found.radius)
+        window = min(window, 4 * radius)
+        if radius < _POINTED * spacing:
+            return 0
+        if window < 0.02 * min(spacing, radius):
+            break
+    return radius

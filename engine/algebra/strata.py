@@ -1,0 +1,100 @@
+"""A sample sorted by dimension, in coordinates where it has a size of about 1."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..analysis import Context
+from ..results import Result
+from ..spaces import CoordinateSpace
+from .sheets import fewest_points
+from .singularities import distinct_inliers
+from .system import PolynomialSystem
+
+_MOST_POINTS = 30_000
+_RANK_ROWS = 200
+# A dimension with a smaller share of the points is a crossing, an edge or chance.
+_LEAST_SHARE = 0.03
+
+
+@dataclass(frozen=True)
+class Strata:
+    """`space` holds `rows` of the sample, in random order, with lengths divided by `scale`.
+
+    `system` is in those coordinates, and is None unless the equations are complete. `members` has
+    the points of `space` in each dimension, and `sizes` how many of the sample's they stand for.
+    """
+
+    space: CoordinateSpace
+    rows: np.ndarray
+    scale: float
+    system: PolynomialSystem | None
+    members: dict[int, np.ndarray]
+    sizes: dict[int, int]
+    #: The dimensions whose tangent spaces can be found.
+    measurable: list[int]
+
+    @property
+    def dimension(self) -> int:
+        return max(self.members)
+
+    @property
+    def size(self) -> int:
+        return sum(self.sizes.values())
+
+
+def stratify(context: Context, local: Result, equations: Result, seed: int) -> Strata:
+    """Takes each piece's dimension from the Jacobian, and notes where the estimate differs."""
+    space = context.coordinate_space
+    rows = distinct_inliers(space, local, _MOST_POINTS, seed)
+    system = PolynomialSystem.of(equations)
+    if equations.complete and equations.equations:
+        # Projected, an outlier would pass for a point of the shape.
+        residual = equations.residual[rows]
+        rows = rows[residual <= 5 * np.quantile(residual, 0.9) + 1e-9 * system.scale]
+    # Where the equations are incomplete, even the linear ones may have cut off a part.
+    axes = system.axes if equations.complete else np.eye(len(system.centre))
+    points = (space.coordinates[rows] - system.centre) @ axes / system.scale
+    scaled, width = type(space)(points), points.shape[1]
+    moved = replace(system, centre=np.zeros(width), axes=np.eye(width), scale=1.0)
+
+    estimated = local.dimension[rows].astype(int)
+    dimension = estimated.copy()
+    if equations.complete:
+        piece = local.piece[rows]
+        for label in np.unique(piece):
+            ranks = moved.local_ranks(scaled.coordinates[piece == label][:_RANK_ROWS])
+            # The rank falls at singular points, and noise lifts it at a few others.
+            dimension[piece == label] = scaled.ambient - np.quantile(ranks, 0.7, method="lower")
+    members = _by_dimension(dimension.clip(0))
+    top, expected = max(members), max(_by_dimension(estimated))
+    if top != expected:
+        context.note(
+            f"The equations give dimension {top}, but the local estimate is {expected}. That "
+            "estimate needs many points in high dimensions; or the equations may be incomplete."
+        )
+    if len(members) > 1:
+        context.note(
+            f"The shape has parts of dimensions {' and '.join(map(str, members))}. The dimension "
+            "and the volume are those of the highest; the degree and the reach cover all."
+        )
+    measurable = [
+        d
+        for d, each in members.items()
+        if len(each) >= (d + 2 if equations.complete else 2 * fewest_points(d)) and d > 0
+    ]
+    if top not in measurable:
+        context.note(
+            f"Reach and volume need tangent spaces, which {len(members[top]):,} distinct points of "
+            f"dimension {top} do not give."
+        )
+    weight = np.isfinite(local.dimension).sum() / len(rows)
+    sizes = {d: round(len(each) * weight) for d, each in members.items()}
+    complete = moved if equations.complete else None
+    return Strata(scaled, rows, system.scale, complete, members, sizes, measurable)
+
+
+def _by_dimension(dimension: np.ndarray) -> dict[int, np.ndarray]:
+    counts = np.bincount(dimension)
+    kept = np.flatnonzero(counts >= min(_LEAST_SHARE * len(dimension), counts.max()))
+    return {d: np.flatnonzero(dimension == d) for d in kept[::-1].tolist()}
