@@ -44,7 +44,7 @@ def is_project(path: AnyPath) -> bool:
 
 
 class ProjectFile:
-    """A project's place on disk. Every failure raises `InputError` and leaves the file as it was."""
+    """A project's place on disk. A failure raises `InputError` and leaves the file as it was."""
 
     def __init__(self, path: AnyPath) -> None:
         self.path = Path(path).absolute()

@@ -1,0 +1,130 @@
+"""Results and rows as JSON and CSV. These know the types of fields, not the analyses."""
+
+import itertools
+import json
+import math
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..engine import results, work
+from ..engine.cloud import Cloud
+from ..engine.errors import InputError
+from ..engine.results import Field, Result
+from .atomic import AnyPath, replacing
+from .readers.cells import guarded
+from .readers.roles import heading_for
+
+Column = tuple[str, np.ndarray]
+_VALUES_AT_ONCE = 20_000
+
+
+def write_result(result: Result, cloud: Cloud, path: AnyPath) -> None:
+    """Write JSON or CSV, as the suffix says."""
+    match Path(path).suffix.lower():
+        case ".json":
+            write_json(result, path)
+        case ".csv":
+            write_csv(result, cloud, path)
+        case _:
+            raise InputError(f"Cannot tell how to write {path}: end its name in .csv or .json.")
+
+
+def write_json(result: Result, path: AnyPath) -> None:
+    """The object that `--json` prints."""
+    with replacing(path) as temporary, temporary.open("w", encoding="utf-8") as file:
+        json.dump(result.plain(), file, allow_nan=False)
+        file.write("\n")
+
+
+def write_csv(result: Result, cloud: Cloud, path: AnyPath) -> None:
+    """One table, whose form is that of the result's first listed field."""
+    fields = {name: field for name, field in result.fields.items() if field.listed}
+    name, first = next(iter(fields.items()), ("", None))
+    per_point = {n: f for n, f in fields.items() if isinstance(f, results.PerPoint)}
+    bars = next((field for field in fields.values() if isinstance(field, results.Bars)), None)
+    curves = next((field for field in fields.values() if isinstance(field, results.Curves)), None)
+    if name in per_point and all(len(field.value) == len(cloud) for field in per_point.values()):
+        columns = [("row", np.arange(1, len(cloud) + 1))]
+        columns += (
+            [] if cloud.is_distance_matrix else zip(cloud.columns, cloud.points.T, strict=True)
+        )
+        columns += [*cloud.labels.items(), *((n, _named(f)) for n, f in per_point.items())]
+        rows: Iterable[Sequence[Any]] = _rows(columns)
+    elif bars:
+        by_degree = bars.value.items() if isinstance(bars.value, dict) else enumerate(bars.value)
+        lines = ([degree, *bar] for degree, each in by_degree for bar in np.asarray(each).tolist())
+        rows = itertools.chain([["degree", "birth", "death"]], lines)
+    elif curves and (first is curves or name == curves.over):
+        columns = [(curves.over, result.fields[curves.over].value), *curves.value.items()]
+        rows = _rows([(heading, np.asarray(values)) for heading, values in columns])
+    elif isinstance(first, results.Polynomials):
+        degrees = [max(sum(exponents) for exponents, _ in terms) for terms in first.value["terms"]]
+        rows = itertools.chain([["degree", "polynomial"]], zip(degrees, first.plain(), strict=True))
+    else:
+        values = (row for name, field in fields.items() for row in _values(name, field))
+        rows = itertools.chain([["name", "value"]], values)
+    _write(rows, path)
+
+
+def write_rows(cloud: Cloud, rows: np.ndarray, path: AnyPath) -> None:
+    """These rows of the sample with their labels, as a table that `read` reads back."""
+    if not len(rows):
+        raise InputError("There are no rows to write: select some points first.")
+    part = cloud.subset(np.asarray(rows), cloud.name)
+    coordinates = zip(part.columns, part.points.T, strict=True)
+    columns = [(heading_for(name, values, label=False), values) for name, values in coordinates]
+    columns += [
+        (heading_for(name, cells, label=True), cells) for name, cells in part.labels.items()
+    ]
+    _write(_rows(columns), path)
+
+
+def _named(field: results.PerPoint) -> np.ndarray:
+    values = np.asarray(field.value)
+    if not (field.whole or field.names):
+        return values
+    known = np.isfinite(values)
+    whole = np.where(known, values, 0).astype(np.int64)
+    cells = np.array(field.names, object)[whole] if field.names else whole.astype(object)
+    return np.where(known, cells, math.nan)
+
+
+def _rows(columns: list[Column]) -> Iterator[Sequence[Any]]:
+    yield [heading for heading, _ in columns]
+    count, step = len(columns[0][1]), 1 + _VALUES_AT_ONCE // len(columns)
+    for start in range(0, count, step):
+        work.progress(start / count)
+        yield from zip(*(cells[start : start + step].tolist() for _, cells in columns), strict=True)
+
+
+def _values(name: str, field: Field) -> Iterator[tuple[str, Any]]:
+    """A row for each number or word in the field, named by the way to it."""
+
+    def leaves(way: str, value: Any) -> Iterator[tuple[str, Any]]:
+        if isinstance(value, dict | list):
+            for key, item in value.items() if isinstance(value, dict) else enumerate(value):
+                yield from leaves(f"{way}[{key}]", item)
+        else:
+            yield way, value
+
+    value = field.plain()
+    if isinstance(field, results.Interval) and value is not None:
+        value = dict(zip(("low", "high"), value, strict=True))
+    return leaves(name, value)
+
+
+def _write(rows: Iterable[Sequence[Any]], path: AnyPath) -> None:
+    """Text is guarded against being run as a formula. An undefined cell is empty."""
+    with replacing(path) as temporary, temporary.open("w", encoding="utf-8") as file:
+        file.writelines(",".join(map(_cell, row)) + "\n" for row in rows)
+
+
+def _cell(value: Any) -> str:
+    if isinstance(value, str):
+        text = guarded(value).replace('"', '""')
+        return text if re.fullmatch(r"\w[\w .]*", text) else f'"{text}"'
+    return "" if value is None or value != value else str(value)

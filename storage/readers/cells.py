@@ -1,0 +1,105 @@
+"""One cell of text: a number in any of its spellings, a missing value, or a word."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+
+from .options import NeedsChoice
+
+MINUS_SIGNS = "−–‐‑"
+_FORMULA_STARTS = tuple("=+-@\t\r")
+_RESPELL = str.maketrans(
+    dict.fromkeys(MINUS_SIGNS, "-")
+    | dict.fromkeys("dDE", "e")
+    | dict.fromkeys("\u00a0\u202f\u2009'’", " ")
+)
+# Fortran drops the letter from an exponent of three digits; Mathematica writes *^ for it.
+_UNLETTERED_EXPONENT = re.compile(r"\*\^|(?<=\.\d{3})(?=[+-]\d{3}$)|(?<=\d{4})(?=[+-]\d{3}$)")
+_NUMBER = {
+    mark: re.compile(
+        rf"[+-]?(?:(?:\d+|[1-9]\d{{0,2}}(?:[{group} ]\d{{3}})+)(?:[{mark}]\d*)?|[{mark}]\d+)"
+        r"(?:e[+-]?\d+)?",
+        re.ASCII,
+    )
+    for mark, group in (".,", ",.")
+}
+_PLAIN = re.compile(r"[+-]?\d+(?:\.\d*)?(?:[eE][+-]?\d+)?", re.ASCII)
+_INTEGER = re.compile(r"[+-]?\d+", re.ASCII)
+_MISSING = re.compile(
+    r"|[?.\-–—]|--|#?n/?a|none|null|missing|[+-]?(?:nan|inf|infinity|∞)|#[a-z/0]+[!?]|<na>", re.I
+)
+_NEAR_NUMBER = re.compile(
+    r"[+\-−(]?(?:[$€£¥] ?-?[\d.,]+|[\d.,]+ ?[%°$€£¥]|\d+/\d+|\d*[.,]\d+ ?[^\d\s.,]{1,4}"
+    r"|[\d.e+\- ]+[\d.](?:[ij]|im))\)?"
+)
+
+
+class Exact(str):
+    """A number that a workbook stored as one, so that no decimal mark applies to it."""
+
+
+def number(cell: str, mark: str) -> float | None:
+    """The cell's value where `mark` is the decimal mark, or None if it is no number."""
+    if isinstance(cell, Exact) or (mark == "." and _PLAIN.fullmatch(cell)):
+        return float(cell)
+    text = cell.translate(_RESPELL).strip()
+    if "." in text or "^" in text:
+        text = _UNLETTERED_EXPONENT.sub("e", text)
+    if not _NUMBER[mark].fullmatch(text):
+        return None
+    return float(text.replace("," if mark == "." else ".", "").replace(" ", "").replace(",", "."))
+
+
+def is_number(cell: str) -> bool:
+    return number(cell, ".") is not None or number(cell, ",") is not None
+
+
+def is_integer(cell: str) -> bool:
+    return _INTEGER.fullmatch(cell.translate(_RESPELL)) is not None
+
+
+def is_missing(cell: str) -> bool:
+    return _MISSING.fullmatch(cell) is not None
+
+
+def is_word(cell: str) -> bool:
+    return not is_number(cell) and not is_missing(cell)
+
+
+def is_near_number(cell: str) -> bool:
+    """Whether it is a quantity such as 12%, 1.5 mm or 1/3, which must not pass for a label."""
+    return len(cell) < 64 and _NEAR_NUMBER.fullmatch(cell) is not None
+
+
+def guarded(text: str) -> str:
+    """The text with an apostrophe in front if a spreadsheet would run it as a formula."""
+    return f"'{text}" if text.lstrip("' ").startswith(_FORMULA_STARTS) else text
+
+
+def unguarded(cell: str) -> str:
+    return cell[1:] if cell[:1] == "'" and guarded(cell[1:]) == cell else cell
+
+
+def decimal_mark(cells: Iterable[tuple[int, str]]) -> str | None:
+    """The mark that these cells, each with its line, call for; None if both read them alike."""
+    votes: Counter[str] = Counter()
+    undecided: list[tuple[int, str]] = []
+    for line, cell in cells:
+        if "." in cell or "," in cell:
+            with_point, with_comma = number(cell, "."), number(cell, ",")
+            if (with_point is None) != (with_comma is None):
+                votes["." if with_comma is None else ","] += 1
+            elif with_point != with_comma:
+                undecided.append((line, cell))
+    if votes:
+        return votes.most_common(1)[0][0]
+    for line, cell in undecided:
+        if "," in cell:
+            raise NeedsChoice(
+                f"In row {line}, the comma in {cell!r} may mark decimals or thousands.",
+                [
+                    (f"It is {number(cell, ','):g}", {"decimal": "comma"}),
+                    (f"It is {number(cell, '.'):g}", {"decimal": "point"}),
+                ],
+            )
+    return "." if undecided else None

@@ -1,0 +1,155 @@
+"""Delimited text. numpy parses each block that is sound; the others are read cell by cell."""
+
+import itertools
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from ...engine.errors import InputError
+from . import triangles
+from .cells import MINUS_SIGNS, is_word
+from .dialect import COMMENT, UNSEPARATED, Dialect, Row, sniff
+from .layout import HEAD_ROWS, Layout, find_layout
+from .lines import Block, file_blocks
+from .options import SEPARATORS, ReadOptions
+from .rows import Gatherer
+from .table import Table, check_promise, check_size
+
+_FEWEST_HEAD_LINES = 12
+_MOST_HEAD_BLOCKS = 64
+_VALUES_IN_A_BATCH = 20_000
+_SEPARATOR_NAMES = {mark: name for name, mark in SEPARATORS.items()}
+_COMMENT_LINE = re.compile("^" + COMMENT.pattern, re.M)
+
+
+def load(path: Path, options: ReadOptions, limit: int | None) -> Table:
+    return parse(file_blocks(path), options, limit)
+
+
+def parse(blocks: Iterator[Block], options: ReadOptions, limit: int | None) -> Table:
+    head, lines = _head(blocks)
+    dialect = sniff(lines, options)
+    rows = list(itertools.islice((row for block in head for row in dialect.rows(block)), HEAD_ROWS))
+    if options.distance_matrix != "no" and triangles.is_triangle(rows):
+        every_row = (row for block in itertools.chain(head, blocks) for row in dialect.rows(block))
+        return triangles.parse(every_row, rows, options)
+    layout = find_layout(rows, options, spaced=dialect.separator == " ")
+    if not layout.header and options.header != "no":
+        layout.header = _commented_header(head[0], dialect, layout)
+    table = _gathered(itertools.chain(head, blocks), dialect, Gatherer(layout, options), limit)
+    if name := _SEPARATOR_NAMES.get(dialect.separator):
+        table.how.insert(0, f"{name}-separated")
+        table.resolved["separator"] = name
+    return table
+
+
+def parse_counted(
+    lines: Iterator[tuple[int, str]], count: int, width: int, noun: str, limit: int | None
+) -> Table:
+    """The next `count` of these numbered lines, each of `width` numbers separated by spaces."""
+    check_size(count, width)
+    wanted = min(count, limit or count)
+    if not wanted or not width:
+        raise InputError(f"There are no {noun}.")
+    gatherer = Gatherer(Layout(width, width), ReadOptions(decimal="point"))
+    dialect = Dialect(" ")
+    while gatherer.count < wanted:
+        size = min(wanted - gatherer.count, 1 + _VALUES_IN_A_BATCH // width)
+        batch = list(itertools.islice(lines, size))
+        if len(batch) < size:
+            check_promise(count, gatherer.count + len(batch), noun)
+        block = Block(batch[0][0], "\n".join(text for _, text in batch))
+        unbroken = batch[-1][0] - block.start == size - 1
+        if not (unbroken and _add_sound(block, dialect, gatherer)):
+            gatherer.add_rows([Row(line, text.split()) for line, text in batch])
+    return replace(gatherer.table(), how=[], resolved={})
+
+
+def _head(blocks: Iterator[Block]) -> tuple[list[Block], list[str]]:
+    """The first blocks, and their first lines that are neither empty nor comments."""
+    head: list[Block] = []
+    lines: list[str] = []
+    for block in blocks:
+        found = (ln for ln in block.text.split("\n") if ln.strip() and not COMMENT.match(ln))
+        lines += itertools.islice(found, HEAD_ROWS)
+        head = [*head, block] if lines else [block]
+        if len(lines) >= _FEWEST_HEAD_LINES or len(head) >= _MOST_HEAD_BLOCKS:
+            break
+    if not lines:
+        raise InputError("It is empty: there are no rows of numbers.")
+    return head, lines
+
+
+def _gathered(
+    blocks: Iterable[Block], dialect: Dialect, gatherer: Gatherer, limit: int | None
+) -> Table:
+    for start, text in blocks:
+        above = max(0, gatherer.layout.start - start)
+        *titles, rest = dialect.bare(text).split("\n", above)
+        if len(titles) == above:
+            block = Block(start + above, rest)
+            if not _add_sound(block, dialect, gatherer):
+                gatherer.add_rows(list(Dialect(dialect.separator).rows(block)))
+        if limit and gatherer.count > limit:
+            break
+    return gatherer.table()
+
+
+def _commented_header(block: Block, dialect: Dialect, layout: Layout) -> list[str]:
+    """The names in a comment just above the data, as numpy's `savetxt` writes them."""
+    above = block.text.split("\n", max(0, layout.start - block.start))[:-1]
+    if not above or not COMMENT.match(above[-1]):
+        return []
+    line = above[-1].strip()
+    # A lone # heads a column of row numbers.
+    for names in dialect.split(line.lstrip("#%/! ")), dialect.split(line):
+        if len(names) == layout.filled > 1 and all(map(is_word, names)):
+            return names
+    return []
+
+
+def _add_sound(block: Block, dialect: Dialect, gatherer: Gatherer) -> bool:
+    """Add the block if every row has all its cells and numbers, and say whether it had."""
+    layout, text = gatherer.layout, block.text
+    if dialect.separator == UNSEPARATED and "," in text and gatherer.mark != ",":
+        return False
+    if layout.text and any(mark in text for mark in "#%/!") and _COMMENT_LINE.search(text):
+        return False
+    lines = _respelled(text, dialect, gatherer.mark).split("\n")
+    kept = np.flatnonzero(list(map(bool, map(str.strip, lines))))
+    if not len(kept):
+        return True
+    delimiter = {" ": None, UNSEPARATED: "\x1f"}.get(dialect.separator, dialect.separator)
+    settings = {"delimiter": delimiter, "comments": None, "quotechar": '"', "ndmin": 2}
+    unparsed = sorted(layout.text | layout.blank)
+    try:
+        numbers = np.loadtxt(lines, converters=dict.fromkeys(unparsed, len), **settings)
+        if numbers.shape != (len(kept), layout.width) or numbers[:, list(layout.blank)].any():
+            return False
+        words = []
+        if layout.text:
+            cells = np.loadtxt(text.split("\n"), object, usecols=sorted(layout.text), **settings)
+            words = [list(map(str.strip, column)) for column in cells.T.tolist()]
+    except ValueError:
+        return False
+    # numpy reads "nan" as a number, and keeps the quotes that follow a space.
+    if np.isnan(numbers).any() or any('"' in "".join(column) for column in words):
+        return False
+    numbers[:, unparsed] = np.nan
+    if gatherer.mark is None and np.nan_to_num(numbers % 1).any():
+        gatherer.mark = "."
+    gatherer.add_parsed(numbers, words, block.start + kept)
+    return True
+
+
+def _respelled(text: str, dialect: Dialect, mark: str | None) -> str:
+    """The text with its numbers as numpy reads them. Words suffer, so they are read apart."""
+    for sign in MINUS_SIGNS:
+        text = text.replace(sign, "-")
+    if mark == ",":
+        text = text.replace(".", "?")  # It marks thousands, which numpy would take for decimals.
+        text = text if dialect.separator == "," else text.replace(",", ".")
+    return text.replace("D", "e").replace("d", "e")

@@ -1,0 +1,218 @@
+"""Where a table's data begin, what its header is, and which columns hold numbers."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+from ...engine.errors import InputError
+from ...engine.parameters import AUTO
+from .cells import (
+    Exact,
+    is_integer,
+    is_missing,
+    is_near_number,
+    is_number,
+    is_word,
+    number,
+    unguarded,
+)
+from .dialect import Row
+from .options import NeedsChoice, ReadOptions
+
+#: The layout is judged on this many rows, or on fewer if they are long.
+HEAD_ROWS = 300
+_HEAD_CELLS = 20_000
+# Integers 0, 1, 2… in a first row are a header if a row like the others is that by less chance.
+_COINCIDENCE = 1e-3
+
+
+@dataclass
+class Layout:
+    """`start` is the line of the first row of data, which has from `filled` to `width` cells.
+
+    `text` columns hold words alone, and `blank` ones nothing so far. `count` is the number of
+    rows that a line above them announces.
+    """
+
+    width: int
+    filled: int
+    start: int = 1
+    header: list[str] = field(default_factory=list)
+    text: set[int] = field(default_factory=set)
+    blank: set[int] = field(default_factory=set)
+    whole: set[int] = field(default_factory=set)
+    count: int | None = None
+
+
+def used_width(cells: Sequence[str]) -> int:
+    return next((end for end in range(len(cells), 0, -1) if cells[end - 1]), 0)
+
+
+def find_layout(rows: Sequence[Row], options: ReadOptions, spaced: bool = False) -> Layout:
+    """The layout of a table that starts with `rows`. If `spaced`, any title has several cells."""
+    rows = rows[: max(12, _HEAD_CELLS // max((len(row.cells) for row in rows), default=1))]
+    numeric = [row for row in rows if any(map(is_number, row.cells))]
+    if not numeric:
+        example = f": row {rows[0].line}, column 1 is {rows[0].cells[0]!r:.40}" if rows else ""
+        raise InputError(f"There are no numbers in the table{example}." if rows else "It is empty.")
+    filled = _commonest(numeric, (used_width(row.cells) for row in numeric))
+    body = [row for row in numeric if used_width(row.cells) == filled]
+    columns = [c for c in range(filled) if _holds_numbers([row.cells[c] for row in body])]
+    start = _first_complete(rows, filled, columns)
+    layout = Layout(filled, filled)
+    start = _find_header(layout, rows, start, columns, options, spaced)
+    data = rows[start:]
+    if not data:
+        raise InputError("There are no rows below the header.")
+    first, announced = data[0].cells, used_width(data[0].cells)
+    counted = announced < min(3, filled) and all(map(is_integer, first[:announced]))
+    if counted and first[1:announced] in ([], [str(filled)]) and len(data) > 1:
+        layout.count = int(number(first[0][:18], ".") or 0)
+    layout.start = data[0].line
+    layout.width = max(used_width(layout.header), _commonest(data, (len(r.cells) for r in data)))
+    layout.width = max(layout.width, filled)
+    for column in range(layout.width):
+        cells = [row.cells[column] for row in data if column < len(row.cells)]
+        numbers = [cell for cell in cells if is_number(cell)]
+        if not numbers:
+            (layout.text if any(map(is_word, cells)) else layout.blank).add(column)
+        elif all(map(is_integer, numbers)):
+            layout.whole.add(column)
+    return layout
+
+
+def _commonest(rows: Sequence[Row], widths: Iterable[int]) -> int:
+    """The commonest width, where a row of prose counts for little. The greater wins a tie."""
+    votes: Counter[int] = Counter()
+    for row, width in zip(rows, widths, strict=True):
+        numbers = sum(map(is_number, row.cells[:4]))
+        votes[width] += 1 if numbers <= 1 and is_word(row.cells[0]) else 4
+    return max(votes, key=lambda width: (votes[width], width))
+
+
+def _holds_numbers(cells: list[str]) -> bool:
+    numbers = sum(map(is_number, cells))
+    return numbers > 0 and numbers >= sum(map(is_word, cells))
+
+
+def _first_complete(rows: Sequence[Row], filled: int, columns: list[int]) -> int:
+    def is_complete(cells: list[str]) -> bool:
+        return used_width(cells) >= filled and all(is_number(cells[c]) for c in columns)
+
+    return next((i for i, row in enumerate(rows) if is_complete(row.cells)), len(rows))
+
+
+def _find_header(
+    layout: Layout,
+    rows: Sequence[Row],
+    complete: int,
+    columns: list[int],
+    options: ReadOptions,
+    spaced: bool,
+) -> int:
+    """Set the header, and return the index of the first row of data, be it sound or not."""
+    below = rows[complete:] or rows
+    named = [(i, _names(rows[i], below, layout.filled, columns, spaced)) for i in range(complete)]
+    named = [(i, names) for i, names in named if names]
+    after = named[-1][0] + 1 if named else 0
+    start = next(
+        (i for i in range(after, complete) if _is_data(rows[i].cells, layout.filled, columns)),
+        complete,
+    )
+    if named:
+        last, names = named[-1]
+        if len(named) > 1 and named[-2][0] == last - 1 and _are_units(names):
+            names = named[-2][1]
+        if options.header == "no":
+            return last
+        layout.header = [unguarded(name) for name in names]
+    elif options.header != "no" and start < len(rows):
+        cells = rows[start].cells
+        numbering = _is_numbering(rows[start:], columns, options)
+        if numbering or options.header == "yes" or _has_corner(rows[start:], columns):
+            # pandas' 0, 1, 2 name nothing, and would be mistaken for the columns' own numbers.
+            layout.header = [
+                "" if numbering and is_integer(cell) else unguarded(cell) for cell in cells
+            ]
+            return start + 1
+    return start
+
+
+def _names(
+    row: Row, below: Sequence[Row], filled: int, columns: list[int], spaced: bool
+) -> list[str]:
+    """The names that `row` gives the columns, if it looks like a header."""
+    cells = row.cells
+    if used_width(cells) == filled - 1 and cells[0]:
+        # R leaves out the heading of its row names.
+        firsts = [other.cells[0] for other in below]
+        if row.quoted or (0 not in columns and not spaced) or _counts(firsts):
+            cells = ["", *cells]
+    if used_width(cells) < filled or (spaced and len(cells) > filled):
+        return []
+    # A column may well be called NA or none.
+    words = sum(bool(cells[c]) and not is_number(cells[c]) for c in columns)
+    numbers = sum(is_number(cells[c]) for c in columns)
+    real = any(is_word(cells[c]) and not is_near_number(cells[c]) for c in columns)
+    return cells if real and words > numbers else []
+
+
+def _is_data(cells: list[str], filled: int, columns: list[int]) -> bool:
+    """Whether a row above the first complete one is a faulty row of data rather than a title."""
+    present = [cells[c] for c in columns if c < len(cells) and cells[c]]
+    words = sum(is_word(cell) and not is_near_number(cell) for cell in present)
+    if used_width(cells) >= filled:
+        return bool(present) and 2 * words <= len(present)
+    return any(map(is_number, present)) and not words
+
+
+def _are_units(names: list[str]) -> bool:
+    return len(set(names)) < len(names) or all(re.fullmatch(r"|[(\[].*[)\]]", n) for n in names)
+
+
+def _counts(cells: list[str]) -> bool:
+    return len(cells) > 2 and any(
+        cells == [str(value) for value in range(first, first + len(cells))] for first in (0, 1)
+    )
+
+
+def _has_corner(rows: Sequence[Row], columns: list[int]) -> bool:
+    """Whether a first row of numbers heads a column of row names or numbers with a blank."""
+    corner, firsts = rows[0].cells[0], [row.cells[0] for row in rows[1:]]
+    if not firsts or (corner and 0 in columns and is_number(corner)):
+        return False
+    if 0 in columns:
+        return _counts(firsts) and (not corner or is_word(corner)) and firsts[0] != "2"
+    return not corner and not any(map(is_missing, firsts))
+
+
+def _is_numbering(rows: Sequence[Row], columns: list[int], options: ReadOptions) -> bool:
+    """Whether the first row is pandas' header 0, 1, 2…, and not a point."""
+    cells = rows[0].cells
+    numbered = [c for c in columns if c < len(cells) and is_number(cells[c])]
+    positions = [str(c) for c in numbered], [str(c) for c in range(len(numbered))]
+    if not numbered or [cells[c] for c in numbered] not in positions or len(rows) < 2:
+        return False
+    if options.header != AUTO or len(numbered) < len(columns):
+        return options.header == "yes" or not cells[0] or is_word(cells[0])
+    rest = [[row.cells[c] for row in rows[1:] if c < len(row.cells)] for c in numbered]
+    rest = [[cell for cell in column if is_number(cell)] for column in rest]
+    whole = [[is_integer(cell) for cell in column] for column in rest]
+    if not all(map(all, whole)):
+        # pandas writes 1.0 in a column of fractions, so a bare 1 there shows another writer.
+        mixed = any(any(column) and not all(column) for column in whole)
+        return not mixed or len(numbered) > 3 or isinstance(cells[numbered[0]], Exact)
+    values = [[number(cell, ".") or 0 for cell in column] or [0] for column in rest]
+    if len(numbered) == 1 or values[0][: len(numbered) - 1] == list(range(1, len(numbered))):
+        return False  # Numbered rows, or the distances along a path.
+    chance = math.prod(1 / (max(column) - min(column) + 1) for column in values)
+    alike = all(min(column) >= 0 and max(column) <= len(numbered) for column in values)
+    if len(numbered) > 2 and chance < _COINCIDENCE and not alike:
+        return True
+    raise NeedsChoice(
+        f"Row {rows[0].line} is {', '.join(cells[:4])}{'…' * (len(cells) > 4)}, which may be a "
+        "point or the column numbers that pandas writes.",
+        [("It is a header", {"header": "yes"}), ("It is a point", {"header": "no"})],
+    )

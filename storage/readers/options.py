@@ -1,0 +1,108 @@
+"""How to read a file: the options, declared once, and the questions that a file can raise."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from ...engine.errors import InputError
+from ...engine.parameters import AUTO, Choice, Parameter, Switch, Words, declare
+
+SEPARATORS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ",", "space": " "}
+DECIMAL_MARKS = {"point": ".", "comma": ","}
+
+COORDINATE, LABEL, DEGREES, RADIANS, IGNORED = (
+    "coordinate",
+    "label",
+    "degrees",
+    "radians",
+    "ignored",
+)
+#: For each role of a column, the option that lists such columns.
+ROLES = {
+    COORDINATE: "coordinates",
+    LABEL: "labels",
+    DEGREES: "angles_in_degrees",
+    RADIANS: "angles_in_radians",
+    IGNORED: "ignore",
+}
+_ALIASES = {"true": "yes", "false": "no"} | {
+    mark: name for name, mark in (SEPARATORS | DECIMAL_MARKS).items()
+}
+
+
+class Name(Parameter):
+    def convert(self, value: Any) -> str:
+        return str(value)
+
+    def expects(self) -> str:
+        return "a name"
+
+
+class Setting(Choice):
+    """A choice that also takes True and False for yes and no, and a mark for its name."""
+
+    def clean(self, name: str, value: Any) -> Any:
+        return super().clean(name, _ALIASES.get(str(value).lower(), value))
+
+
+class Columns(Words):
+    def convert(self, value: Any) -> tuple[str, ...]:
+        return () if isinstance(value, list | tuple) and not value else super().convert(value)
+
+    def expects(self) -> str:
+        return "column names, numbers from 1 or ranges such as 2-5, separated by commas"
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    array: str = declare(Name(AUTO, "The sheet or array that holds the points."))
+    separator: str = declare(Setting(AUTO, "What separates cells.", options=(AUTO, *SEPARATORS)))
+    decimal: str = declare(Setting(AUTO, "The decimal mark.", options=(AUTO, *DECIMAL_MARKS)))
+    header: str = declare(
+        Setting(AUTO, "Whether the first row names the columns.", options=(AUTO, "yes", "no"))
+    )
+    coordinates: tuple[str, ...] = declare(Columns((), "Use just these columns as coordinates."))
+    labels: tuple[str, ...] = declare(Columns((), "Columns to colour by."))
+    angles_in_degrees: tuple[str, ...] = declare(
+        Columns((), "Columns of angles in degrees; each gives a cosine and a sine.")
+    )
+    angles_in_radians: tuple[str, ...] = declare(
+        Columns((), "Columns of angles in radians; each gives a cosine and a sine.")
+    )
+    ignore: tuple[str, ...] = declare(Columns((), "Columns to leave out."))
+    transpose: bool = declare(Switch(False, "Take each column as a point."))
+    standardise: bool = declare(Switch(False, "Give each coordinate mean 0 and variance 1."))
+    drop_bad_rows: bool = declare(
+        Switch(False, "Leave out rows with a missing or non-numeric coordinate.")
+    )
+    distance_matrix: str = declare(
+        Setting(AUTO, "Whether the table holds distances.", options=(AUTO, "yes", "no"))
+    )
+    align: bool = declare(
+        Switch(False, "Move and turn each frame of x, y, z triples to fit the first.")
+    )
+
+
+class NeedsChoice(InputError):
+    """The file can be read once the user has decided.
+
+    `choices` lists a button's text with the options to add to those given. `problem` is the
+    message without the flags that end it.
+    """
+
+    def __init__(self, problem: str, choices: list[tuple[str, dict[str, Any]]]) -> None:
+        super().__init__(problem, choices)
+        self.problem, self.choices = problem, choices
+
+    def __str__(self) -> str:
+        ways = (f"{text}: {_flags(options)}." for text, options in self.choices[:8])
+        return " ".join([self.problem, *ways])
+
+
+def _flags(options: dict[str, Any]) -> str:
+    words = []
+    for name, value in options.items():
+        words.append("--" + name.replace("_", "-"))
+        if value is not True:
+            text = value if isinstance(value, str) else ",".join(value)
+            words.append(f'"{text}"' if " " in text else text)
+    return " ".join(words)

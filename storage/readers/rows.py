@@ -1,0 +1,92 @@
+"""Gathering rows of cells, a batch at a time, into a table."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from ...engine.parameters import AUTO
+from .cells import decimal_mark, number, unguarded
+from .dialect import Row
+from .layout import Layout, used_width
+from .options import DECIMAL_MARKS, ReadOptions
+from .table import Table, check_size, text_array
+
+
+class Gatherer:
+    """`mark` is the decimal mark, or None until a cell has shown it."""
+
+    def __init__(self, layout: Layout, options: ReadOptions) -> None:
+        self.layout = layout
+        self.mark = None if options.decimal == AUTO else DECIMAL_MARKS[options.decimal]
+        self.count = 0
+        self._numbers: list[np.ndarray] = []
+        self._lines: list[np.ndarray] = []
+        self._words: dict[int, list[np.ndarray]] = {column: [] for column in sorted(layout.text)}
+        self._odd: dict[int, dict[int, str]] = {}
+        self._ragged: dict[int, int] = {}
+
+    def add_rows(self, rows: Sequence[Row]) -> None:
+        """Add rows in any state, noting what is wrong with them."""
+        width = self.layout.width
+        rows = [row for row in rows if row.line >= self.layout.start]
+        check_size(self.count + len(rows), width)
+        numeric = [column for column in range(width) if column not in self._words]
+        padded = [row.cells + [""] * (width - len(row.cells)) for row in rows]
+        self.mark = self.mark or decimal_mark(
+            (row.line, cells[column])
+            for row, cells in zip(rows, padded, strict=True)
+            for column in numeric
+        )
+        for index, row in enumerate(rows, self.count):
+            if len(row.cells) < self.layout.filled:
+                self._ragged[index] = len(row.cells)
+            elif len(row.cells) > width and used_width(row.cells) > width:
+                self._ragged[index] = used_width(row.cells)
+        numbers = np.full((len(rows), width), np.nan)
+        for column in numeric:
+            numbers[:, column] = [
+                self._value(cells[column], row, column)
+                for row, cells in enumerate(padded, self.count)
+            ]
+        words = [[cells[column] for cells in padded] for column in self._words]
+        self.add_parsed(numbers, words, np.array([row.line for row in rows], np.int64))
+
+    def add_parsed(self, numbers: np.ndarray, words: list[list[str]], lines: np.ndarray) -> None:
+        """Add sound rows. `words` has the cells of each text column."""
+        self.count += len(numbers)
+        check_size(self.count, self.layout.width)
+        self._numbers.append(numbers)
+        self._lines.append(lines)
+        for parts, cells in zip(self._words.values(), words, strict=True):
+            parts.append(text_array(map(unguarded, cells)))
+
+    def table(self) -> Table:
+        # A first row that gives the number of the others is no point.
+        skip = int(self.layout.count == self.count - 1)
+
+        def shifted(by_row: dict) -> dict:
+            return {row - skip: item for row, item in by_row.items() if row >= skip}
+
+        header = self.layout.header
+        return Table(
+            np.concatenate(self._numbers)[skip:],
+            header,
+            words={column: np.concatenate(parts)[skip:] for column, parts in self._words.items()},
+            odd={column: shifted(cells) for column, cells in self._odd.items()},
+            ragged=shifted(self._ragged),
+            lines=np.concatenate(self._lines)[skip:],
+            whole=self.layout.whole,
+            how=["decimal commas"] * (self.mark == ",") + ["a header" if header else "no header"],
+            resolved={
+                "decimal": "comma" if self.mark == "," else "point",
+                "header": "yes" if header else "no",
+            },
+        )
+
+    def _value(self, cell: str, row: int, column: int) -> float:
+        value = number(cell, self.mark or ".") if cell else math.nan
+        if value is None:
+            self._odd.setdefault(column, {})[row] = unguarded(cell)
+            return math.nan
+        return value

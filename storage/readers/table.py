@@ -1,0 +1,174 @@
+"""What every format is read into, before its columns are given their roles."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ...engine import cloud, work
+from ...engine.errors import InputError
+from ...engine.parameters import AUTO
+from .options import NeedsChoice
+
+# Text is kept at a fixed width, unless one long cell would make every cell long.
+_WIDEST_FIXED_TEXT = 64
+_VALUES_AT_ONCE = 1 << 20
+
+
+@dataclass(eq=False)
+class Table:
+    """Cells by row and column, with NaN in `numbers` for each that is no number.
+
+    `words` holds the text columns, `odd` the stray text in others by column and row, and `ragged`
+    the length of each row that has too few or too many cells. `lines` gives each row's number in
+    the file. `whole` lists the columns spelled as integers, and `roles` those that the format
+    fixes. `how` has phrases for the summary, and `resolved` the options that were found.
+    """
+
+    numbers: np.ndarray
+    header: list[str] = field(default_factory=list)
+    words: dict[int, np.ndarray] = field(default_factory=dict)
+    odd: dict[int, dict[int, str]] = field(default_factory=dict)
+    ragged: dict[int, int] = field(default_factory=dict)
+    lines: np.ndarray | None = None
+    whole: set[int] = field(default_factory=set)
+    roles: dict[int, str] = field(default_factory=dict)
+    how: list[str] = field(default_factory=list)
+    resolved: dict[str, Any] = field(default_factory=dict)
+    arrays: tuple[str, ...] = ()
+
+    def __len__(self) -> int:
+        return len(self.numbers)
+
+    @property
+    def width(self) -> int:
+        return self.numbers.shape[1]
+
+    def heading(self, column: int) -> str:
+        return self.header[column] if column < len(self.header) else ""
+
+    @cached_property
+    def names(self) -> list[str]:
+        """A name for each column, no two alike."""
+        names = [self.heading(column) or f"column {column + 1}" for column in range(self.width)]
+        counts = Counter(names)
+        return [n if counts[n] == 1 else f"{n} [{column + 1}]" for column, n in enumerate(names)]
+
+    def line(self, row: int) -> int:
+        return row + 1 if self.lines is None else int(self.lines[row])
+
+    def text(self, row: int, column: int) -> str:
+        if column in self.words:
+            return str(self.words[column][row])
+        value = float(self.numbers[row, column])
+        return self.odd.get(column, {}).get(row, "" if math.isnan(value) else spelled(value))
+
+    def take(self, columns: Sequence[int]) -> np.ndarray:
+        """The numbers in these columns, which are in order."""
+        return self.numbers if len(columns) == self.width else self.numbers.take(columns, axis=1)
+
+
+def spelled(value: float) -> str:
+    return repr(value).removesuffix(".0")
+
+
+def text_array(texts: Iterable[Any]) -> np.ndarray:
+    cells = [
+        text.decode(errors="replace") if isinstance(text, bytes) else str(text) for text in texts
+    ]
+    width = max(map(len, cells), default=1)
+    array = np.empty(len(cells), f"U{width}" if width <= _WIDEST_FIXED_TEXT else object)
+    for rows in slices(len(cells), 16):
+        array[rows] = cells[rows]
+    return array
+
+
+def slices(rows: int, width: int) -> list[slice]:
+    """Runs of rows that are each quick to handle."""
+    step = max(1, _VALUES_AT_ONCE // max(1, width))
+    return [slice(start, min(start + step, rows)) for start in range(0, rows, step)]
+
+
+def check_size(*shape: int) -> None:
+    if (count := math.prod(map(int, shape))) > cloud.MAX_VALUES:
+        raise InputError(
+            f"The table has {count:,} values or more; the limit is {cloud.MAX_VALUES:,}. "
+            "Save a subsample, or fewer columns."
+        )
+
+
+def check_promise(promised: int, held: int, unit: str) -> None:
+    if promised > held:
+        raise InputError(
+            f"The header promises {promised:,} {unit}, but the file has room for only {held:,}: "
+            "it is damaged or was cut short."
+        )
+
+
+def choose(candidates: Sequence[str], every: Sequence[str], wanted: str, noun: str) -> str:
+    """The array or sheet that the user `wanted`, or else the only one of the `candidates`."""
+    if wanted != AUTO:
+        found = [name for name in (wanted, wanted.strip("/")) if name in every]
+        if not found:
+            raise InputError(f"There is no {noun} {wanted!r}; there is {listing(every) or 'none'}.")
+        return found[0]
+    if not candidates:
+        raise InputError(f"There is no {noun} of numbers in the file.")
+    if len(candidates) > 1:
+        raise NeedsChoice(
+            f"Several {noun}s could be the points: {listing(candidates)}.",
+            [(f"Use {name}", {"array": name}) for name in candidates],
+        )
+    return candidates[0]
+
+
+def listing(names: Sequence[str], most: int = 8) -> str:
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + more
+
+
+def from_array(array: Any, limit: int | None) -> Table:
+    """A table from anything that has a shape and a dtype, and gives an array when sliced."""
+    shape = array.shape
+    if not shape:
+        raise InputError("The array is a single value, not a table of points.")
+    check_size(*shape)
+    count = min(shape[0], limit or shape[0])
+    if array.dtype.names:
+        check_size(*shape, sum(math.prod(array.dtype[n].shape) for n in array.dtype.names))
+        records = array[:count].reshape(-1)
+        return from_columns({name: records[name] for name in array.dtype.names})
+    if array.dtype.kind not in "fiub":
+        raise InputError(f"Coordinates must be real numbers, and the array holds {array.dtype}.")
+    numbers = np.empty((count, math.prod(shape[1:])))
+    for rows in slices(*numbers.shape):
+        work.progress(rows.start / count)
+        numbers[rows] = array[rows].reshape(numbers[rows].shape)
+    flattened = [f"each {' × '.join(map(str, shape[1:]))} block a point"] if len(shape) > 2 else []
+    return Table(numbers, how=flattened)
+
+
+def from_columns(columns: Mapping[str, np.ndarray]) -> Table:
+    """A table from named columns of equal length. A column of vectors gives several."""
+    flat: list[tuple[str, np.ndarray]] = []
+    for name, values in columns.items():
+        if values.dtype.kind == "c":
+            raise InputError(f"Coordinates must be real numbers, and {name} is complex.")
+        parts = values.reshape(len(values), math.prod(values.shape[1:])).T
+        flat += [(f"{name}{i + 1}" if len(parts) > 1 else name, p) for i, p in enumerate(parts)]
+    shape = len(flat[0][1]) if flat else 0, len(flat)
+    check_size(*shape)
+    table = Table(np.full(shape, np.nan), [name for name, _ in flat])
+    for column, (_, values) in enumerate(flat):
+        work.progress(column / len(flat))
+        if values.dtype.kind in "fiu":
+            table.numbers[:, column] = values
+        else:
+            table.words[column] = text_array(values)
+        if values.dtype.kind in "iu":
+            table.whole.add(column)
+    return table
