@@ -5,7 +5,7 @@ import numpy as np
 from ..analysis import Context
 from ..spaces import Space
 from ..work import stage
-from .estimate import some_rows
+from .estimate import likelihood_readings, some_rows
 from .repeats import without_repeats
 
 _PROBES = 500
@@ -44,6 +44,16 @@ def without_near_repeats(whole: Space, rows: np.ndarray) -> tuple[np.ndarray, Sp
             if len(kept) == space.size or len(kept) < 2:
                 return rows, space
             rows, space = rows[kept], space.subset(kept)
+
+
+def is_evenly_spaced(space: Space) -> bool:
+    """Whether nearest distances vary far less than a random sample's, as on a lattice."""
+    logs = np.log(space.nearest(2).distances[:, 0])
+    reading = likelihood_readings(
+        space, 16, some_rows(space.size, _PROBES, np.random.default_rng(0))
+    )[-1]
+    # Among random points the product is about 1.3.
+    return bool(reading * logs.std() < 0.4)
 
 
 def _repeat_distance(space: Space) -> float:

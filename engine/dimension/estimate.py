@@ -8,7 +8,8 @@ from scipy.special import gammaincinv, gammaln
 
 from ..analysis import Context
 from ..results import Array, Curves, Field, Interval, Number, Result
-from ..spaces import CoordinateSpace, Space
+from ..spaces import SHARED_NEIGHBOURS, CoordinateSpace, Space
+from ..work import map_chunks
 
 _WIDE_INTERVAL = 0.5
 _SEARCH_WORK = 4_000_000_000
@@ -34,7 +35,26 @@ def affordable_points(space: Space, most: int) -> int:
     return min(most, max(2500, math.isqrt(_SEARCH_WORK // space.ambient)))
 
 
-def gaussian_reading(dimension: np.ndarray, share: float) -> np.ndarray:
+def likelihood_readings(space: Space, count: int, rows: np.ndarray | None = None) -> np.ndarray:
+    """The maximum-likelihood estimate round `rows` with 1, 2, … `count` neighbours.
+
+    It is NaN where their distances tie.
+    """
+    centres = space.order if rows is None else rows
+    if rows is None and count <= SHARED_NEIGHBOURS:
+        space.nearest(count)  # Kept, for the chunks below and for later readings.
+
+    def total(chunk: slice) -> np.ndarray:
+        return np.log(space.nearest(count, centres[chunk]).distances).sum(axis=0)
+
+    chunk_size = min(1024, 40_000 // (count + 1))
+    logs = np.sum(map_chunks(total, len(centres), chunk_size), axis=0) / len(centres)
+    before = np.arange(len(logs))
+    excess = (before + 1) * logs - np.cumsum(logs)
+    return before / np.where(excess > 1e-6 * (before + 1), excess, np.nan)
+
+
+def gaussian_reading(dimension: np.ndarray | float, share: float) -> np.ndarray:
     """The slope of log C(r) for a Gaussian cloud, where r encloses this share of the pairs.
 
     Squared distances there are χ², so the slope is 2x·f(x)/F(x) at that quantile. It falls far
@@ -79,7 +99,9 @@ def conclude(context: Context, estimate: Estimate, summary: str = "", **fields: 
     dimension, low, high = map(float, estimate)
     if math.isnan(dimension):
         summary = "The dimension cannot be measured"
-        context.note("This method needs more points, at more varied distances from each other.")
+        context.note(
+            "The sample gives this method too little to measure. Try more points, or another method."
+        )
     elif high - low > _WIDE_INTERVAL * max(dimension, 2):
         context.note("The interval is wide. More points or less noise would narrow it.")
     return context.result(

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import digamma
 
 from ..analysis import Analysis, Context
 from ..parameters import declare_seed
@@ -10,8 +11,15 @@ from ..results import Result, Table
 from ..spaces import Space
 from ..work import stage
 from .distinct import unequal_rows, without_near_repeats
-from .estimate import Estimate, affordable_points, conclude, evidence, some_rows
-from .global_mle import likelihood_readings
+from .estimate import (
+    Estimate,
+    affordable_points,
+    conclude,
+    evidence,
+    gaussian_reading,
+    likelihood_readings,
+    some_rows,
+)
 from .mass_scaling import MassScaling, mass_scaling
 from .whole_dimension import whole_dimension
 
@@ -52,6 +60,12 @@ def global_auto(context: Context, parameters: Parameters) -> Result:
         measured = law.estimate(law.corrected, 2 * scaling.chance, 2 / space.size, space)
         if scaling.is_fractal and _scales_alike(space, scaling, votes, leading, random):
             estimate, summary = measured, f"Fractal of dimension {measured.dimension:.2f}"
+        elif scaling.is_thinner_than(leading) and _scales_alike(
+            space, scaling, votes, leading, random
+        ):
+            whole = round(law.slope)
+            estimate = Estimate(whole, min(whole, measured.low), max(whole, measured.high))
+            summary = f"Dimension {whole}"
         elif coil := _coil_dimension(space):
             estimate, summary = Estimate(coil, coil, coil), f"Dimension {coil}, tightly coiled"
         elif len(parts := _parts(space, votes, confidence, leading, random)) > 1:
@@ -124,15 +138,18 @@ def _parts(
     common = counts >= max(_LEAST_SHARE * len(votes), _LEAST_POINTS)
     candidates = np.flatnonzero(common & (np.bincount(votes, confidence) >= _FAIRLY_SURE * counts))
 
-    def growth(dimension: int, most: float) -> np.ndarray:
+    def readings(dimension: int, most: float) -> np.ndarray:
         members = np.flatnonzero(votes == dimension)
         ranks = np.array([rank for rank in (4, 16, 64, 256) if rank <= max(most, 16)])
         near = space.nearest(ranks[-1], members[some_rows(len(members), 300, random)])
-        return np.maximum(np.diff(np.log(near.distances[:, ranks - 1]).mean(axis=0)), 1e-9)
+        growth = np.diff(np.log(near.distances[:, ranks - 1]).mean(axis=0))
+        return np.diff(digamma(ranks)) / np.maximum(growth, 1e-9)
 
     def is_borne_out(dimension: int) -> bool:
-        contrast = np.log(growth(leading, counts[dimension]) / growth(dimension, counts[dimension]))
-        return bool((contrast / np.log(dimension / leading) > 0.5).any())
+        size = counts[dimension]
+        own = readings(dimension, size)
+        contrast = np.log(own / readings(leading, size)) / np.log(dimension / leading)
+        return own[0] > 0.8 * gaussian_reading(dimension, 8 / size) and contrast.max() > 0.5
 
     return sorted({leading, *(int(d) for d in candidates if d != leading and is_borne_out(d))})
 

@@ -12,8 +12,7 @@ from ..spaces import CoordinateSpace
 from ..work import stage
 from .boxes import box_counts
 from .distinct import distinct_points
-from .estimate import conclude, evidence
-from .global_mle import likelihood_readings
+from .estimate import conclude, evidence, likelihood_readings
 from .power_law import power_law
 
 _MOST_VALUES = 1_000_000

@@ -7,10 +7,8 @@ import numpy as np
 from ..analysis import Analysis, Context
 from ..parameters import Whole, declare
 from ..results import Result
-from ..spaces import SHARED_NEIGHBOURS, Space
-from ..work import map_chunks
 from .distinct import distinct_points
-from .estimate import bracket, conclude, evidence
+from .estimate import bracket, conclude, evidence, likelihood_readings
 
 
 @dataclass(frozen=True)
@@ -36,22 +34,6 @@ def global_mle(context: Context, parameters: Parameters) -> Result:
         bracket(readings[-1], finer, error, count / 2 / space.size, space),
         **evidence(ranks, "Number of neighbours", "Dimension", log=False, measured=readings),
     )
-
-
-def likelihood_readings(space: Space, count: int, rows: np.ndarray | None = None) -> np.ndarray:
-    """The estimate round `rows` with 1, 2, … `count` neighbours; NaN where their distances tie."""
-    centres = space.order if rows is None else rows
-    if rows is None and count <= SHARED_NEIGHBOURS:
-        space.nearest(count)  # Kept, for the chunks below and for later readings.
-
-    def total(chunk: slice) -> np.ndarray:
-        return np.log(space.nearest(count, centres[chunk]).distances).sum(axis=0)
-
-    chunk_size = min(1024, 40_000 // (count + 1))
-    logs = np.sum(map_chunks(total, len(centres), chunk_size), axis=0) / len(centres)
-    before = np.arange(len(logs))
-    excess = (before + 1) * logs - np.cumsum(logs)
-    return before / np.where(excess > 1e-6 * (before + 1), excess, np.nan)
 
 
 ANALYSIS = Analysis("Maximum likelihood", Parameters, global_mle)

@@ -7,6 +7,7 @@ import numpy as np
 from ..analysis import Analysis, Context
 from ..parameters import Auto, declare, declare_seed
 from ..results import Result
+from ..spaces import Space
 from .distinct import distinct_points
 from .estimate import affordable_points
 from .growth import ALPHA, growth_dimension
@@ -32,8 +33,12 @@ def global_mst(context: Context, parameters: Parameters) -> Result:
     )
     random = np.random.default_rng(parameters.seed)
     return growth_dimension(
-        context, space, lambda part: spanning_tree(part)[1], parameters.alpha, random, space.size
+        context, space, _edge_lengths, parameters.alpha, random, space.size, corrected=True
     )
+
+
+def _edge_lengths(space: Space) -> np.ndarray:
+    return spanning_tree(space)[1]
 
 
 ANALYSIS = Analysis("Spanning-tree dimension", Parameters, global_mst)

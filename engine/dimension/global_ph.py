@@ -14,8 +14,9 @@ from .distinct import distinct_points
 from .growth import ALPHA, growth_dimension
 
 # For each degree from 1, the largest subsample whose Rips bars come quickly.
-_LARGEST = 1000, 250, 120, 70, 50
+_LARGEST = 2000, 1000, 400, 150, 80
 _SUBSAMPLES = 3
+_NEIGHBOURS = 30
 
 
 @dataclass(frozen=True)
@@ -29,8 +30,8 @@ def global_ph(context: Context, parameters: Parameters) -> Result:
     """α / (1 − b), where the sum of (death − birth)^α over the finite Rips bars grows like m^b.
 
     b is fitted over random subsamples of m points. Degree 0 is the spanning-tree dimension. A
-    higher degree needs a shape with many small holes of that degree, and is much less precise.
-    (Schweinhart, 2020.)
+    higher degree reads the bars that die within the typical distance to the 30th neighbour. It
+    needs a shape with many small holes of that degree, and is less precise. (Schweinhart, 2020.)
     """
     degree = parameters.degree
     if degree == 0:
@@ -39,13 +40,16 @@ def global_ph(context: Context, parameters: Parameters) -> Result:
         )
 
     def lifetimes(part: Space) -> np.ndarray:
-        bars = rips_bars(part, degree)[degree]
+        cutoff = float(np.median(part.nearest(_NEIGHBOURS).distances[:, -1]))
+        bars = rips_bars(part, degree, cutoff=cutoff)[degree]
         return np.diff(bars[np.isfinite(bars[:, 1])]).ravel()
 
     largest = _LARGEST[degree - 1]
     space = distinct_points(context, _SUBSAMPLES * largest, parameters.seed)
     random = np.random.default_rng(parameters.seed)
-    return growth_dimension(context, space, lifetimes, parameters.alpha, random, largest)
+    return growth_dimension(
+        context, space, lifetimes, parameters.alpha, random, largest, corrected=False
+    )
 
 
 ANALYSIS = Analysis("Persistent-homology dimension", Parameters, global_ph)

@@ -7,6 +7,7 @@ from scipy.special import digamma
 
 from ..spaces import Space
 from ..work import stage
+from .distinct import is_evenly_spaced
 from .estimate import some_rows
 from .power_law import PowerLaw, power_law
 
@@ -20,8 +21,8 @@ class MassScaling:
     """`log_radii` are mean log distances to the k-th neighbours, and `log_masses` are ψ(k).
 
     The ball out to the k-th neighbour holds a mass whose log has mean ψ(k) − ψ(m) whatever the
-    density, so the slope is the information dimension. `chance` is the standard error of a log mass,
-    and `unevenness` the spread of the log density.
+    density, so the slope is the information dimension. `chance` is the standard error of a log
+    mass, and `unevenness` the spread of the log density.
     """
 
     log_radii: np.ndarray
@@ -32,18 +33,23 @@ class MassScaling:
 
     @property
     def is_fractal(self) -> bool:
-        """Whether every slope keeps further from the whole numbers than a manifold's would.
+        """Whether every slope keeps further from the whole numbers than a manifold's would."""
+        below = np.floor(self.law.slope)
+        return self._lies_between(below, below + 1)
 
-        Chance, a short range of scales (over which noise and curvature can balance) and an uneven
-        density each move a manifold's slopes, and each widens the margin.
-        """
+    def is_thinner_than(self, dimension: int) -> bool:
+        """Whether the slope is a smaller whole number, from the nearest neighbours far outwards."""
+        whole = np.rint(self.law.slope)
+        is_long = self.law.span > np.log(10) and self.law.used.start < 4
+        return bool(is_long and whole < dimension and self._lies_between(whole - 0.4, whole + 0.4))
+
+    def _lies_between(self, low: float, high: float) -> bool:
+        """With a margin for what moves a manifold's slopes: chance, a short range of scales (over
+        which noise and curvature can balance) and an uneven density."""
         law = self.law
         slopes = np.array([law.slope, law.fine, law.limit])
-        if not np.isfinite(slopes).all():
-            return False
-        margin = 5 * self.chance / law.span + 0.7 / law.span**2 + 0.05 * self.unevenness**2
-        below = np.floor(law.slope)
-        return bool(min(slopes.min() - below, below + 1 - slopes.max()) > margin)
+        margin = 5 * self.chance / law.span + 0.55 / law.span**2 + 0.05 * self.unevenness**2
+        return bool(((low + margin < slopes) & (slopes < high - margin)).all())
 
 
 def mass_scaling(space: Space, centres: np.ndarray, random: np.random.Generator) -> MassScaling:
@@ -56,7 +62,12 @@ def mass_scaling(space: Space, centres: np.ndarray, random: np.random.Generator)
         few = centres[some_rows(len(centres), _FAR_CENTRES, random)]
         far = np.log(space.nearest(last, few).distances[:, near.shape[1] - 1 :]).mean(axis=0)
     curve = np.append(near.mean(axis=0), far[1:] - far[0] + near[:, -1].mean())
-    masses = digamma(np.arange(1, last + 1))
+    # Evenly spaced points leave room round the centre, so that it counts too. Their first few
+    # neighbours tie, and show nothing.
+    is_even = is_evenly_spaced(space)
+    masses = digamma(np.arange(1, last + 1) + is_even)
+    if is_even and last > 100:
+        curve, masses = curve[5:], masses[5:]
     log_masses = np.linspace(masses[0], masses[-1], 1 + round(4 * np.ptp(masses)))
     log_radii = np.interp(log_masses, masses, curve)
     law = power_law(log_radii, log_masses, shortest=9)

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..spaces import Space
-from .estimate import Estimate, bracket
-from .global_mle import likelihood_readings
+from .estimate import Estimate, bracket, likelihood_readings
 
 # Wiggles in the log count below this size count as straight.
 _STRAIGHT = 0.01
 # A boundary term can be told from the power only over a wide enough ratio of lengths.
 _SPAN_FOR_LIMIT = math.log(2.5)
+_CLEAR_FLOOR = 0.12
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,9 @@ class PowerLaw:
 def power_law(log_lengths: np.ndarray, log_counts: np.ndarray, shortest: int = 5) -> PowerLaw:
     """Fit the straightest long run of at least `shortest` steps. Both arrays must ascend.
 
-    That run has the least (root mean square residual + 0.01) / span².
+    That run has the least (root mean square residual + 0.01) / span². Noise, and the even spacing
+    of a lattice, put a floor under the shortest lengths; where that is clear, a term in 1 / count
+    takes it out.
     """
     steps = len(log_lengths)
     shortest = max(2, min(shortest, steps))
@@ -77,15 +79,25 @@ def power_law(log_lengths: np.ndarray, log_counts: np.ndarray, shortest: int = 5
     best = np.argmin((residuals + _STRAIGHT) / spans**2)
     used = slice(int(starts[best]), int(ends[best]) + 1)
     x, y, span = log_lengths[used], log_counts[used], float(spans[best])
-    slope = limit = _slope(x, y)
+    limit = math.nan
     if span > _SPAN_FOR_LIMIT and len(x) > 4:
-        limit = _slope(x, y, np.exp(x - x[-1]))
-    line[used] = y.mean() + slope * (x - x.mean())
-    fine = _slope(x[: len(x) // 2 + 1], y[: len(x) // 2 + 1])
+        boundary, floor = np.exp(x - x[-1]), np.exp(y[0] - y)
+        inverse, _, _, lift = _fit(x, y, boundary, floor)
+        if lift > _CLEAR_FLOOR * inverse:
+            x = x - lift * floor
+        limit = _slope(x, y, boundary)
+    slope, fine = _slope(x, y), _slope(x[: len(x) // 2 + 1], y[: len(x) // 2 + 1])
+    line[used] = y.mean() + slope * (log_lengths[used] - x.mean())
+    limit = slope if math.isnan(limit) else limit
     return PowerLaw(used, line, slope, fine, limit, float(residuals[best]), span)
 
 
-def _slope(log_lengths: np.ndarray, log_counts: np.ndarray, *corrections: np.ndarray) -> float:
-    terms = np.column_stack([log_counts, np.ones(len(log_counts)), *corrections])
-    inverse = float(np.linalg.lstsq(terms, log_lengths - log_lengths[0])[0][0])
+def _fit(log_lengths: np.ndarray, log_counts: np.ndarray, *terms: np.ndarray) -> np.ndarray:
+    """The log lengths' coefficients of the log counts, of 1 and of `terms`."""
+    table = np.column_stack([log_counts, np.ones(len(log_counts)), *terms])
+    return np.linalg.lstsq(table, log_lengths - log_lengths[0])[0]
+
+
+def _slope(log_lengths: np.ndarray, log_counts: np.ndarray, *terms: np.ndarray) -> float:
+    inverse = float(_fit(log_lengths, log_counts, *terms)[0])
     return 1 / inverse if inverse > 1e-9 else math.nan

@@ -9,8 +9,7 @@ from ..algebra import monomials
 from ..spaces import CoordinateSpace, Euclidean, Projective, Space
 from ..work import map_chunks, progress
 from .distinct import without_near_repeats
-from .estimate import Estimate, bracket, gaussian_reading, some_rows
-from .global_mle import likelihood_readings
+from .estimate import Estimate, bracket, gaussian_reading, likelihood_readings, some_rows
 from .pca import singular_values
 
 _MOST_POINTS = 2500
@@ -32,8 +31,8 @@ def whole_dimension(space: Space, voted: int, sure: bool, random: np.random.Gene
     size = space.size
     if size > _MOST_POINTS:
         space = space.subset(some_rows(size, _MOST_POINTS, random))
-    spread = _spread(space, random)
-    rank, reading = len(spread), _reading(space)
+    flat = _flattened(space, random)
+    rank, reading = flat.shape[1], _reading(space)
     if np.isnan(reading):
         return Estimate(rank, 1, rank)
     plausible = bracket(reading, [], 1 / np.sqrt(space.size), 5 / space.size, space)
@@ -41,16 +40,18 @@ def whole_dimension(space: Space, voted: int, sure: bool, random: np.random.Gene
     # A few points seem to fill their span whatever they lie on.
     if sure and voted <= high and (voted < rank or 3**rank <= size):
         return Estimate(voted, voted, voted)
-    least = min(_NOISY * reading, voted or rank)
-    if gaps := [gap for gap in _gaps(space, random) if least <= gap <= min(1.6 * high, rank - 1)]:
-        return Estimate(min(gaps), min(gaps), min(gaps))
-    if isinstance(space, CoordinateSpace) and low <= (exact := _variety(space, random)) <= high:
-        return Estimate(exact, min(exact, round(reading)), exact)
+    least, most = min(_NOISY * reading, voted or rank), min(1.35 * high, rank - 1)
+    # A gap bounds the dimension from above, and so does an equation.
+    bounds = [gap for gap in _gaps(space, random) if least <= gap <= most]
+    if isinstance(space, CoordinateSpace) and 0 < (exact := _variety(space, random)) <= high:
+        bounds.append(exact)
+    if bounds:
+        return Estimate(min(bounds), min(*bounds, max(1, round(reading))), min(bounds))
     if 0 < voted < _NOISY * reading:
         # Noise, which raises the reading, hides a shape that the points saw at a larger scale.
         dimension = voted
     else:
-        dimension = _against_box(space, reading, spread, random)
+        dimension = _against_box(space, reading, flat, random)
     return Estimate(dimension, min(dimension, low), max(dimension, high))
 
 
@@ -58,11 +59,12 @@ def _reading(space: Space) -> float:
     return float(likelihood_readings(space, _NEIGHBOURS)[-1])
 
 
-def _spread(space: Space, random: np.random.Generator) -> np.ndarray:
-    """The sample's extent along each direction that it spans, relative to the largest."""
+def _flattened(space: Space, random: np.random.Generator) -> np.ndarray:
+    """Some of the points, centred, on the principal axes that they span."""
     rows = some_rows(space.size, _SPANNING_POINTS, random)
-    spread = singular_values(space.offsets(rows[:1], rows[None])[0])
-    return spread[spread > _ZERO * spread[0]] / spread[0]
+    offsets = space.offsets(rows[:1], rows[None])[0]
+    scores, spread, _ = np.linalg.svd(offsets - offsets.mean(axis=0), full_matrices=False)
+    return (scores * (spread / spread[0]))[:, spread > _ZERO * spread[0]]
 
 
 def _gaps(space: Space, random: np.random.Generator) -> Iterator[int]:
@@ -104,23 +106,31 @@ def _variety(space: CoordinateSpace, random: np.random.Generator) -> int:
 
 
 def _against_box(
-    space: Space, reading: float, spread: np.ndarray, random: np.random.Generator
+    space: Space, reading: float, flat: np.ndarray, random: np.random.Generator
 ) -> int:
     """Compare with as many points in a box of the same extents, which reads too low as well."""
-    rank = len(spread)
-    repeats = -(-1000 // space.size)
-    boxes = (Euclidean(random.random((space.size, rank)) * spread) for _ in range(min(repeats, 8)))
+    rank, extents = flat.shape[1], flat.std(axis=0)
+    repeats = min(8, 1 + 1000 // space.size)
+    boxes = (Euclidean(random.random((space.size, rank)) * extents) for _ in range(repeats))
     ratio = reading / np.mean([_reading(box) for box in boxes])
     if ratio < _NEARLY_FILLS:
         # It is coiled up in its span. That raises the reading about as much as sparsity lowers it.
         return min(max(1, round(reading)), rank)
+    if rank <= 4 or (not space.homogeneous and _is_skewed(flat)):
+        return rank
     if ratio < _FILLS:
         readings = gaussian_reading(np.arange(1, rank + 1), min(5 / space.size, 0.5))
         return int(np.abs(readings - ratio * readings[-1]).argmin()) + 1
-    if isinstance(space, Euclidean) and rank > 4:
-        # The spread of radii hides what a cone leaves empty, which its directions show.
-        centred = space.coordinates - space.coordinates.mean(axis=0)
-        rays = Projective(centred[centred.any(axis=1)])
-        rays = without_near_repeats(rays, np.arange(rays.size))[1]
-        return min(rank, 1 + _against_box(rays, _reading(rays), spread[:-1], random))
-    return rank
+    if space.homogeneous:
+        return rank
+    # The spread of radii hides what a cone leaves empty, which its directions show.
+    rays: Space = Projective(flat[flat.any(axis=1)])
+    rays = without_near_repeats(rays, np.arange(rays.size))[1]
+    return 1 + _against_box(rays, _reading(rays), flat[:, :-1], random)
+
+
+def _is_skewed(flat: np.ndarray) -> bool:
+    """Whether the points crowd to one side of their mean, which lowers the reading a little."""
+    radii = np.maximum(np.linalg.norm(flat, axis=1), _ZERO)
+    lean = np.sum((flat / radii[:, None]).mean(axis=0) ** 2)
+    return bool(len(flat) * lean > 3 * (np.var(radii / radii.mean()) + 0.02))
