@@ -101,7 +101,7 @@ class Monomials:
     def substitution(self, matrix: np.ndarray, shift: np.ndarray) -> np.ndarray:
         """Takes the coefficients of f, from the right, to those of u ↦ f(u·matrix + shift).
 
-        The set must hold every monomial up to its degree.
+        The matrix must be diagonal unless the set holds every monomial up to its degree.
         """
         table = np.zeros((len(self), len(self)))
         table[0, 0] = 1
@@ -109,7 +109,8 @@ class Monomials:
             parents, factors = table[self._parent[start:end], :start], self._factor[start:end]
             table[start:end, :start] = parents * shift[factors, None]
             for row, products in zip(matrix, self.products, strict=True):
-                table[start:end, products[:start]] += parents * row[factors, None]
+                (some,) = np.nonzero(products[:start] >= 0)
+                table[start:end, products[some]] += parents[:, some] * row[factors, None]
         return table
 
 

@@ -28,9 +28,9 @@ class PolynomialSystem:
     `coefficients` has a row for each polynomial and a column for each row of `exponents`. `noise`
     is the sample's typical distance from one polynomial's zero set, in local units.
 
-    `evaluate`, `values` and `jacobians` take local points, real or complex. The other methods
-    take real points in the data's coordinates. Where they take a `rank`, for all points or for
-    each, the default is the Jacobian's numerical rank at each point.
+    An argument `local` is in local coordinates, and may be complex for `evaluate`, `values` and
+    `jacobians`; `points` are in the data's. A `rank` is for all points or for each, and its
+    default is the Jacobian's numerical rank at each point.
     """
 
     exponents: np.ndarray
@@ -97,12 +97,11 @@ class PolynomialSystem:
 
     def ranks(self, points: np.ndarray) -> np.ndarray:
         """The Jacobian's numerical rank at each point, without the linear equations."""
+        return self._in_chunks(lambda r: self.local_ranks(self.to_local(points[r])), len(points))
 
-        def find(rows: slice) -> np.ndarray:
-            squares = np.linalg.eigvalsh(_small_gram(self.jacobians(self.to_local(points[rows]))))
-            return self._counted(squares, None).sum(axis=1)
-
-        return self._in_chunks(find, len(points))
+    def local_ranks(self, local: np.ndarray) -> np.ndarray:
+        squares = np.linalg.eigvalsh(_small_gram(self.jacobians(local)))
+        return self._counted(squares, None).sum(axis=1)
 
     def distances(self, points: np.ndarray, rank: Any = None) -> np.ndarray:
         """The distance to the zero set, to first order: the length of one Newton step."""

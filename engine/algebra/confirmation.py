@@ -1,0 +1,121 @@
+"""Telling true equations from good approximations, in one degree.
+
+Polynomials approximate any smooth shape, each a few times better than the next. A true equation
+stands apart: all that is left of it on the sample is noise, while the next polynomial plainly
+misses. Noise is told from a miss by its being unrelated from one point to its neighbours.
+"""
+
+import numpy as np
+
+from .robust import Fit
+
+#: Distances are in units of the sample's radius. No equation is confirmed past this one.
+LARGEST_NOISE = 0.08
+#: Below this distance, residuals are the arithmetic's own and need not look like noise.
+FLOAT_NOISE = 1e-12
+# A gap this wide confirms an equation whatever its residuals look like.
+_DECISIVE_GAP = 1e6
+# How many times larger the next polynomial's misfit must be than the equations' can be.
+_MISFIT_GAP = 5.0
+_CANDIDATES = 4
+
+
+def confirmed(fit: Fit, previous: float, ceiling: float) -> int:
+    """How many of the first polynomials are equations, with noise of at most `ceiling`.
+
+    `previous` is the distance of the best polynomial that was turned down one degree lower.
+    """
+    if not fit.covers:
+        return 0
+    spectrum = fit.spectrum
+    noise = np.maximum.accumulate(np.maximum(spectrum.distances, spectrum.held_out))
+    noise = np.maximum(noise, fit.rows.rounding)
+    gaps = np.minimum(np.r_[spectrum.distances[1:], 1], previous) / noise
+    # A few held-out points can all fall near a false zero set by chance.
+    least = max(1.4, 10 ** (5 / fit.held.sum()))
+    (counts,) = np.nonzero((gaps >= least) & (noise <= ceiling))
+    for place in sorted(counts[np.argsort(-gaps[counts])[:_CANDIDATES]], reverse=True):
+        if _stands_apart(fit, place + 1, noise[place], gaps[place]):
+            return int(place) + 1
+    return 0
+
+
+def _stands_apart(fit: Fit, count: int, noise: float, gap: float) -> bool:
+    """Whether the next polynomial misses by far more than the first `count` possibly can."""
+    degree = fit.spectrum.monomials.degree
+    # Approximations improve by steps, and an equation must be far more than one more step.
+    misses = np.sqrt(np.maximum((fit.spectrum.distances[count : count + 4] / noise) ** 2 - 1, 1e-9))
+    step = (misses[1:] / misses[:-1]).max(initial=1)
+    # The steps widen as they shrink, and heavy noise hides much.
+    closeness = 0.05 / (gap * noise) if degree > 1 else 0
+    needed = max(_MISFIT_GAP * step ** min(degree - 1, 2), closeness, 150 * noise)
+    # A shallow arc is far nearer to a line than it is long, so no gap alone confirms a line.
+    if gap >= _DECISIVE_GAP and degree > 1:
+        return True
+    if noise < FLOAT_NOISE:
+        return gap >= max(needed, 1000)
+    misfit = _misfit(fit, count, noise, gap)
+    return bool(np.sqrt(gap**2 - 1) / misfit >= min(needed, _DECISIVE_GAP))
+
+
+def _misfit(fit: Fit, count: int, noise: float, gap: float) -> float:
+    """The most that the last of `count` polynomials can miss by, as a share of its residual.
+
+    Infinite if it is seen to miss.
+    """
+    polynomials = fit.spectrum.polynomials
+    residuals, feet, _ = _residuals(fit, polynomials[count - 1])
+    size, width = len(feet), len(polynomials)
+    # One-sided residuals come from the inside of a solid, such as a ball of many dimensions.
+    spread = residuals - residuals.mean()
+    if gap < 10 and abs((spread**3).mean()) > (0.7 + 8 / np.sqrt(size)) * spread.std() ** 3:
+        return np.inf
+    # Neighbours among the feet, since among the points they would share their noise.
+    neighbours, distances = fit.rows.space(feet).nearest(int(np.clip(size // (2 * width), 1, 32)))
+    signs = np.ones(neighbours.shape)
+    if fit.rows.homogeneous and fit.spectrum.monomials.degree % 2:
+        signs = np.sign(np.einsum("pj,pkj->pk", feet, feet[neighbours]))
+
+    def shared(values: np.ndarray, pairs: np.ndarray | bool = True) -> tuple[float, float]:
+        """The correlation between neighbours, and its standard error if there is none."""
+        own, others = values[:, None] * np.ones(signs.shape) * pairs, values[neighbours] * pairs
+        products, total = own * others * signs, (own**2 + others**2).sum() / 2 + 1e-300
+        return products.sum() / total, np.sqrt(2 * (products**2).sum()) / total
+
+    correlation, error = shared(residuals)
+    # A miss that changes sign often shows only between the very closest points.
+    closest, doubt = shared(residuals, distances <= np.quantile(distances[:, 0], 0.5))
+    # The fit's own bias grows with the noise.
+    allowed = 0.04 + 3 * noise
+    if correlation - 3 * error > allowed or closest - 3 * doubt > 0.3 + allowed:
+        return np.inf
+    # The next polynomial is known to miss, so it shows how much of a miss the test can see.
+    seen = shared(_residuals(fit, polynomials[min(count, width - 1)])[0])[0]
+    power = np.clip(seen / (1 - (noise / fit.following(count)) ** 2), 1e-9, 1)
+    hidden_by_fitting = 0.75 * power * width / size
+    return float(np.sqrt(min(1, (max(correlation + hidden_by_fitting, 0) + error) / power)))
+
+
+def _residuals(fit: Fit, polynomial: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Signed distances from the zero set, the feet of the points on it, and its normals."""
+    monomials, points = fit.spectrum.monomials, fit.rows.points[fit.fitted | fit.held]
+    table = monomials.at(points)
+    values = table @ polynomial
+    gradients = table[:, : monomials.below] @ monomials.derivatives(polynomial[None])[0].T
+    squares = (gradients**2).sum(axis=1) + 1e-200
+    normals = gradients / np.sqrt(squares)[:, None]
+    feet = points - np.clip(values / np.sqrt(squares), -0.5, 0.5)[:, None] * normals
+    # Where the gradient vanishes, at a crossing, the quotient says nothing.
+    return values / np.sqrt(squares + 0.1 * np.median(squares)), feet, normals
+
+
+def slices_a_lattice(fit: Fit, count: int) -> bool:
+    """Whether most points have a nearest neighbour straight across the zero set.
+
+    The points of a grid lie on a few parallel planes, which say nothing of the shape it fills.
+    """
+    _, feet, normals = _residuals(fit, fit.spectrum.polynomials[count - 1])
+    space = fit.rows.space(feet)
+    neighbours, distances = space.nearest(2 * feet.shape[1])
+    across = np.einsum("pkj,pj->pk", space.offsets(slice(None), neighbours), normals)
+    return bool((np.abs(across) > 0.8 * distances).any(axis=1).mean() > 0.7)

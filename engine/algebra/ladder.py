@@ -1,0 +1,193 @@
+"""The climb through the degrees, keeping in each the equations that are new."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from ..work import progress
+from .confirmation import LARGEST_NOISE, confirmed, slices_a_lattice
+from .monomials import Monomials, count, up_to
+from .robust import Fit, Rows, held_out, robust_fit
+from .spans import consequences, pivots
+from .system import PolynomialSystem
+
+# Noise past this share of the radius may be a solid's thickness, so the dimension must agree.
+_THIN = 0.04
+_RANK_ROWS = 150
+
+
+@dataclass(frozen=True)
+class Piece:
+    """A mask of rows, their local dimension and noise, and whether those estimates are `sure`."""
+
+    rows: np.ndarray
+    dimension: int
+    noise: float
+    sure: bool
+
+
+@dataclass(frozen=True)
+class Rung:
+    """One degree: its fit, its new `polynomials`, and how many `follow` from lower degrees."""
+
+    fit: Fit
+    polynomials: np.ndarray
+    follow: int
+    columns: int
+
+    @property
+    def monomials(self) -> Monomials:
+        return self.fit.spectrum.monomials
+
+    @property
+    def noise(self) -> float:
+        return self.fit.noise(len(self.polynomials)) if len(self.polynomials) else 0.0
+
+    @property
+    def turned_down(self) -> float:
+        """The distance of the best polynomial that is not an equation."""
+        return self.fit.following(len(self.polynomials))
+
+    @property
+    def points_needed(self) -> int | None:
+        """None if there were enough points to settle this degree."""
+        size = len(self.fit.close)
+        if len(self.polynomials) or size - held_out(size, self.columns) >= self.columns:
+            return None
+        return self.columns + max(6, self.columns // 8)
+
+
+@dataclass
+class Ladder:
+    """The equations found so far.
+
+    `system` holds those past the linear ones, and `rows` are in its coordinates. `dimensions`
+    holds the zero set's dimension on each of `pieces`. With a `tolerance`, every polynomial
+    within that distance, in the data's units, is an equation.
+    """
+
+    system: PolynomialSystem
+    rows: Rows
+    pieces: list[Piece]
+    tolerance: float | None = None
+    ceiling: float = LARGEST_NOISE
+    rungs: list[Rung] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        self.dimensions = self._dimensions(self.system, self.rows.points)
+        self._ideal = np.zeros((0, 1))
+
+    def monomials_of(self, degree: int) -> int:
+        return count(self.system.variables, degree, self.system.homogeneous)
+
+    @property
+    def noise(self) -> float:
+        return max((rung.noise for rung in self.rungs), default=0.0)
+
+    @property
+    def sure(self) -> bool:
+        """Whether the local dimension is sure on most of the sample."""
+        sizes = np.array([piece.rows.sum() for piece in self.pieces])
+        return bool(sizes[[piece.sure for piece in self.pieces]].sum() >= 0.8 * sizes.sum())
+
+    def short_of(self) -> list[Piece]:
+        """The pieces on which the zero set has more dimensions than the sample."""
+        pairs = zip(self.pieces, self.dimensions, strict=True)
+        return [piece for piece, dimension in pairs if dimension > piece.dimension]
+
+    def climb(self) -> Rung:
+        """Try the next degree."""
+        degree, homogeneous = len(self.rungs) + 1, self.system.homogeneous
+        monomials = up_to(self.system.variables, degree)
+        error = max((r.noise / r.turned_down for r in self.rungs[1:] if r.noise), default=0.0)
+        following = consequences(monomials, self._ideal, homogeneous, error / 10)
+        # Modulo the consequences, every polynomial is one in the remaining monomials.
+        (columns,) = np.nonzero(monomials.degrees >= degree * homogeneous)
+        columns = np.setdiff1d(columns, pivots(following, columns[columns > 0][::-1], 0.3))
+        rung = self.attempt(monomials, columns, len(following))
+        if degree > 1:
+            self._ideal = np.vstack([following, rung.polynomials])
+        return rung
+
+    def attempt(self, monomials: Monomials, columns: np.ndarray, follow: int = 0) -> Rung:
+        """Look for equations in the monomials at the places `columns`."""
+        fit = robust_fit(monomials, columns, self.rows)
+        progress(0)
+        found = self._count(fit, len(columns))
+        rung = Rung(fit, _unbiased(fit, found), follow, len(columns))
+        system, points = self._with(rung)
+        dimensions = self._dimensions(system, points) if found else self.dimensions
+        if found and self.tolerance is None and self._cuts_too_deep(rung, dimensions):
+            rung = replace(rung, polynomials=rung.polynomials[:0])
+            system, points = self._with(rung)
+        elif found:
+            self.rows = replace(self.rows, trusted=fit.close)
+            self.dimensions = dimensions
+        if points is not self.rows.points:
+            self.rows = replace(self.rows, points=points)
+        self.system = system
+        self.rungs.append(rung)
+        return rung
+
+    def _count(self, fit: Fit, columns: int) -> int:
+        if self.tolerance is None:
+            previous = self.rungs[-1].turned_down if self.rungs else np.inf
+            return confirmed(fit, previous, self.ceiling)
+        tolerance = self.tolerance / self.system.scale
+        found = int((fit.spectrum.distances <= tolerance).sum())
+        # A point or a line must be left, and too few points fit anything.
+        found = min(found, columns - 1 - (fit.spectrum.monomials.degree == 1))
+        unconfirmed = found > 0 and fit.noise(found) > 3 * max(tolerance, fit.rows.rounding)
+        return 0 if unconfirmed else max(found, 0)
+
+    def _with(self, rung: Rung) -> tuple[PolynomialSystem, np.ndarray]:
+        """The system with this rung's equations, and the rows in its coordinates."""
+        system, found, monomials = self.system, rung.polynomials, rung.monomials
+        if monomials.degree == 1 and rung.columns + system.homogeneous > system.variables:
+            # The other linear polynomials are the principal axes of what is left.
+            turn = np.linalg.qr(rung.fit.spectrum.polynomials[:, 1:].T)[0][:, len(found) :]
+            shift = np.linalg.lstsq(found[:, 1:], -found[:, 0])[0]
+            flat = replace(
+                system,
+                exponents=np.zeros((1, turn.shape[1]), int),
+                centre=system.to_data(shift),
+                axes=system.axes @ turn,
+            )
+            return flat, (self.rows.points - shift) @ turn
+        if len(found):
+            system = replace(
+                system,
+                exponents=monomials.exponents,
+                coefficients=np.vstack([monomials.padded(system.coefficients), found]),
+                noise=max(system.noise, rung.noise),
+            )
+        return system, self.rows.points
+
+    def _dimensions(self, system: PolynomialSystem, points: np.ndarray) -> list[int]:
+        top = system.variables - system.homogeneous
+        # The rank falls at singular points, and noise lifts it at a few others.
+        ranks = (system.local_ranks(points[piece.rows][:_RANK_ROWS]) for piece in self.pieces)
+        return [max(top - int(np.quantile(each, 0.7, method="lower")), 0) for each in ranks]
+
+    def _cuts_too_deep(self, rung: Rung, dimensions: list[int]) -> bool:
+        """Whether the equations only slice up a sample that has more dimensions than they allow."""
+        main = self.pieces[0]
+        # What passes for noise may be detail, as in small ovals set round a circle.
+        finer = rung.noise * self.system.scale > 4 * max(piece.noise for piece in self.pieces)
+        if main.sure and finer and rung.noise > _THIN / 2:
+            return True
+        if dimensions[0] >= main.dimension:
+            return False
+        if dimensions[0] == 0 or (main.sure and rung.noise > _THIN):
+            return True
+        return rung.monomials.degree > 1 and slices_a_lattice(rung.fit, len(rung.polynomials))
+
+
+def _unbiased(fit: Fit, found: int) -> np.ndarray:
+    """Under noise σ in every direction, Taubin's fit tends to f − σ²Δf/2, and not to f."""
+    spectrum = fit.spectrum
+    polynomials = spectrum.polynomials[:found]
+    if fit.rows.homogeneous or spectrum.monomials.degree == 1:
+        return polynomials
+    drift = spectrum.monomials.laplacians(polynomials) * spectrum.distances[:found, None] ** 2 / 2
+    return polynomials + drift * polynomials.any(axis=0)

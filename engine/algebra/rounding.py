@@ -1,0 +1,153 @@
+"""The simplest coefficients that fit the sample as well as the fitted ones."""
+
+import math
+from collections.abc import Callable, Iterator
+from fractions import Fraction
+
+import numpy as np
+
+# A coefficient may move by this many standard errors.
+_DEVIATIONS = 4.0
+_NEEDED_DEVIATIONS = 3.0
+_FLOAT_ERROR = 1e-14
+_FINEST_REACH = Fraction(1, 10**18)
+_PRUNING_ROUNDS = 4
+#: Takes a column, its value and its standard error; gives a number near it, or None.
+Snap = Callable[[int, float, float], Fraction | None]
+
+
+class Rounding:
+    """One fitted polynomial whose coefficient at `pivot` is 1.
+
+    `triangle` is R of the Vandermonde matrix on `rows` points, so a change d of the coefficients
+    adds ‖Rd‖² to Σf². `worth` is the size that a column of it would have on a solid, and `noise`
+    the residual as a share of the sample's radius.
+    """
+
+    def __init__(
+        self,
+        triangle: np.ndarray,
+        worth: np.ndarray,
+        fitted: np.ndarray,
+        pivot: int,
+        rows: int,
+        noise: float,
+    ) -> None:
+        self._triangle, self._fitted, self._pivot = triangle, fitted, pivot
+        spare = max(rows - np.count_nonzero(fitted), 1)
+        # The fit has a small bias too, which more points do not remove.
+        share = math.sqrt(1 / spare + (0.02 + noise) ** 2 / 9)
+        floor = _FLOAT_ERROR * worth @ np.abs(fitted)
+        self._error = float(max(share * np.linalg.norm(triangle @ fitted), floor))
+        self._solve(np.setdiff1d(np.nonzero(fitted)[0], pivot))
+        self._sort()
+
+    def _prune(self) -> None:
+        """Drop the terms that the sample does not need."""
+        for _ in range(_PRUNING_ROUNDS):
+            before = self._support
+            needed = np.abs(self._values) > _NEEDED_DEVIATIONS * self._errors
+            if needed.all():
+                break
+            self._solve(before[needed])
+            if not self._fits(self._support, self._values):
+                self._solve(before)
+                break
+        self._sort()
+
+    def _sort(self) -> None:
+        """Put last the best known terms, which are fixed first and then help to fix the rest."""
+        self._solve(self._support[np.argsort(-self._errors, kind="stable")])
+
+    def _solve(self, support: np.ndarray) -> None:
+        """The nearest polynomial with terms only at the pivot and `support`."""
+        target = self._triangle @ self._fitted - self._triangle[:, self._pivot]
+        size = len(support)
+        factor = np.linalg.qr(np.c_[self._triangle[:, support], target], "r")[:size]
+        factor = np.pad(factor, ((0, size - len(factor)), (0, 0)))
+        diagonal = np.arange(size), np.arange(size)
+        least = 1e-16 * np.linalg.norm(factor[:, :size], axis=0) + 1e-100
+        factor[diagonal] = np.where(np.abs(factor[diagonal]) < least, least, factor[diagonal])
+        inverse = np.linalg.inv(factor[:, :size])
+        self._support, self._factor = support, factor
+        self._values = inverse @ factor[:, size]
+        self._errors = self._error * np.hypot.reduce(inverse, axis=1, initial=0)
+
+    def _fits(self, support: np.ndarray, values: np.ndarray) -> bool:
+        change = -self._fitted
+        change[support] += values
+        change[self._pivot] = 0
+        free = np.count_nonzero(self._fitted) - 1
+        allowed = 1.5 * free + _DEVIATIONS * math.sqrt(2 * free) + _DEVIATIONS**2
+        return bool(np.linalg.norm(self._triangle @ change) <= self._error * math.sqrt(allowed))
+
+    def _snapped(self, snap: Snap) -> dict[int, Fraction] | None:
+        """Fix one coefficient after another, each given those before it (Babai's rounding)."""
+        size = len(self._support)
+        values, terms = np.zeros(size), {self._pivot: Fraction(1)}
+        for place in reversed(range(size)):
+            row, column = self._factor[place], int(self._support[place])
+            value = (row[size] - row[:size] @ values) / row[place]
+            number = snap(column, float(value), self._error / abs(float(row[place])))
+            if number is None:
+                return None
+            values[place], terms[column] = number, number
+        return {column: number for column, number in terms.items() if number}
+
+    def rational(self, scalings: list[list[Fraction]]) -> dict[int, Fraction] | None:
+        """Terms that, times the factors of one scaling, are fractions too simple to be chance."""
+        # All terms first, since a weak term can be dropped at the cost of a wrong neighbour.
+        terms = next(filter(None, map(self._fractions, scalings)), None)
+        if terms is None:
+            self._prune()
+        return terms or next(filter(None, map(self._fractions, scalings)), None)
+
+    def _fractions(self, factors: list[Fraction]) -> dict[int, Fraction] | None:
+        common = 1
+
+        def snap(column: int, value: float, error: float) -> Fraction | None:
+            nonlocal common
+            factor = factors[column] / factors[self._pivot] * common
+            reach = Fraction(_DEVIATIONS * error) * factor
+            if reach > 1:
+                return None
+            for fraction in _convergents(Fraction(value) * factor):
+                # About q² · width fractions of denominator up to q fall in an interval.
+                size = fraction.denominator
+                if size > 1 and max(10 * size**2, size**3 // 2) * max(reach, _FINEST_REACH) > 1:
+                    break
+                if abs(fraction - Fraction(value) * factor) <= reach:
+                    common *= size
+                    return fraction / factor
+            return None
+
+        terms = self._snapped(snap)
+        if terms is None:
+            return None
+        values = np.array([float(terms.get(column, 0)) for column in self._support])
+        return terms if self._fits(self._support, values) else None
+
+    def decimal(self) -> dict[int, Fraction]:
+        """Terms with no more digits than the sample fixes."""
+
+        def snap(column: int, value: float, error: float) -> Fraction:
+            texts = [f"{value:.{digits}e}" for digits in range(17)]
+            fixed = next(i for i, text in enumerate(texts) if abs(float(text) - value) <= error / 3)
+            # A number that is round by two digits more is worth a longer move.
+            rounder = (t for t in texts[: max(fixed - 1, 0)] if abs(float(t) - value) <= 2 * error)
+            return Fraction(next(rounder, texts[fixed]))
+
+        return self._snapped(snap) or {}
+
+
+def _convergents(number: Fraction) -> Iterator[Fraction]:
+    """The nearest integer, and then ever nearer fractions."""
+    yield Fraction(round(number))
+    before, last = (0, 1), (1, 0)
+    while True:
+        whole = math.floor(number)
+        before, last = last, (whole * last[0] + before[0], whole * last[1] + before[1])
+        yield Fraction(*last)
+        if number == whole:
+            return
+        number = 1 / (number - whole)

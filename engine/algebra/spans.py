@@ -1,0 +1,77 @@
+"""Linear algebra on spaces of polynomials, each spanned by rows of coefficients."""
+
+from typing import Any
+
+import numpy as np
+
+from ..work import isolated, progress
+from .monomials import Monomials
+
+# Past this many columns, one factorisation takes too long to wait for on Cancel.
+_QUICK_COLUMNS = 1000
+
+
+def consequences(
+    monomials: Monomials, known: np.ndarray, homogeneous: bool, error: float
+) -> np.ndarray:
+    """Orthonormal rows that span what follows, one degree up, from the polynomials `known`.
+
+    Relations among the multiples hold only to the coefficients' relative `error`, so the rank is
+    taken at the widest gap above it.
+    """
+    if not len(known):
+        return np.zeros((0, len(monomials)))
+    values, vectors = multiples_of(monomials, known, homogeneous)
+    values = np.maximum(np.r_[values, 0], np.clip(error, 1e-13, 0.02))
+    return vectors[: np.argmax(values[:-1] / values[1:]) + 1]
+
+
+def multiples_of(
+    monomials: Monomials, known: np.ndarray, homogeneous: bool
+) -> tuple[np.ndarray, np.ndarray]:
+    """The singular values and right vectors of `known` times every monomial of degree up to 1."""
+    known = orthonormal(known)
+    spanning = monomials.multiples(known)
+    if not homogeneous:
+        spanning = np.vstack([spanning, monomials.padded(known)])
+    return factor(np.linalg.svd, factor(np.linalg.qr, spanning, "r"), False)[1:]
+
+
+def factor(function: Any, matrix: np.ndarray, *options: Any) -> Any:
+    """Call a matrix factorisation so that it can be cancelled."""
+    progress(0)
+    if matrix.shape[1] > _QUICK_COLUMNS:
+        return isolated(function, matrix, *options)
+    return function(matrix, *options)
+
+
+def orthonormal(rows: np.ndarray) -> np.ndarray:
+    """An orthonormal basis of the span, in which an absent monomial stays absent."""
+    return np.linalg.qr(rows.T)[0].T * rows.any(axis=0)
+
+
+def pivots(rows: np.ndarray, order: np.ndarray, leniency: float) -> np.ndarray:
+    """A column for each row, on which the span can be solved.
+
+    Each is the first in `order` whose part outside those taken is at least `leniency` times the
+    largest such part: 1 is QR with column pivoting, and near 0 is row echelon form.
+    """
+    columns = orthonormal(rows)[:, order].T.copy()
+    remaining = (columns**2).sum(axis=1)
+    directions = np.zeros((len(rows), len(rows)))
+    taken = np.zeros(len(rows), int)
+    for step in range(len(rows)):
+        taken[step] = place = np.argmax(remaining >= leniency**2 * remaining.max())
+        direction = columns[place] - (directions[:step] @ columns[place]) @ directions[:step]
+        directions[step] = direction / np.linalg.norm(direction)
+        remaining -= (columns @ directions[step]) ** 2
+        remaining[place] = -1
+        progress(0)
+    return order[taken]
+
+
+def solved(rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    """The basis of the same span that is the identity on `columns`."""
+    basis = np.linalg.solve(rows[:, columns], rows)
+    basis[:, columns] = np.eye(len(columns))
+    return basis
