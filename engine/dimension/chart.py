@@ -8,7 +8,7 @@ from numba import njit
 
 from ..neighbours import Index
 from ..spaces import CoordinateSpace, Euclidean, Space
-from ..work import map_chunks, progress
+from ..work import map_chunks
 
 #: Spreads below this share of the largest are rounding error.
 RESOLUTION = 1e-5
@@ -30,9 +30,10 @@ class Chart:
 
     def __init__(self, space: Space) -> None:
         given = space.coordinates if isinstance(space, CoordinateSpace) else _unfold(space)
-        self.sources, self.place = _distinct(given)
+        near = _short_distance(given)
+        self.sources, self.place = _distinct(given, near * RESOLUTION / 10)
         self.mirrored = space.homogeneous
-        self._project(given)
+        self._project(given, near)
         self._merge_clumps()
         self.size = len(self.sources)
         if self.mirrored:
@@ -42,7 +43,7 @@ class Chart:
         self.lots = np.random.default_rng(0).random(len(self.points))
         self._thinned: dict[int, tuple[np.ndarray, Index]] = {}
 
-    def _project(self, given: np.ndarray) -> None:
+    def _project(self, given: np.ndarray, near: float) -> None:
         columns = given.shape[1]
         some = given[self.sources[:: 1 + len(self.sources) * columns // 2_000_000]]
         centre = np.zeros(columns)
@@ -55,7 +56,8 @@ class Chart:
         # Far rows are drawn in, so that none can take over an axis.
         some /= np.maximum(lengths, 2 * self.unit) / 2
         (spreads,), (axes,) = principal_axes(some[None])
-        rank = max(1, int(np.sum(spreads > RESOLUTION * spreads[0])))
+        floor = np.clip(RESOLUTION * near / self.unit, 1e-7 * spreads[0], RESOLUTION * spreads[0])
+        rank = max(1, int(np.sum(spreads > floor)))
         self.span = rank if rank < len(some) - 1 else int(np.ptp(some, axis=0).astype(bool).sum())
         steps = spreads[: min(rank - 1, _MOST_WIDTH, len(some) // 2)]
         cliffs = np.flatnonzero(steps > 2 * spreads[1 : len(steps) + 1])
@@ -177,23 +179,29 @@ def _unfold(space: Space) -> np.ndarray:
     return squares @ (vectors[:, kept] / (-2 * np.sqrt(values[kept])))
 
 
-def _distinct(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The first row of each set of rows that agree to `RESOLUTION`, and each row's set."""
-    random = np.random.default_rng(0)
-    some = points[:: 1 + len(points) // 500]
-    centre = np.median(some, axis=0)
-    directions = random.normal(size=(points.shape[1], 4))
-    shadows = np.concatenate(
-        map_chunks(
-            lambda rows: (points[rows] - centre) @ directions, len(points), 500_000 // len(centre)
-        )
-    )
-    pairs = random.integers(len(points), size=(2, 2000))
-    apart = np.abs(points[pairs[0]] - points[pairs[1]]).max(axis=1)
+def _short_distance(points: np.ndarray) -> float:
+    """The first decile of the distances between rows that are not repeats of each other."""
+    first, second = np.random.default_rng(0).integers(len(points), size=(2, 1000))
+    apart = np.abs(points[first] - points[second]).max(axis=1)
     apart = apart[apart > 2e-8 * np.quantile(apart, 0.9)]
-    unit = np.quantile(apart, 0.1) if len(apart) else np.abs(shadows).max()
-    cells = np.round(np.clip(shadows / unit, -1e12, 1e12) / (RESOLUTION / 10)).astype(np.int64)
-    progress(0)
-    _, first, group = np.unique(cells @ random.integers(2**62, size=4), True, True)
+    return float(np.quantile(apart, 0.1) if len(apart) else np.ptp(points, axis=0).max() or 1)
+
+
+def _distinct(points: np.ndarray, tolerance: float) -> tuple[np.ndarray, np.ndarray]:
+    """The first row of each set of rows that agree to about `tolerance`, and each row's set.
+
+    Rows are told apart by their cells in a grid on four random directions.
+    """
+    random = np.random.default_rng(0)
+    centre = np.median(points[:: 1 + len(points) // 500], axis=0)
+    directions, weights = random.normal(size=(len(centre), 4)), random.integers(2**62, size=4)
+
+    def keys(rows: slice) -> np.ndarray:
+        shadows = (points[rows] - centre) @ directions
+        cells = np.clip(shadows, -1e18 * tolerance, 1e18 * tolerance) / tolerance
+        return np.round(cells).astype(np.int64) @ weights
+
+    every = np.concatenate(map_chunks(keys, len(points), 500_000 // len(centre)))
+    _, first, group = np.unique(every, return_index=True, return_inverse=True)
     order = first.argsort()
     return first[order], order.argsort()[group]

@@ -38,17 +38,19 @@ class Gaps:
     radii: np.ndarray
 
 
-def measure_gaps(chart: Chart, sites: np.ndarray, spacing: np.ndarray) -> Gaps:
-    """Medians over nearby sites. `spacing` is the step of the lattice at a site, or 0."""
+def measure_gaps(chart: Chart, sites: np.ndarray, distances: np.ndarray) -> Gaps:
+    """Medians over near, similar sites. `distances` lead from each site to its neighbours."""
+    spacing, rounding = _lattice(distances)
     sizes, width = ladder(chart.size), chart.points.shape[1]
 
     def measure(near: Neighbourhoods, chunk: slice) -> np.ndarray:
-        count, logs = near.centred.shape[1], np.log(near.spreads)
+        count, floor = near.centred.shape[1], rounding[chunk, None]
+        logs = np.log(np.maximum(near.spreads, floor))
         table = np.zeros((len(logs), 2, width + 1), np.float32)
         flat = -np.diff(logs)[:, : max(1, int(count / 2.5))]
         table[:, 0, : flat.shape[1]] = flat
         if count > SMALLEST_SIZE:
-            curved = -np.diff(np.log(near.curved()[0]))
+            curved = -np.diff(np.log(np.maximum(near.curved()[0], floor)))
             fitted = curved.shape[1]
             if fitted + 1 < logs.shape[1]:
                 curved = np.minimum(curved, logs[:, :fitted] - logs[:, fitted + 1, None])
@@ -60,15 +62,46 @@ def measure_gaps(chart: Chart, sites: np.ndarray, spacing: np.ndarray) -> Gaps:
         return table
 
     tables = []
+    # What is known of each site so far: how sparse it is, and its widest gap in each place.
+    traits = np.c_[np.log(distances[:, -1] + 1e-100), np.zeros((len(sites), width))].astype(
+        np.float32
+    )
     for step, size in enumerate(sizes):
-        measured = sites[: max(2 * _POOLED_SITES, _OVERLAP * len(chart.points) // size)]
+        measured = sites[: max(3 * _POOLED_SITES, _OVERLAP * len(chart.points) // size)]
         with stage(step / len(sizes), (step + 1) / len(sizes)):
             table = np.concatenate(map_neighbourhoods(measure, chart, measured, size))
-        near = Index(chart.points[measured]).query(chart.points[sites], _POOLED_SITES).indices
-        pooled = np.sort(table[near[: len(measured)]], axis=1)[:, (near.shape[1] - 1) // 2]
-        tables.append(pooled[near[:, 0]])
+        near = Index(chart.points[measured]).query(chart.points[sites], 2 * _POOLED_SITES).indices
+        differences = traits[near] - traits[:, None]
+        alike = np.einsum("ijk,ijk->ij", differences, differences).argsort(kind="stable")
+        pool = np.take_along_axis(near, alike[:, :_POOLED_SITES], axis=1)
+        tables.append(_median(table[pool.T]))
+        traits[:, 1:] = np.maximum(traits[:, 1:], np.minimum(tables[-1][:, 0, :-1], _DECISIVE))
     flat, curved = np.stack(tables, axis=2).swapaxes(0, 1)
     return Gaps(sizes, flat[..., :-1], curved[..., :-1], flat[..., -1].astype(int), curved[..., -1])
+
+
+def _median(stack: np.ndarray) -> np.ndarray:
+    """Along the first axis, by a bubble sort of whole layers, which beats np.median on a few."""
+    layers = list(stack)
+    for top in range(len(layers) - 1, (len(layers) - 1) // 2 - 1, -1):
+        for i in range(top):
+            layers[i : i + 2] = np.minimum(*layers[i : i + 2]), np.maximum(*layers[i : i + 2])
+    return layers[(len(layers) - 1) // 2]
+
+
+def _lattice(distances: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The step of the grid where distances tie, and the error of rounding to it; otherwise 0.
+
+    Points count as rounded where all squared distances are small multiples of one square.
+    """
+    squares = (distances / np.maximum(distances[:, :1], 1e-100)) ** 2
+    rises = np.diff(squares, prepend=0)
+    tied = rises < 10 * RESOLUTION
+    quantum = np.where(tied, 1, rises).min(axis=1, keepdims=True)
+    multiples = squares / quantum
+    rounded = (np.abs(multiples - np.round(multiples)) < 1e-3).all(axis=1) & tied.any(axis=1)
+    error = np.sqrt(quantum[:, 0] / 12) * distances[:, 0]
+    return tied[:, :4].any(axis=1) * distances[:, 0], rounded * error
 
 
 @dataclass(frozen=True)
@@ -89,11 +122,17 @@ def read_gaps(gaps: Gaps, part_sizes: np.ndarray) -> Readings:
     sites, steps, width = gaps.flat.shape
     each, d = np.arange(sites), np.arange(1, width + 1)
     # A neighbourhood has left its part once it outgrows it, or its radius leaps.
-    leaps = gaps.radii[:, 1:] > 3 * gaps.radii[:, :-1]
+    leaps = gaps.radii[:, 1:] > np.where(gaps.sizes[1:] > 40, 3, 10) * gaps.radii[:, :-1]
     inside = np.c_[np.ones(sites, bool), leaps.cumsum(axis=1) == 0]
     inside[:, 1:] &= gaps.sizes[1:] <= 1.3 * part_sizes[:, None]
     rank = np.where(inside, gaps.ranks, width).min(axis=1)
     counted = inside[:, :, None] & (d < rank[:, None, None])
+    # Doubling the points stretches d directions by 2^(1/d); a gap that opens faster has met
+    # another part.
+    before, counts = gaps.flat[:, :-1], np.minimum(gaps.sizes[:-1, None], 256)
+    expected = np.log1p(4 ** (1 / d) * np.expm1(2 * before)) / 2
+    sudden = (gaps.flat[:, 1:] > expected + 0.6) & (counts >= np.maximum(80, 5 * d))
+    counted[:, 1:] &= ~np.logical_or.accumulate(sudden, axis=1)
     flat, curved = gaps.flat * counted, gaps.curved * counted
 
     # Chance opens gaps of order 1/√k, and the rim of a solid ball opens one of its own.
@@ -104,7 +143,7 @@ def read_gaps(gaps: Gaps, part_sizes: np.ndarray) -> Readings:
     narrows = (np.maximum.accumulate(flat * flat_clear, axis=1) - flat > 0.4) & counted
     bent = (narrows | (curved_clear & (curved > flat + 0.6))).any(axis=1)
     strength = np.maximum(
-        flat_clear * (flat + 0.3 * bent[:, None]),
+        flat_clear * (flat + np.where(d > 1, 0.8, 0.3) * bent[:, None]),
         curved_clear * (curved + (0.3 + 0.7 * np.log(d)) * bent[:, None]),
     )
     so_far = np.maximum.accumulate(strength, axis=1)

@@ -10,7 +10,7 @@ from ..work import map_chunks
 from .chart import RESOLUTION, Chart
 from .thickness import Neighbourhoods, map_neighbourhoods, monomials, quadratic_features
 
-_CANDIDATES = 8
+_CANDIDATES = 6
 _MOST_CURVED_DIMENSION = 8
 
 
@@ -18,7 +18,8 @@ _MOST_CURVED_DIMENSION = 8
 class Patches:
     """Each has `dimension` `axes` with their `spreads`, and one `residual` spread across them.
 
-    `noise` is the residual that a quadratic fit leaves.
+    `noise` is the spread that a quadratic fit leaves in each normal direction, and `bend` is the
+    typical distance that it explains.
     """
 
     dimension: np.ndarray
@@ -28,6 +29,7 @@ class Patches:
     spreads: np.ndarray
     residual: np.ndarray
     noise: np.ndarray
+    bend: np.ndarray
     radii: np.ndarray
 
     @classmethod
@@ -42,7 +44,7 @@ class Patches:
             np.empty((count, width)),
             np.zeros((count, dimension.max(), width)),
             np.ones((count, dimension.max())),
-            *np.empty((3, count)),
+            *np.empty((4, count)),
         )
         for d, k in np.unique(np.c_[dimension, size], axis=0):
             self._fit_alike(chart, sites, np.flatnonzero((dimension == d) & (size == k)))
@@ -57,7 +59,8 @@ class Patches:
             self.axes[chosen, :d], self.spreads[chosen, :d] = near.axes[:, :d], near.spreads[:, :d]
             along = near.axes[:, :d] @ near.centred.mT
             across = near.centred - along.mT @ near.axes[:, :d]
-            variance = _mean_square(across, d) / max(width - d, 1)
+            flat = _mean_square(across, d)
+            variance = flat / max(width - d, 1)
             self.residual[chosen] = np.maximum(np.sqrt(variance), RESOLUTION * near.spreads[:, 0])
             fitted = d
             if d <= _MOST_CURVED_DIMENSION and d < width and monomials(d) <= 0.7 * count:
@@ -68,34 +71,61 @@ class Patches:
                 features -= features.mean(axis=2, keepdims=True)
                 gram = features @ features.mT + 1e-9 * np.eye(fitted)
                 across -= features.mT @ np.linalg.solve(gram, features @ across)
-            variance = _mean_square(across, fitted) + chart.left_out
-            self.noise[chosen] = np.sqrt(variance / max(chart.span - d, 1))
+            curved = _mean_square(across, fitted)
+            self.noise[chosen] = np.sqrt((curved + chart.left_out) / max(chart.span - d, 1))
+            self.bend[chosen] = np.sqrt(
+                np.maximum(flat - 2 * curved, 0) if fitted > d else flat / 4
+            )
 
         map_neighbourhoods(fit, chart, sites[alike], self.size[alike[0]])
 
+    @property
+    def blurred(self) -> np.ndarray:
+        """Whether a patch is thick compared with its narrowest width."""
+        return self.residual > 0.15 * self.spreads[np.arange(len(self.size)), self.dimension - 1]
+
     def likeliest(self, points: np.ndarray, choices: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The densest of each point's patches `choices`, and whether any of them holds it."""
+        """The densest of each point's patches `choices`, and how far off the closest it lies.
+
+        That distance is in units of the room that the patch allows: under 1, the patch holds it.
+        """
         normals = points.shape[1] - self.dimension
         peaks = np.log(self.size) - np.log(self.spreads).sum(1) - normals * np.log(self.residual)
-        owner, held = np.empty(len(points), np.int32), np.empty(len(points), bool)
-        patches = self.dimension, self.means, self.axes, self.spreads, self.residual, peaks
-        _compare(points, choices.astype(np.int32), *patches, owner, held)
-        return owner, held
+        owner, misfit = np.empty(len(points), np.int32), np.empty(len(points))
+        patches = (
+            self.dimension,
+            self.means,
+            self.axes,
+            self.spreads,
+            self.residual,
+            self.bend,
+            peaks,
+        )
+        _compare(points, choices.astype(np.int32), *patches, owner, misfit)
+        return owner, misfit
 
     def assign(
         self, chart: Chart, sites: np.ndarray, usable: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
-        """`likeliest` for every point, among the `usable` patches whose sites are nearest."""
-        index, order = Index(chart.points[sites[usable]]), chart.space.order
-        owner, held = np.empty(len(order), np.int32), np.empty(len(order), bool)
+        """`likeliest` for every point, among the `usable` patches whose sites are nearest.
+
+        Each common dimension offers its own nearest, so that a dense part cannot hide a sparse one.
+        """
+        dimension = self.dimension[usable]
+        common = np.argsort(-np.bincount(dimension), kind="stable")[:4]
+        kind = np.where(np.isin(dimension, common), dimension, 0)
+        groups = [usable[kind == each] for each in np.unique(kind)]
+        searches = [(group, Index(chart.points[sites[group]])) for group in groups]
+        order = chart.space.order
+        owner, misfit = np.empty(len(order), np.int32), np.empty(len(order))
 
         def choose(chunk: slice) -> None:
             points = chart.points.take(order[chunk], axis=0)
-            choices = usable[index.query(points, _CANDIDATES).indices]
-            owner[order[chunk]], held[order[chunk]] = self.likeliest(points, choices)
+            choices = [group[index.query(points, _CANDIDATES).indices] for group, index in searches]
+            owner[order[chunk]], misfit[order[chunk]] = self.likeliest(points, np.hstack(choices))
 
         map_chunks(choose, len(order), 4096)
-        return owner, held
+        return owner, misfit
 
 
 def _mean_square(residuals: np.ndarray, fitted: int) -> np.ndarray:
@@ -115,14 +145,15 @@ def _compare(
     axes: np.ndarray,
     spreads: np.ndarray,
     residual: np.ndarray,
+    bend: np.ndarray,
     peaks: np.ndarray,
     owner: np.ndarray,
-    held: np.ndarray,
+    misfit: np.ndarray,
 ) -> None:
     width = points.shape[1]
     offset = np.empty(width)
     for point in range(len(points)):
-        owner[point], held[point], best = choices[point, 0], False, -np.inf
+        owner[point], misfit[point], best = choices[point, 0], np.inf, -np.inf
         for patch in choices[point]:
             d, along, across = dimension[patch], 0.0, 0.0
             for c in range(width):
@@ -134,10 +165,11 @@ def _compare(
                     step += offset[c] * axes[patch, axis, c]
                 along += (step / spreads[patch, axis]) ** 2
                 across -= step**2
-            across = max(across, 0.0) / residual[patch] ** 2
-            density = peaks[patch] - (along + across) / 2
+            across = np.sqrt(max(across, 0.0))
+            density = peaks[patch] - (along + (across / residual[patch]) ** 2) / 2
             if density > best:
                 owner[point], best = patch, density
-            # Twice the usual distance from the patch, and a few standard deviations more.
-            if along < (2 * d**0.5 + 6) ** 2 and across < (2 * (width - d) ** 0.5 + 2) ** 2:
-                held[point] = True
+            # Twice the usual distance and two deviations more, plus room for the patch to bend.
+            room = (2 * (width - d) ** 0.5 + 2) * residual[patch]
+            room += bend[patch] * (d / 2) * min(max(along / d, 1.0), 4.0)
+            misfit[point] = min(misfit[point], max(across / room, along**0.5 / (2 * d**0.5 + 6)))

@@ -1,12 +1,13 @@
 """From readings at a few sites to a dimension and a piece for every point."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
 from ..neighbours import Index
 from ..work import map_chunks, stage
-from .chart import RESOLUTION, Chart, components
+from .chart import Chart, components
 from .gaps import Readings, ladder, measure_gaps, read_gaps
 from .patches import Patches
 
@@ -31,73 +32,79 @@ class Survey:
 
 def survey(chart: Chart, ambient: int, least_sites: int = 1000) -> Survey:
     with stage(0, 0.4, "Finding neighbours"):
-        links, distances = chart.space.nearest(min(_NEIGHBOURS, chart.size - 1))
-    reach = distances[:, -1].copy()
-    with stage(0.4, 0.45):
-        isolated = reach > _ISOLATED * _usual(reach, links)
-        part = components(links)
-        part_sizes = np.bincount(part)[part].clip(max=chart.size)
-        sites = _choose_sites(chart, isolated, part_sizes, least_sites)
-    with stage(0.45, 0.75, "Comparing scales"):
-        tied = (np.diff(distances[sites, :4]) < RESOLUTION * distances[sites, :1]).any(axis=1)
-        readings = read_gaps(
-            measure_gaps(chart, sites, tied * distances[sites, 0]), part_sizes[sites]
-        )
-        voters = Index(chart.points[sites]).query(chart.points[sites], _VOTERS).indices
-        readings = _doubt_solids(readings, chart, distances[sites], voters)
-        readings, agreement = _vote(readings, voters, part[sites])
+        graph = _Graph(chart)
+    sites = graph.choose_sites(least_sites + len(chart.points) // 300)
+    part_sizes = graph.part_sizes[sites]
+    with stage(0.4, 0.75, "Comparing scales"):
+        readings = read_gaps(measure_gaps(chart, sites, graph.distances[sites]), part_sizes)
+        readings, agreement = _vote(readings, graph, sites)
         dimension = np.minimum(readings.dimension, ambient)
     with stage(0.75, 0.85, "Fitting patches"):
+        # Where sites are far apart, the patches must be larger to cover the points between.
         sizes = ladder(chart.size)
-        covering = sizes[np.searchsorted(sizes[:-1], 3 * len(part) / len(sites))]
-        size = np.maximum(readings.size, np.where(part_sizes[sites] > 4 * covering, covering, 0))
+        covering = sizes[np.searchsorted(sizes[:-1], 3 * len(chart.points) / len(sites))]
+        size = np.maximum(readings.size, covering * (part_sizes > 4 * covering))
         patches = Patches.fit(chart, sites, dimension, size)
-        _, at_home = patches.likeliest(chart.points[sites], np.arange(len(sites))[:, None])
-        at_home &= ~_haze(chart.points[sites], readings.solid, reach[sites])
-    with stage(0.85, 1, "Assigning points"):
-        owner, held = patches.assign(chart, sites, np.flatnonzero(at_home | ~at_home.any()))
-        # Points off every patch, but dense and together, are a part too small to have had a site.
-        stray = ~held
-        lone = held[links[stray]].mean(axis=1) > 0.6
-        stray[stray] = lone | isolated[stray] | (reach[stray] > 1.5 * reach[sites[owner[stray]]])
-        twins = np.roll(np.arange(len(part)), chart.size)
-        # Linking a point to its site closes the chance gaps of a long curve.
-        links = np.c_[links, np.where(held, sites[owner], twins), twins].astype(np.int32)
+        _, misfit = patches.likeliest(chart.points[sites], np.arange(len(sites))[:, None])
+        usable = (misfit < 1) & ~_haze(patches, readings.solid, graph, sites)
+    with stage(0.85, 0.95, "Assigning points"):
+        owner, misfit = patches.assign(chart, sites, np.flatnonzero(usable | ~usable.any()))
+    with stage(0.95, 1, "Joining pieces"):
+        stray = _strays(graph, patches, sites, owner, misfit)
+        # A link to its site closes the chance gaps of a long curve, and one to −u joins u to it.
+        twins = np.roll(np.arange(len(owner)), chart.size)
+        anchors = np.where(misfit < 1, sites[owner], twins)
+        links = np.concatenate([graph.links, np.c_[anchors, twins]], axis=1, dtype=np.int32)
         piece = components(links, dimension[owner] * ~stray)
-        _absorb_crumbs(piece, owner, stray, links)
+        _absorb_crumbs(piece, owner, stray, graph.links)
         found = dimension[owner] * ~stray
-        alike = np.concatenate(
-            map_chunks(
-                lambda rows: (found[links[rows]] == found[rows, None]).mean(1), len(found), 50_000
-            )
-        )
-    noise = patches.noise * (dimension < min(chart.span, ambient))
+        alike = graph.gather(found, lambda own, near: (near == own).mean(axis=1))
     certainty = agreement * (1 - 0.6 * np.exp(-2 * readings.margin))
     # Fewer points than cubic monomials in d variables cannot rule out a bent lower dimension.
     cubics = (dimension + 1) * (dimension + 2) * (dimension + 3) / 6
-    certainty /= 1 + (cubics / part_sizes[sites]) ** 2
+    certainty /= 1 + (cubics / part_sizes) ** 2
     confidence = np.where(stray, 0, certainty[owner] * (1 + alike) / 2)
+    noise = patches.noise * (dimension < min(chart.span, ambient))
     return Survey(found, confidence, patches.radii[owner], noise[owner], size[owner], piece)
 
 
-def _usual(values: np.ndarray, links: np.ndarray) -> np.ndarray:
-    """The lower quartile of the values at each point's neighbours."""
-    short = values.astype(np.float32)
-    return np.concatenate(
-        map_chunks(
-            lambda rows: np.sort(short[links[rows]])[:, links.shape[1] // 4], len(links), 50_000
+class _Graph:
+    """Each point's nearest neighbours. Its `reach` is the distance to the last of them.
+
+    `isolation` compares that with the reach of the neighbours, and `part` names its component.
+    """
+
+    def __init__(self, chart: Chart) -> None:
+        self.chart = chart
+        with stage(0, 0.9):
+            self.links, self.distances = chart.space.nearest(min(_NEIGHBOURS, chart.size - 1))
+        self.reach = np.maximum(self.distances[:, -1], 1e-30)
+        with stage(0.9, 1):
+            usual = self.gather(self.reach, lambda _, near: np.sort(near)[:, near.shape[1] // 4])
+        self.isolation = self.reach / usual
+        self.part = components(self.links)
+        self.part_sizes = np.bincount(self.part)[self.part].clip(max=chart.size)
+
+    def gather(
+        self, values: np.ndarray, reduce: Callable[[np.ndarray, np.ndarray], np.ndarray]
+    ) -> np.ndarray:
+        """`reduce(own, near)` of each point's value and its neighbours' values."""
+        short = values.astype(np.float32)
+        return np.concatenate(
+            map_chunks(
+                lambda rows: reduce(short[rows, None], short.take(self.links[rows])).copy(),
+                len(values),
+                20_000,
+            )
         )
-    )
 
-
-def _choose_sites(
-    chart: Chart, isolated: np.ndarray, part_sizes: np.ndarray, least: int
-) -> np.ndarray:
-    """Points in a random order that favours small parts and leaves out the isolated."""
-    count = min(int(np.sum(~isolated)), least + len(isolated) // 300)
-    turns = np.where(isolated, np.inf, chart.lots * np.sqrt(part_sizes))
-    sites = turns.argpartition(count - 1)[:count]
-    return sites[turns[sites].argsort()]
+    def choose_sites(self, most: int) -> np.ndarray:
+        """Points in a random order that favours small parts and leaves out the isolated."""
+        allowed = self.isolation <= _ISOLATED
+        turns = np.where(allowed, self.chart.lots * np.sqrt(self.part_sizes), np.inf)
+        count = min(most, int(allowed.sum()))
+        sites = turns.argpartition(count - 1)[:count]
+        return sites[turns[sites].argsort()]
 
 
 def _doubt_solids(
@@ -118,9 +125,16 @@ def _doubt_solids(
     return Readings(dimension, readings.size, margin, readings.solid)
 
 
-def _vote(readings: Readings, voters: np.ndarray, part: np.ndarray) -> tuple[Readings, np.ndarray]:
-    """Each site adopts the reading of the majority near it. Also returns that majority's share."""
+def _vote(readings: Readings, graph: _Graph, sites: np.ndarray) -> tuple[Readings, np.ndarray]:
+    """Each site adopts the reading of the majority near it. Also returns that majority's share.
+
+    A voter counts for less if it is unsure, or much denser or sparser than the site.
+    """
+    points, part, reach = graph.chart.points[sites], graph.part[sites], graph.reach[sites]
+    voters = Index(points).query(points, _VOTERS).indices
+    readings = _doubt_solids(readings, graph.chart, graph.distances[sites], voters)
     weights = (part[voters] == part[:, None]) * (0.5 + np.clip(readings.margin[voters], 0, 1))
+    weights *= np.exp(-2 * np.log(reach[voters] / reach[:, None]) ** 2)
     each = source = np.arange(len(voters))
     for _ in range(3):
         votes = readings.dimension[source][voters]
@@ -131,16 +145,33 @@ def _vote(readings: Readings, voters: np.ndarray, part: np.ndarray) -> tuple[Rea
     return adopted, np.sum(agrees * weights, axis=1) / weights.sum(axis=1)
 
 
-def _haze(points: np.ndarray, solid: np.ndarray, reach: np.ndarray) -> np.ndarray:
-    """Which sites are scattered background: solid, sparse, few, and all around the others."""
-    if not 0 < solid.mean() < 0.3:
+def _haze(patches: Patches, solid: np.ndarray, graph: _Graph, sites: np.ndarray) -> np.ndarray:
+    """Which sites are scattered background: thick, sparse, few, and all around the others."""
+    points, reach = graph.chart.points[sites], graph.reach[sites]
+    thick = solid | ((patches.noise > 3 * np.median(patches.noise)) & patches.blurred)
+    if thick.mean() > 0.3:
         return np.zeros_like(solid)
-    haze = solid & (reach > 1.5 * np.median(reach[~solid]))
+    haze = thick & (reach > 1.5 * np.median(reach[~thick]))
     if not haze.any():
         return haze
     low, high = points[haze].min(axis=0), points[haze].max(axis=0)
-    enclosed = np.abs(points[~solid] - (low + high) / 2) <= 0.55 * (high - low)
-    return haze & (enclosed.all(axis=1).mean() > 0.9)
+    enclosed = np.abs(points[~thick] - (low + high) / 2) <= 0.55 * (high - low)
+    return haze & (enclosed.all(axis=1).mean() > 0.8)
+
+
+def _strays(
+    graph: _Graph, patches: Patches, sites: np.ndarray, owner: np.ndarray, misfit: np.ndarray
+) -> np.ndarray:
+    """The points that lie on no patch, unless they are dense and together: a very small part."""
+    stray = misfit >= 1
+    rows, patch = np.flatnonzero(stray), owner[stray]
+    lone = (stray[graph.links[rows]].mean(axis=1) < 0.4) & (misfit[rows] > 2)
+    isolation = graph.isolation[rows]
+    sparse = (isolation > _ISOLATED) | (graph.reach[rows] > 1.5 * graph.reach[sites[patch]])
+    # A blurred patch over much of the sample says little about where the shape runs.
+    vague = patches.blurred[patch] & (8 * patches.size[patch] > graph.part_sizes[rows])
+    stray[rows] = (lone | sparse) & ~(vague & (isolation < 5))
+    return stray
 
 
 def _absorb_crumbs(
