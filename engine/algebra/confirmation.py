@@ -53,7 +53,7 @@ def _stands_apart(fit: Fit, count: int, noise: float, gap: float) -> bool:
     if gap >= _DECISIVE_GAP and degree > 1:
         return True
     if noise < FLOAT_NOISE:
-        return gap >= max(needed, 1000)
+        return gap >= np.clip(needed, 1000, _DECISIVE_GAP / 10)
     misfit = _misfit(fit, count, noise, gap)
     return bool(np.sqrt(gap**2 - 1) / misfit >= min(needed, _DECISIVE_GAP))
 

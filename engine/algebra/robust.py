@@ -1,6 +1,6 @@
 """Taubin's fit with some points held out, and without outliers."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -10,7 +10,6 @@ from .monomials import Monomials
 from .taubin import Spectrum, steepness, taubin
 
 _ROUNDS = 15
-_STRAY_DEVIATIONS = 5.0
 _MOST_STRAYS = 0.3
 _PATCH = 8
 
@@ -45,7 +44,7 @@ class Fit:
     """A spectrum, with masks of the rows that it was `fitted` to and of those `held` out.
 
     The rows that are not `close` are outliers to its leading polynomials. The fit `covers` the
-    sample if those are few and scattered.
+    sample if those are few.
     """
 
     spectrum: Spectrum
@@ -72,70 +71,72 @@ def held_out(size: int, columns: int) -> int:
 
 
 def robust_fit(monomials: Monomials, columns: np.ndarray, rows: Rows) -> Fit:
-    """The fit, repeated without the scattered points that lie off its best polynomials."""
-    size, width = len(rows.points), len(columns)
-    # Without weights the few farthest points would decide the fit.
-    weights = np.maximum(rows.radii / 2, 1) ** -float(monomials.degree)
-    table = monomials.at(rows.points) * weights[:, None]
-    held = np.arange(size) < held_out(size, width)
+    """The fit without the scattered points that lie off its best polynomials."""
+    fitter = _Fitter(monomials, columns, rows)
     # Start from the safest rows that are enough; the others come back if they fit.
     starts = rows.trusted & (rows.patches[1] <= 2), rows.trusted
-    enough = (s for s in starts if (s & ~held).sum() >= 2 * width and (s & held).any())
-    kept = next(enough, np.ones(size, bool))
-    levers, vouched, before = np.zeros(size, bool), np.zeros(size, bool), np.inf
-    for _ in range(_ROUNDS):
-        fitted = kept & ~held
-        spectrum = taubin(monomials, columns, table[fitted], table[kept & held])
-        count = _leading(spectrum, rows.rounding)
-        close = _close(spectrum, count, table, kept, held, rows.rounding)
-        part = _coherent(rows, ~close)
-        close |= part
-        ignored = (part & ~kept).any()
-        covers = not ignored and min(close.mean(), close[held].mean()) >= 1 - _MOST_STRAYS
-        fit = Fit(spectrum, rows, fitted, kept & held, close, bool(covers))
-        vouched |= part
-        levers[fitted] |= _levers(spectrum, table[fitted], rows.rounding)
-        wanted = close & (vouched | ~levers)
-        settled = not (kept & ~wanted).any() and (wanted & ~kept).sum() <= 0.05 * size
-        ratio = fit.noise(count) / fit.following(count)
-        stalled = ratio > 0.9 * before and not (ratio < 0.3 and (kept & ~wanted).any())
-        if not ignored and (settled or stalled):
-            break
-        if not (wanted & held).any() or not (wanted & ~held).any():
-            break
-        kept, before = wanted, ratio
-    return fit
+    kept = next((start for start in starts if fitter.suffice(start, 2 * len(columns))), None)
+    everything = np.ones(len(rows.points), bool)
+    fit = fitter.trim(everything if kept is None else kept, ~everything)
+    for last in (False, True):
+        kept, part = fit.fitted | fit.held, _coherent(rows, ~fit.close)
+        if (part & ~kept).any():
+            # A small piece of the shape was trimmed away. First see if the fit can take it in.
+            fit = fitter.once(kept | part)[0] if last else fitter.trim(kept | part, part)
+    return replace(fit, close=fit.close | _coherent(rows, ~fit.close))
 
 
-def _leading(spectrum: Spectrum, rounding: float) -> int:
-    """How many polynomials come before the widest gap."""
-    distances = np.maximum(spectrum.distances, rounding)
-    gaps = distances[1:] / distances[:-1] * (distances[:-1] < 0.25)
-    return int(np.argmax(np.r_[gaps, 0])) + 1
+class _Fitter:
+    def __init__(self, monomials: Monomials, columns: np.ndarray, rows: Rows) -> None:
+        self._monomials, self._columns, self._rows = monomials, columns, rows
+        # Without weights the few farthest points would decide the fit.
+        weights = np.maximum(rows.radii / 2, 1) ** -float(monomials.degree)
+        self._table = monomials.at(rows.points) * weights[:, None]
+        self._held = np.arange(len(weights)) < held_out(len(weights), len(columns))
 
+    def suffice(self, kept: np.ndarray, fitted: int) -> bool:
+        return bool((kept & ~self._held).sum() >= fitted and (kept & self._held).any())
 
-def _close(
-    spectrum: Spectrum,
-    count: int,
-    table: np.ndarray,
-    kept: np.ndarray,
-    held: np.ndarray,
-    rounding: float,
-) -> np.ndarray:
-    """Which rows are within a few typical distances of the first `count` polynomials."""
-    leading = spectrum.polynomials[:count]
-    distances = np.linalg.norm(table @ leading.T, axis=1)
-    distances /= steepness(spectrum.monomials, leading, table)
-    typical = max(np.median(distances[kept]), np.median(distances[kept & held])) / 0.675
-    return distances <= _STRAY_DEVIATIONS * max(typical, rounding)
+    def trim(self, kept: np.ndarray, vouched: np.ndarray) -> Fit:
+        """Fit, and again on the close rows, for as long as the widest gap grows."""
+        suspects, before = np.zeros(len(kept), bool), 0.0
+        for _ in range(_ROUNDS):
+            fit, levers, gap = self.once(kept)
+            suspects |= levers & ~vouched
+            wanted = fit.close & ~suspects
+            dropping = (kept & ~wanted).any()
+            settled = not dropping and (wanted & ~kept).mean() <= 0.05
+            stalled = gap < 1.1 * before and not (gap > 3 and dropping)
+            if settled or stalled or not self.suffice(wanted, 1):
+                break
+            kept, before = wanted, gap
+        return fit
 
+    def once(self, kept: np.ndarray) -> tuple[Fit, np.ndarray, float]:
+        """The fit to these rows, those of them that bend it to themselves, and its widest gap."""
+        monomials, table, rounding = self._monomials, self._table, self._rows.rounding
+        fitted, held = kept & ~self._held, kept & self._held
+        spectrum = taubin(monomials, self._columns, table[fitted], table[held])
+        floored = np.maximum(spectrum.distances, rounding)
+        gaps = np.r_[floored[1:] / floored[:-1] * (floored[:-1] < 0.25), 0]
+        count = int(np.argmax(gaps)) + 1
 
-def _levers(spectrum: Spectrum, table: np.ndarray, rounding: float) -> np.ndarray:
-    """Rows that bend the fit to themselves. An outlier that does so leaves no residual."""
-    values = table @ spectrum.polynomials[spectrum.distances > 10 * rounding].T
-    leverage = values**2 @ (1 / ((values**2).sum(axis=0) + 1e-300))
-    found = leverage > min(max(8 * np.median(leverage), 0.1), 1 - 1 / len(table) - 1e-9)
-    return found & (found.mean() <= 0.15)
+        values = table @ spectrum.polynomials.T
+        # The polynomials are orthogonal on the fitted rows, so their shares add up to a leverage.
+        squares = values[fitted, count:] ** 2
+        leverage = np.zeros(len(kept))
+        leverage[fitted] = squares @ (1 / (squares.sum(axis=0) + len(squares) * rounding**2))
+        limit = min(max(8 * np.median(leverage[fitted]), 0.1), 1 - 1 / len(squares) - 1e-6)
+        levers = (leverage > limit) & ((leverage[fitted] > limit).mean() <= 0.15)
+
+        # Each row's distance as if it had been left out of the fit.
+        distances = np.linalg.norm(values[:, :count], axis=1) / np.maximum(1 - leverage, 0.05)
+        distances /= steepness(monomials, spectrum.polynomials[:count], table)
+        typical = max(np.median(distances[kept]), np.median(distances[held]))
+        # The norm of many residuals varies less than a single one.
+        close = distances <= (3 + 4.5 / np.sqrt(count)) * max(typical, rounding)
+        covers = min(close.mean(), close[self._held].mean()) >= 1 - _MOST_STRAYS
+        return Fit(spectrum, self._rows, fitted, held, close, bool(covers)), levers, gaps[count - 1]
 
 
 def _coherent(rows: Rows, off: np.ndarray) -> np.ndarray:
