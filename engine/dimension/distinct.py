@@ -9,8 +9,9 @@ from .estimate import likelihood_readings, some_rows
 from .repeats import without_repeats
 
 _PROBES = 500
-_PROBED_NEIGHBOURS = 32
-_EMPTY_RATIO = 10
+# The larger a clump, the wider the gap round it must be before it counts as one point:
+# its most points, the ratio of distances across the gap, and the fewest pairs that show it.
+_CLUMPS = (128, 100, 4), (16, 10, 4), (4, 3, 12)
 
 
 def distinct_points(context: Context, most: int | None = None, seed: int = 0) -> Space:
@@ -49,9 +50,7 @@ def without_near_repeats(whole: Space, rows: np.ndarray) -> tuple[np.ndarray, Sp
 def is_evenly_spaced(space: Space) -> bool:
     """Whether nearest distances vary far less than a random sample's, as on a lattice."""
     logs = np.log(space.nearest(2).distances[:, 0])
-    reading = likelihood_readings(
-        space, 16, some_rows(space.size, _PROBES, np.random.default_rng(0))
-    )[-1]
+    reading = likelihood_readings(space, 16, _probes(space))[-1]
     # Among random points the product is about 1.3.
     return bool(reading * logs.std() < 0.4)
 
@@ -59,16 +58,22 @@ def is_evenly_spaced(space: Space) -> bool:
 def _repeat_distance(space: Space) -> float:
     """A distance that parts near repeats from true neighbours, or 0.
 
-    It lies in a tenfold range that holds almost no neighbour distances, though many are shorter.
-    Only points with neighbours on both sides count, since a small part of the shape has none.
+    It lies in a range that holds almost no neighbour distances, though many are shorter. The
+    points must have neighbours on both sides of it, which a tiny part of the shape has not.
     """
-    probes = some_rows(space.size, _PROBES, np.random.default_rng(0))
-    distances = space.nearest(min(_PROBED_NEIGHBOURS, space.size // 4 + 1), probes).distances
-    straddling = distances[:, -1] > _EMPTY_RATIO * distances[:, 0]
-    pooled = np.sort(distances[straddling], axis=None)
-    shorter = np.searchsorted(pooled, pooled, "right")
-    in_range = np.searchsorted(pooled, _EMPTY_RATIO * pooled, "right") - shorter
-    empty = (in_range <= 0.02 * shorter) & (shorter >= 4) & (shorter + in_range < len(pooled))
-    if not empty.any():
-        return 0.0
-    return float(pooled[np.argmax(empty)] * np.sqrt(_EMPTY_RATIO))
+    near = space.nearest(min(_CLUMPS[0][0], space.size // 4 + 1), _probes(space)).distances
+    for most, ratio, fewest in _CLUMPS:
+        distances = near[near[:, :most][:, -1] > ratio * near[:, 0], :most]
+        pooled = np.sort(distances, axis=None)
+        shorter = np.searchsorted(pooled, pooled, "right")
+        reached = np.searchsorted(pooled, ratio * pooled, "right")
+        begun = np.searchsorted(np.sort(distances[:, 0]), pooled, "right")
+        ended = np.searchsorted(np.sort(distances[:, -1]), ratio * pooled, "right")
+        growth = np.where((shorter >= fewest) & (ended < 0.1 * begun), reached / shorter, np.inf)
+        if growth.min(initial=np.inf) < 1.05:
+            return float(pooled[growth.argmin()] * np.sqrt(ratio))
+    return 0.0
+
+
+def _probes(space: Space) -> np.ndarray:
+    return some_rows(space.size, _PROBES, np.random.default_rng(0))

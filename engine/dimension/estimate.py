@@ -94,14 +94,12 @@ def evidence(
     }
 
 
-def conclude(context: Context, estimate: Estimate, summary: str = "", **fields: Field) -> Result:
+def conclude(context: Context, estimate: Estimate, summary: str = "", /, **fields: Field) -> Result:
     """The result of any global method."""
     dimension, low, high = map(float, estimate)
     if math.isnan(dimension):
         summary = "The dimension cannot be measured"
-        context.note(
-            "The sample gives this method too little to measure. Try more points, or another method."
-        )
+        context.note("This method finds too little to measure. Try more points, or another method.")
     elif high - low > _WIDE_INTERVAL * max(dimension, 2):
         context.note("The interval is wide. More points or less noise would narrow it.")
     return context.result(

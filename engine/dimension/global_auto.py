@@ -20,13 +20,13 @@ from .estimate import (
     likelihood_readings,
     some_rows,
 )
+from .local_auto import LOW_CONFIDENCE
 from .mass_scaling import MassScaling, mass_scaling
 from .whole_dimension import whole_dimension
 
 _MOST_POINTS = 30_000
 _LEAST_SHARE = 0.04
 _LEAST_POINTS = 20
-_FAIRLY_SURE, _SURE = 0.5, 0.7
 
 
 @dataclass(frozen=True)
@@ -75,8 +75,8 @@ def global_auto(context: Context, parameters: Parameters) -> Result:
             summary = "Mixes dimensions " + " and ".join(shares)
             context.note(f"{summary}. The highest is given; the local dimension shows each part.")
         else:
-            sure = leading > 0 and np.mean(confidence * (votes == leading)) >= _SURE
-            dimension, low, high = whole_dimension(space, leading, bool(sure), random)
+            support = float(np.mean(confidence * (votes == leading)))
+            dimension, low, high = whole_dimension(space, leading, support, random)
             summary = f"Dimension {dimension}"
             if low < high:
                 summary = f"Dimension about {dimension} ({low:.0f} to {high:.0f})"
@@ -136,7 +136,9 @@ def _parts(
     """
     counts = np.bincount(votes, votes > 0)
     common = counts >= max(_LEAST_SHARE * len(votes), _LEAST_POINTS)
-    candidates = np.flatnonzero(common & (np.bincount(votes, confidence) >= _FAIRLY_SURE * counts))
+    candidates = np.flatnonzero(
+        common & (np.bincount(votes, confidence) >= LOW_CONFIDENCE * counts)
+    )
 
     def readings(dimension: int, most: float) -> np.ndarray:
         members = np.flatnonzero(votes == dimension)
@@ -151,7 +153,7 @@ def _parts(
         contrast = np.log(own / readings(leading, size)) / np.log(dimension / leading)
         return own[0] > 0.8 * gaussian_reading(dimension, 8 / size) and contrast.max() > 0.5
 
-    return sorted({leading, *(int(d) for d in candidates if d != leading and is_borne_out(d))})
+    return sorted({leading, *(d for d in candidates.tolist() if d != leading and is_borne_out(d))})
 
 
 ANALYSIS = Analysis("Automatic dimension", Parameters, global_auto)

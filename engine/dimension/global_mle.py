@@ -7,8 +7,9 @@ import numpy as np
 from ..analysis import Analysis, Context
 from ..parameters import Whole, declare
 from ..results import Result
-from .distinct import distinct_points
-from .estimate import bracket, conclude, evidence, likelihood_readings
+from ..work import stage
+from .distinct import distinct_points, is_evenly_spaced
+from .estimate import bracket, conclude, evidence, likelihood_readings, some_rows
 
 
 @dataclass(frozen=True)
@@ -20,18 +21,24 @@ def global_mle(context: Context, parameters: Parameters) -> Result:
     """1 / mean of log(r_k / r_j), over all points and their neighbours j < k.
 
     This is the harmonic mean of the per-point estimates of Levina and Bickel (2004). The curve
-    shows it for each smaller k, and the interval also spans its value at k/4.
+    shows it for each smaller k, and the interval also spans its value at k/4 and, on a lattice,
+    on a random eighth of the points.
     """
     space = distinct_points(context)
     count = min(parameters.neighbors, space.size - 1)
     context.chose(neighbors=count)
     readings = likelihood_readings(space, count)
-    finer = readings[max(count // 4, 1) : count // 4 + 2][:1].tolist()
+    others = [readings[min(max(count // 4, 2), count) - 1]]
+    with stage(1, 1):
+        if space.size > 8 * count and is_evenly_spaced(space):
+            context.note("Distances tie, as on a lattice, which raises this estimate.")
+            rows = some_rows(space.size, space.size // 8, np.random.default_rng(0))
+            others.append(likelihood_readings(space.subset(rows), count)[-1])
     error = 1 / np.sqrt(space.size * np.sqrt(count))
     ranks = np.arange(1.0, count + 1)
     return conclude(
         context,
-        bracket(readings[-1], finer, error, count / 2 / space.size, space),
+        bracket(readings[-1], others, error, count / 2 / space.size, space),
         **evidence(ranks, "Number of neighbours", "Dimension", log=False, measured=readings),
     )
 

@@ -10,8 +10,8 @@ from .estimate import Estimate, bracket, likelihood_readings
 
 # Wiggles in the log count below this size count as straight.
 _STRAIGHT = 0.01
-# A boundary term can be told from the power only over a wide enough ratio of lengths.
-_SPAN_FOR_LIMIT = math.log(2.5)
+# A boundary term can be told from the power only over wide ratios of lengths and of counts.
+_SPAN_FOR_LIMIT, _RISE_FOR_LIMIT = math.log(2.5), math.log(20)
 _CLEAR_FLOOR = 0.12
 
 
@@ -80,7 +80,7 @@ def power_law(log_lengths: np.ndarray, log_counts: np.ndarray, shortest: int = 5
     used = slice(int(starts[best]), int(ends[best]) + 1)
     x, y, span = log_lengths[used], log_counts[used], float(spans[best])
     limit = math.nan
-    if span > _SPAN_FOR_LIMIT and len(x) > 4:
+    if span > _SPAN_FOR_LIMIT and np.ptp(y) > _RISE_FOR_LIMIT and len(x) > 4:
         boundary, floor = np.exp(x - x[-1]), np.exp(y[0] - y)
         inverse, _, _, lift = _fit(x, y, boundary, floor)
         if lift > _CLEAR_FLOOR * inverse:

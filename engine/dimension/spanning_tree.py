@@ -37,7 +37,7 @@ def spanning_tree(space: Space) -> tuple[np.ndarray, np.ndarray]:
         best = np.full(size, np.inf)
         np.minimum.at(best, component, np.where(partner < 0, np.inf, gap))
         # The largest component would cost the most to search, and the others will reach it.
-        resting = np.bincount(component).argmax()
+        resting = int(np.bincount(component).argmax())
         rows = np.flatnonzero((gap < best[component]) & (component != resting))
         if len(rows):
             rows = rows[np.argsort(component[rows], kind="stable")]
@@ -221,7 +221,8 @@ def _join(
             and (chosen[own] < 0 or gap[row] < gap[chosen[own]])
         ):
             chosen[own] = row
-    for row in chosen:
+    for own in range(size):
+        row = chosen[own]
         if row >= 0:
             one, other = _root(component, row), _root(component, partner[row])
             if one != other:

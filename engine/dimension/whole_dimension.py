@@ -10,6 +10,7 @@ from ..spaces import CoordinateSpace, Euclidean, Projective, Space
 from ..work import map_chunks, progress
 from .distinct import without_near_repeats
 from .estimate import Estimate, bracket, gaussian_reading, likelihood_readings, some_rows
+from .local_auto import LOW_CONFIDENCE
 from .pca import singular_values
 
 _MOST_POINTS = 2500
@@ -19,15 +20,19 @@ _CENTRES = 48
 _SPANNING_POINTS = 600
 _MOST_MONOMIALS = 500
 _CLEAR_GAP = 0.45
+_BEYOND_DOUBT = 0.7
 _ZERO = 1e-6
-# A dimension below this share of the reading can only be one that noise hides.
-_NOISY = 0.85
 # Of the sample's reading to that of a box with the same extents.
 _FILLS, _NEARLY_FILLS = 0.88, 0.81
 
 
-def whole_dimension(space: Space, voted: int, sure: bool, random: np.random.Generator) -> Estimate:
-    """`voted`, which most points gave, if it stands up; else from evidence pooled over them all."""
+def whole_dimension(
+    space: Space, voted: int, support: float, random: np.random.Generator
+) -> Estimate:
+    """`voted`, which most points gave, if it stands up; else from evidence pooled over them all.
+
+    `support` is the mean confidence in it, with the points that disagree as 0.
+    """
     size = space.size
     if size > _MOST_POINTS:
         space = space.subset(some_rows(size, _MOST_POINTS, random))
@@ -37,21 +42,22 @@ def whole_dimension(space: Space, voted: int, sure: bool, random: np.random.Gene
         return Estimate(rank, 1, rank)
     plausible = bracket(reading, [], 1 / np.sqrt(space.size), 5 / space.size, space)
     low, high = max(1, round(0.9 * plausible.low)), min(np.ceil(plausible.high), rank)
+    # Stretched neighbourhoods lower the reading, so a dimension that shows itself may be higher.
+    most = 1.5 * high
+    sure = support >= LOW_CONFIDENCE and 0 < voted <= (most if voted < rank else high)
     # A few points seem to fill their span whatever they lie on.
-    if sure and voted <= high and (voted < rank or 3**rank <= size):
-        return Estimate(voted, voted, voted)
-    least, most = min(_NOISY * reading, voted or rank), min(1.35 * high, rank - 1)
-    # A gap bounds the dimension from above, and so does an equation.
-    bounds = [gap for gap in _gaps(space, random) if least <= gap <= most]
+    if sure and (voted < rank or 3**rank <= size):
+        doubt = int(support < _BEYOND_DOUBT)
+        return Estimate(voted, max(1, voted - doubt), max(voted, min(voted + doubt, rank)))
     if isinstance(space, CoordinateSpace) and 0 < (exact := _variety(space, random)) <= high:
-        bounds.append(exact)
-    if bounds:
-        return Estimate(min(bounds), min(*bounds, max(1, round(reading))), min(bounds))
-    if 0 < voted < _NOISY * reading:
-        # Noise, which raises the reading, hides a shape that the points saw at a larger scale.
+        # Equations of a higher degree might cut it down further.
+        dimension = voted if low <= voted < exact else exact
+        return Estimate(dimension, min(dimension, max(1, round(reading))), exact)
+    if sure or 0 < voted <= min(high, rank - 1):
         dimension = voted
     else:
-        dimension = _against_box(space, reading, flat, random)
+        gaps = (gap for gap in _gaps(space, random) if low <= gap <= min(most, rank - 1))
+        dimension = min(gaps, default=0) or _against_box(space, reading, flat, random)
     return Estimate(dimension, min(dimension, low), max(dimension, high))
 
 
