@@ -68,7 +68,7 @@ def test_box_and_lasso_add_subtract_hide_and_undo(app):
     right = np.flatnonzero(x >= width // 2)
     assert np.array_equal(selected(app), right)
     app.act("Lasso")
-    top = [(width, 0), (0, 0), (0, height // 2), (width, height // 2)]
+    top = [(width, 0), (1, 0), (1, height // 2), (width, height // 2)]
     app.drag(glass, top, ALT)
     assert np.array_equal(selected(app), np.flatnonzero((x >= width // 2) & (y >= height // 2)))
     app.drag(glass, top, SHIFT)
@@ -281,7 +281,9 @@ def test_every_control_has_a_tooltip_and_takes_the_keyboard(app):
     controls = [c for owner in owners for kind in kinds for c in owner.findChildren(kind)]
     ours = [c for c in controls if not isinstance(c, QScrollBar) and type(c) is not QAbstractButton]
     assert len(ours) > 100
-    assert not [c for c in ours if not (c.toolTip() and c.focusPolicy() & Qt.FocusPolicy.TabFocus)]
+    assert not [c for c in ours if not c.toolTip()]
+    untabbed = {c for c in ours if not c.focusPolicy() & Qt.FocusPolicy.TabFocus}
+    assert untabbed <= set(app.viewer.top.tools.values())  # A group: arrow keys move within it.
     before = app.viewer.scene.camera
     QTest.keyClick(app.viewer.glass, Qt.Key.Key_Plus)
     QTest.mouseDClick(app.viewer.glass, LEFT)
