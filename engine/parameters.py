@@ -161,6 +161,16 @@ class Points(Parameter):
         return "points such as 0,0,1;1,0,0"
 
 
+class Settings(Parameter):
+    """The `requested` parameters of another result, by which a detail asks for that result."""
+
+    def convert(self, value: Any) -> dict[str, Any]:
+        return dict(value)
+
+    def expects(self) -> str:
+        return "a dictionary of parameters"
+
+
 def _items(value: Any, separator: str) -> list[Any]:
     if isinstance(value, str):
         items = [item for item in re.split(separator, value) if item.strip()]

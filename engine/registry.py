@@ -60,6 +60,7 @@ KINDS = {
     "diagram": Kind("Dimension diagram", "dimension_diagram", {"": "dimension.diagram"}),
     "barcode": Kind("Barcode", "barcode", {"": "topology.barcode"}),
     "equations": Kind("Equations", "equations", {"": "algebra.equations"}),
+    "zero-set": Kind("Learned shape", "", {"": "algebra.zero_set"}),
     "geometry": Kind("Geometry", "geometry", {"": "algebra.geometry"}),
     "singular": Kind("Singular points", "singularities", {"": "algebra.singularities"}),
     "neighbourhood": Kind("Neighbourhood", "", {"": "dimension.neighbourhood"}),

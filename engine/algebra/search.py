@@ -4,6 +4,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ..dimension.distinct import unequal_rows, without_near_repeats
+from ..dimension.local_auto import LOW_CONFIDENCE
 from ..errors import InputError
 from ..results import Result
 from ..spaces import CoordinateSpace
@@ -18,6 +20,7 @@ HIGHEST_AUTOMATIC_DEGREE = 10
 _FITTED_ROWS = 5000
 _ROWS_OF_A_PIECE = 300
 _MOST_PIECES = 20
+_FEWEST_CLUMPS = 20
 # A point this many radii away is an outlier, and its monomials could overflow.
 _FARTHEST = 1e6
 # Limits on monomials where the local dimension gives no reason to expect more equations.
@@ -43,15 +46,13 @@ def select(space: CoordinateSpace, local: Result, limit: int, seed: int) -> Sele
     sizes[0] = 0
     largest = [p for p in np.argsort(-sizes, kind="stable")[:_MOST_PIECES] if sizes[p]]
     wanted = max(_FITTED_ROWS, 2 * limit)
-    # A repeated row would confirm a fit to itself.
-    distinct = _distinct(space.coordinates, order[: 2 * wanted])
-    if len(distinct) < min(wanted, space.size // 2):
-        distinct = _distinct(space.coordinates, order)
-    chosen = np.isin(order, distinct[:wanted])
+    chosen = np.arange(space.size) < wanted
     for label in largest:
         chosen[np.nonzero(labels[order] == label)[0][:_ROWS_OF_A_PIECE]] = True
-    rows = _distinct(space.coordinates, order[chosen])
-    rows = rows[np.random.default_rng(seed).permutation(len(rows))]
+    rows = _distinct(space, order[chosen])
+    if len(rows) < chosen.sum() / 2 and not chosen.all():
+        rows = _distinct(space, order[np.isin(order, unequal_rows(space))][:wanted])
+    rows = np.random.default_rng(seed).permutation(rows)
 
     points = space.coordinates[rows]
     centre = np.median(points, axis=0) * (not space.homogeneous)
@@ -69,7 +70,7 @@ def select(space: CoordinateSpace, local: Result, limit: int, seed: int) -> Sele
         members = labels[rows] == label
         if members.any() and (not pieces or sizes[label] >= max(30, space.size / 500)):
             dimension = round(np.median(local.dimension[rows[members]]))
-            sure = np.median(local.confidence[rows[members]]) >= 0.5
+            sure = np.median(local.confidence[rows[members]]) >= LOW_CONFIDENCE
             sure &= np.log2(sizes[label] / 10) >= dimension
             pieces.append(
                 Piece(members, dimension, np.median(local.noise[rows[members]]), bool(sure))
@@ -79,15 +80,12 @@ def select(space: CoordinateSpace, local: Result, limit: int, seed: int) -> Sele
     return Selection(points, system, fitted, pieces)
 
 
-def _distinct(points: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    """The first of `rows` to hold each point, in their order."""
-    table = points[rows]
-    # Rescaled rows of one projective point differ in their last bits.
-    table -= np.median(table[:1000], axis=0)
-    size = np.quantile(np.abs(table[:1000]).max(axis=1), 0.8) or np.abs(table).max() or 1
-    table = np.round(np.clip(table, -1e15 * size, 1e15 * size) / size * 1e11) + 0.0
-    keys = table.view(np.dtype((np.void, table.shape[1] * 8))).ravel()
-    return rows[np.sort(np.unique(keys, return_index=True)[1])]
+def _distinct(space: CoordinateSpace, rows: np.ndarray) -> np.ndarray:
+    """`rows` without repeats or near repeats, which would confirm a fit to their twins."""
+    rows = rows[unequal_rows(space.subset(rows))]
+    apart = without_near_repeats(space, np.sort(rows))[0] if len(rows) > _FEWEST_CLUMPS else rows
+    # A few tight clumps are small shapes far apart.
+    return apart if len(apart) > _FEWEST_CLUMPS else rows
 
 
 def in_own_monomials(selection: Selection, words: list[Word], tolerance: float | None) -> Ladder:
