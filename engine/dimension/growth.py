@@ -61,7 +61,7 @@ def growth_dimension(
     # Its spacing still lengthens the edges, by about half of that share.
     lengthening = is_even * sizes / space.size / 2
     law = power_law(np.log(typical) - lengthening, -np.log(sizes), shortest=7)
-    chance = 2.6 / np.sqrt(min(space.size, 2 * _SMALLEST * _MOST_SUBSAMPLES))
+    chance = 2.6 / np.sqrt(min(space.size, 2 * _SMALLEST * _MOST_SUBSAMPLES)) + is_even / 10
     plot = evidence(
         typical, "Typical length", "Points in the subsample", measured=sizes, fit=np.exp(-law.line)
     )
