@@ -57,7 +57,8 @@ def encode(value: Any) -> tuple[str, list[np.ndarray]]:
 
 def decode(document: str, arrays: Sequence[np.ndarray] = ()) -> Any:
     def untagged(item: dict[str, Any]) -> Any:
-        tag, content = next(iter(item.items()), ("", item))
+        tag = next(iter(item), "")
+        content: Any = item.get(tag)
         match tag:
             case "$float":
                 return float(content)
@@ -68,7 +69,7 @@ def decode(document: str, arrays: Sequence[np.ndarray] = ()) -> Any:
             case "$array":
                 return arrays[content]
             case "$objects":
-                return np.fromiter(content[1], object).reshape(content[0])
+                return np.fromiter(content[1], np.object_).reshape(content[0])
         return _RECORDS[tag](**content) if tag.startswith("$") else item
 
     return json.loads(document, object_hook=untagged)

@@ -142,7 +142,7 @@ class _Joined:
         self._chunks = chunks
         self._current = io.BytesIO()
 
-    def read(self, size: int) -> bytes:
+    def read(self, size: int = -1, /) -> bytes:
         if data := self._current.read(size):
             return data
         checksum, data = next(self._chunks, (0, b""))

@@ -4,7 +4,9 @@ import itertools
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -123,15 +125,15 @@ def _add_sound(block: Block, dialect: Dialect, gatherer: Gatherer) -> bool:
     if not len(kept):
         return True
     delimiter = {" ": None, UNSEPARATED: "\x1f"}.get(dialect.separator, dialect.separator)
-    settings = {"delimiter": delimiter, "comments": None, "quotechar": '"', "ndmin": 2}
+    loadtxt: Any = partial(np.loadtxt, delimiter=delimiter, comments=None, quotechar='"', ndmin=2)
     unparsed = sorted(layout.text | layout.blank)
     try:
-        numbers = np.loadtxt(lines, converters=dict.fromkeys(unparsed, len), **settings)
+        numbers = loadtxt(lines, converters=dict.fromkeys(unparsed, len))
         if numbers.shape != (len(kept), layout.width) or numbers[:, list(layout.blank)].any():
             return False
         words = []
         if layout.text:
-            cells = np.loadtxt(text.split("\n"), object, usecols=sorted(layout.text), **settings)
+            cells = loadtxt(text.split("\n"), object, usecols=sorted(layout.text))
             words = [list(map(str.strip, column)) for column in cells.T.tolist()]
     except ValueError:
         return False

@@ -41,7 +41,9 @@ def as_matrix(values: np.ndarray, wanted: str) -> np.ndarray | None:
             matrix[rows] = np.fmax(here, mirrored)
             continue
         if wanted != "yes" and len(unequal := np.argwhere(np.abs(here - mirrored) > slack)):
-            return _ask(size, unequal[0, 0] + rows.start + 1, unequal[0, 1] + 1)
+            if size == _SMALLEST:
+                return None
+            raise _asymmetric(unequal[0, 0] + rows.start + 1, unequal[0, 1] + 1)
         matrix[rows] = (here + mirrored) / 2
     np.fill_diagonal(matrix, 0)
     return np.maximum(matrix, 0, out=matrix)
@@ -56,16 +58,15 @@ def _slack(values: np.ndarray) -> float:
     return _TOLERANCE * float(values.max(where=np.isfinite(values), initial=0))
 
 
-def _ask(size: int, row: int, column: int) -> None:
-    if size > _SMALLEST:
-        raise NeedsChoice(
-            f"The table is square with zeros on its diagonal, like a distance matrix, but row "
-            f"{row}, column {column} differs from row {column}, column {row}.",
-            [
-                ("Average them, as distances", {"distance_matrix": "yes"}),
-                ("The rows are points", {"distance_matrix": "no"}),
-            ],
-        )
+def _asymmetric(row: int, column: int) -> NeedsChoice:
+    return NeedsChoice(
+        f"The table is square with zeros on its diagonal, like a distance matrix, but row "
+        f"{row}, column {column} differs from row {column}, column {row}.",
+        [
+            ("Average them, as distances", {"distance_matrix": "yes"}),
+            ("The rows are points", {"distance_matrix": "no"}),
+        ],
+    )
 
 
 def _require_distances(values: np.ndarray) -> None:

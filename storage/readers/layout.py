@@ -205,7 +205,7 @@ def _is_numbering(rows: Sequence[Row], columns: list[int], options: ReadOptions)
         mixed = any(any(column) and not all(column) for column in whole)
         return not mixed or len(numbered) > 3 or isinstance(cells[numbered[0]], Exact)
     values = [[number(cell, ".") or 0 for cell in column] or [0] for column in rest]
-    if len(numbered) == 1 or values[0][: len(numbered) - 1] == list(range(1, len(numbered))):
+    if len(numbered) == 1 or _counts(["0", *rest[0]]):
         return False  # Numbered rows, or the distances along a path.
     chance = math.prod(1 / (max(column) - min(column) + 1) for column in values)
     alike = all(min(column) >= 0 and max(column) <= len(numbered) for column in values)

@@ -56,7 +56,9 @@ def load_off(path: Path, options: ReadOptions, limit: int | None) -> Table:
     width = max((len(text.split()) for _, text in peeked), default=0)
     # Programs for topology write plain OFF with any number of coordinates.
     dimension = numbers.pop(0) + len(four) if any_dimension else 3 + len(four) if extras else width
-    width = max(width, dimension) if extras else dimension
+    check_size(numbers[0], dimension)
+    check_promise(dimension, width, "coordinates for a vertex")
+    width = width if extras else dimension
     table = parse_counted(itertools.chain(peeked, lines), numbers[0], width, "vertices", limit)
     table.roles = {c: COORDINATE if c < dimension else LABEL for c in range(width)}
     table.how = ["the vertices of an OFF mesh"]

@@ -5,12 +5,16 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ...engine.errors import InputError
 from ...engine.parameters import AUTO
 from .cells import decimal_mark, number, unguarded
 from .dialect import Row
 from .layout import Layout, used_width
 from .options import DECIMAL_MARKS, ReadOptions
 from .table import Table, check_size, text_array
+
+# Short rows are padded, which a small file must not be able to make costly.
+_MOST_PADDING = 1_000_000
 
 
 class Gatherer:
@@ -31,6 +35,12 @@ class Gatherer:
         width = self.layout.width
         rows = [row for row in rows if row.line >= self.layout.start]
         check_size(self.count + len(rows), width)
+        if len(rows) * width > _MOST_PADDING + sum(len(row.cells) for row in rows):
+            short = min(rows, key=lambda row: len(row.cells))
+            raise InputError(
+                f"Row {short.line}, column {len(short.cells) + 1} is missing: the table promises "
+                f"{width:,} columns, and the rows there are far shorter."
+            )
         numeric = [column for column in range(width) if column not in self._words]
         padded = [row.cells + [""] * (width - len(row.cells)) for row in rows]
         self.mark = self.mark or decimal_mark(
