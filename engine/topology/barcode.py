@@ -1,50 +1,229 @@
-"""The barcode analysis."""
+"""The barcode analysis: it chooses the points, the complex and the cut-off, and reads the bars."""
 
 from dataclasses import dataclass
+from math import isqrt
 
 import numpy as np
 
 from ..analysis import Analysis, Context
-from ..farthest import farthest_points
+from ..dimension.distinct import unequal_rows
+from ..errors import InputError
 from ..parameters import AUTO, Auto, Choice, Real, Switch, Whole, declare, declare_seed
-from ..results import Array, Bars, Interval, Number, Result, Rows, Text
-from .rips import rips_bars
+from ..results import Array, Bars, Field, Interval, Number, Result, Rows, Text
+from ..spaces import CoordinateSpace, Space
+from ..work import stage
+from .alpha import Alpha, spanned
+from .betti import Reading, Sampling, read_betti
+from .ellipsoids import Ellipsoids, tangents_at
+from .landmarks import Landmarks, Spread, find_outliers
+from .rips import Rips
+
+_ALPHA_COORDINATES = 3
+_ALPHA_LANDMARKS = 5000
+_RIPS_LANDMARKS = 1000
+# The share of the points that a dimension needs to set the automatic degree.
+_COUNTED_SHARE = 0.1
+
+
+class Prime(Whole):
+    def convert(self, value: object) -> int | None:
+        number = super().convert(value)
+        if number and any(number % factor == 0 for factor in range(2, isqrt(number) + 1)):
+            raise ValueError(value)
+        return number
+
+    def expects(self) -> str:
+        return f"a prime number (2, 3, 5, 7, …) up to {self.high:,}"
 
 
 @dataclass(frozen=True)
 class Parameters:
-    max_degree: int | Auto = declare(Whole(AUTO, "Highest degree of holes.", low=0, high=8))
-    field: int = declare(Whole(2, "The prime p of the coefficients Z/p.", low=2, high=251))
-    complex: str = declare(Choice(AUTO, "The complex.", options=("auto", "rips", "alpha")))
-    max_distance: float | Auto | None = declare(Real(AUTO, "The cut-off.", above=0, none="all"))
-    landmarks: int | Auto | None = declare(Whole(AUTO, "Points used.", low=2, none="all"))
-    compare_fields: bool = declare(Switch(False, "Also compute over Z/3, to reveal torsion."))
+    max_degree: int | Auto = declare(
+        Whole(AUTO, "Highest degree: 0 for components, 1 for loops, 2 for voids.", low=0, high=8)
+    )
+    field: int = declare(Prime(2, "The prime p of the coefficients Z/p.", low=2, high=46337))
+    compare_fields: bool = declare(Switch(False, "Show Z/2 and Z/3 together, to reveal torsion."))
+    complex: str = declare(
+        Choice(AUTO, "Alpha suits up to three coordinates.", options=("auto", "rips", "alpha"))
+    )
+    max_distance: float | Auto | None = declare(
+        Real(AUTO, "The scale at which to stop.", above=0, none="all", advanced=True)
+    )
+    landmarks: int | Auto | None = declare(
+        Whole(AUTO, "How many evenly spread points to use.", low=2, none="all", advanced=True)
+    )
+    ellipsoid: bool = declare(
+        Switch(False, "Lengthen edges that leave the tangent spaces (Rips).", advanced=True)
+    )
+    normal_weight: float = declare(
+        Real(0.1, "The ellipsoids' λ: lower is flatter.", low=1e-6, high=1, advanced=True)
+    )
+    tangents: str = declare(
+        Choice(
+            "pca", "Source of the ellipsoids' axes.", options=("pca", "equations"), advanced=True
+        )
+    )
     seed: int = declare_seed()
 
 
 def barcode(context: Context, parameters: Parameters) -> Result:
-    """Persistent homology on farthest-point landmarks."""
-    degree = 2 if parameters.max_degree == AUTO else parameters.max_degree
-    count = 200 if parameters.landmarks == AUTO else parameters.landmarks or context.space.size
-    cutoff = np.inf if parameters.max_distance in (AUTO, None) else float(parameters.max_distance)
-    rows, radii = farthest_points(context.space, count, parameters.seed)
-    space = context.space.subset(rows)
-    low, high = 2.5 * radii[-1], 3.5 * radii[-1]
-    fields = {}
-    for prefix, field in [("", parameters.field), ("other_", 3)][: 1 + parameters.compare_fields]:
-        bars = rips_bars(space, degree, field, cutoff)
-        betti = [int(((b[:, 0] <= low) & (b[:, 1] > high)).sum()) for b in bars]
-        fields |= {f"{prefix}bars": Bars(bars, "Bars"), f"{prefix}betti": Array(betti, "Betti")}
+    """Persistent homology, and the Betti numbers read from it.
+
+    `bars[k]` has rows of birth and death in degree k, longest first, with an infinite death for a
+    bar alive at the `cutoff`. Scales are diameters in the data's units: edge lengths for Rips, and
+    twice the radius for alpha. `betti` counts the bars alive throughout `window`, the finest range
+    of scales that gaps in the sampling do not explain; both are None where no window is clear.
+
+    The complex is built on farthest-point `landmarks`, which leave out the `outliers`. If they
+    cover the other points within r, no end of a bar has moved by more than `error` = 2r. With
+    `ellipsoid`, an edge along the unit vector h has the length
+    2‖uᵢ − uⱼ‖ / (√(hᵀQᵢh) + √(hᵀQⱼh)), where Qᵢ is 1 on the tangent space at uᵢ and
+    λ = `normal_weight` on the normal space.
+
+    After Breiding, Kališnik, Sturmfels and Weinstein, *Learning algebraic varieties from samples*.
+    """
+    _refuse_impossible(context.space, parameters)
+    with stage(0, 0.3, "Choosing landmarks"):
+        degree = _degree(context) if parameters.max_degree == AUTO else parameters.max_degree
+        outliers = _outliers(context, parameters)
+        kind, landmarks = _choose(context.space, parameters, outliers)
+    with stage(0.3, 0.4, "Tangent spaces" if parameters.ellipsoid else "Predicting the size"):
+        axes = None
+        if parameters.ellipsoid:
+            axes = tangents_at(context, landmarks.rows, parameters.tangents)
+        vertices = context.space.subset(landmarks.rows)
+        filtration = _filtration(vertices, kind, axes, parameters.normal_weight)
+        if isinstance(filtration, Alpha) and parameters.landmarks != AUTO:
+            filtration.check_size()
+    primes = [parameters.field, 3 if parameters.field == 2 else 2][: 1 + parameters.compare_fields]
+    with stage(0.4, 0.95, "Persistent homology"):
+        if parameters.max_distance == AUTO and isinstance(filtration, Rips):
+            whole = parameters.landmarks != AUTO and landmarks.radius == 0
+            found, cutoff = filtration.affordable_bars(degree, primes, whole)
+        else:
+            cutoff = (
+                np.inf if parameters.max_distance == AUTO else parameters.max_distance or np.inf
+            )
+            found = filtration.bars(degree, primes, cutoff)
+    with stage(0.95, 1, "Reading the bars"):
+        sampling = Sampling.of(vertices)
+        readings = [read_betti(bars, cutoff, sampling) for bars in found]
+    context.chose(max_degree=degree, complex=kind, max_distance=cutoff)
+    if parameters.landmarks == AUTO:
+        context.chose(landmarks=len(landmarks.rows))
+
+    if np.isinf(cutoff):
+        last = max(bars[np.isfinite(bars)].max(initial=0) for each in found for bars in each)
+        cutoff = max(last, 2 * sampling.radius)
+    first = readings[0]
+    fields: dict[str, Field] = {
+        "bars": Bars(found[0], "Bars"),
+        "betti": Array(first and first.betti, "Betti numbers"),
+        "window": Interval(first and first.window, "Supporting scales", of="betti"),
+        "complex": Text(kind, "Complex"),
+        "cutoff": Number(float(cutoff), "Cut-off"),
+        "error": Number(_error(context, landmarks, axes is None), "Error from subsampling"),
+        "landmarks": Rows(landmarks.rows, "Landmarks", listed=False),
+        "outliers": Rows(np.flatnonzero(outliers), "Outliers left out", listed=False),
+        "tangents": Array(axes, "Tangent spaces at the landmarks", listed=False),
+    }
     if parameters.compare_fields:
-        fields["other_field"] = Number(3, "Other field")
-    return context.result(
-        "Betti numbers " + ", ".join(map(str, fields["betti"].value)),
-        **fields,
-        window=Interval((low, high), "Supporting scales", of="betti"),
-        complex=Text("rips", "Complex"),
-        cutoff=Number(min(cutoff, space.diameter), "Cut-off"),
-        landmarks=Rows(rows, "Landmarks", listed=False),
-        error=Number(2 * radii[-1], "Error from subsampling"),
+        fields["other_field"] = Number(primes[1], "Other field")
+        fields["other_bars"] = Bars(found[1], f"Bars over Z/{primes[1]}")
+        other = readings[1] and readings[1].betti
+        fields["other_betti"] = Array(other, f"Betti numbers over Z/{primes[1]}")
+    return context.result(_summary(context, primes, readings), **fields)
+
+
+def filtration_of(space: Space, result: Result) -> Rips | Alpha:
+    """The filtration behind a barcode of `space`. Its vertices number the landmarks."""
+    weight = result.parameters["normal_weight"]
+    return _filtration(space.subset(result.landmarks), result.complex, result.tangents, weight)
+
+
+def _filtration(space: Space, kind: str, axes: np.ndarray | None, weight: float) -> Rips | Alpha:
+    if kind == "alpha" and isinstance(space, CoordinateSpace):
+        return Alpha(spanned(space.coordinates))
+    return Rips(space, None if axes is None else Ellipsoids(axes, weight))
+
+
+def _allows_alpha(space: Space, parameters: Parameters) -> bool:
+    return isinstance(space, CoordinateSpace) and not (space.homogeneous or parameters.ellipsoid)
+
+
+def _refuse_impossible(space: Space, parameters: Parameters) -> None:
+    if parameters.complex == "alpha" and not _allows_alpha(space, parameters):
+        raise InputError(
+            "The alpha complex needs Euclidean coordinates and the plain distance. Use complex=rips."
+        )
+
+
+def _degree(context: Context) -> int:
+    dimension = context.need("local").dimension
+    return int(np.clip(np.nanquantile(dimension, 1 - _COUNTED_SHARE, method="lower"), 1, 3))
+
+
+def _outliers(context: Context, parameters: Parameters) -> np.ndarray:
+    if parameters.landmarks is None or (
+        parameters.landmarks != AUTO and parameters.landmarks >= context.space.size
+    ):
+        return np.zeros(context.space.size, bool)
+    known = np.isnan(context.need("local").dimension) if parameters.landmarks == AUTO else None
+    outliers = find_outliers(context.space, known)
+    if count := int(outliers.sum()):
+        context.note(f"Outliers left out: {count:,}. With landmarks=all, every point is used.")
+    return outliers
+
+
+def _choose(space: Space, parameters: Parameters, outliers: np.ndarray) -> tuple[str, Landmarks]:
+    """The kind of complex and its vertices."""
+    count = _RIPS_LANDMARKS if parameters.landmarks == AUTO else parameters.landmarks
+    if count is None:
+        landmarks = Landmarks(np.random.default_rng(0).permutation(unequal_rows(space)), 0.0)
+    else:
+        landmarks = Spread(space, outliers, count, parameters.seed).first(count)
+    if parameters.complex == "rips" or not _allows_alpha(space, parameters):
+        return "rips", landmarks
+    assert isinstance(space, CoordinateSpace)
+    some = space.coordinates[landmarks.rows[:_RIPS_LANDMARKS]]
+    if parameters.complex == AUTO and spanned(some).shape[1] > _ALPHA_COORDINATES:
+        return "rips", landmarks
+    if parameters.landmarks == AUTO:
+        spread = Spread(space, outliers, _ALPHA_LANDMARKS, parameters.seed)
+        landmarks = spread.first(Alpha(spanned(space.coordinates[spread.rows])).affordable_size())
+    return "alpha", landmarks
+
+
+def _error(context: Context, landmarks: Landmarks, is_metric: bool) -> float | None:
+    if landmarks.radius <= context.space.resolution:
+        return 0.0
+    used = f"Computed on {len(landmarks.rows):,} of the {context.space.size:,} points"
+    if not is_metric:
+        context.note(f"{used}. The ellipsoid distance gives no bound on the error that causes.")
+        return None
+    context.note(f"{used}, which moves no end of a bar by more than {2 * landmarks.radius:.3g}.")
+    return 2 * landmarks.radius
+
+
+def _summary(context: Context, primes: list[int], readings: list[Reading | None]) -> str:
+    """The answer in one line, with notes on what it leaves open."""
+    words = [", ".join(map(str, each.betti)) if each else "unclear" for each in readings]
+    if None in readings:
+        context.note(
+            "No range of scales stands clear of the gaps in the sampling, so the bars do not settle "
+            "the Betti numbers. More points or landmarks, or a larger cut-off, would help."
+        )
+    if not any(readings):
+        return "No clear Betti numbers"
+    if len(set(words)) == 1:
+        return f"Betti numbers {words[0]}" + " over both fields" * (len(words) - 1)
+    if all(readings):
+        context.note(
+            f"The Betti numbers over Z/{primes[0]} and Z/{primes[1]} differ. That reveals torsion: "
+            "a twist such as that of a Klein bottle or a projective plane."
+        )
+    return "Betti numbers " + "; ".join(
+        f"{each} over Z/{prime}" for each, prime in zip(words, primes, strict=True)
     )
 
 

@@ -1,22 +1,200 @@
-"""Bars of the Vietoris–Rips filtration."""
+"""The Vietoris–Rips filtration: a simplex appears with the longest of its edges."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from math import comb
+from typing import Any
 
 import numpy as np
 
 from .. import work
 from ..spaces import Space
+from .collapse import CONNECTED, DISCONNECTED, EMPTY, TooHard, classify_links, collapse
+from .ellipsoids import Ellipsoids
+from .graph import DENSE_SIZE, Graph, longest_first, pairs_within
+from .size import free_memory, probed_distances, require_memory, simplex_count, simplex_counts
+
+_EDGE_BYTES = 70
+_SIMPLEX_BYTES = 24
+# A run this large, such as degree 2 on 1,000 points, is carried through without a cut-off.
+_ORDINARY_SIMPLICES = 170_000_000
+_ORDINARY_POINTS = 5000
+# What an automatic cut-off admits.
+_SIMPLICES = 1_200_000
+_SIMPLICES_A_POINT = 60
+_EDGES = 2_000_000
+_EDGES_A_POINT = 18
+_BURSTS = 10
+_PILOT_POINTS = 400
 
 
 def rips_bars(
     space: Space, max_degree: int, field: int = 2, cutoff: float = np.inf
 ) -> list[np.ndarray]:
     """For each degree, rows of birth and death on every point of `space`, longest first."""
-    return work.isolated(_bars, space.distances(), max_degree, field, cutoff)
+    return Rips(space).bars(max_degree, [field], cutoff)[0]
 
 
-def _bars(matrix: np.ndarray, max_degree: int, field: int, cutoff: float) -> list[np.ndarray]:
+@dataclass(frozen=True)
+class Rips:
+    """The filtration of `space`, by the ellipsoid distance if there are `ellipsoids`."""
+
+    space: Space
+    ellipsoids: Ellipsoids | None = None
+
+    def graph(self, cutoff: float) -> Graph:
+        edges, values = pairs_within(self.space, cutoff)
+        if self.ellipsoids:
+            # They only lengthen edges, so none within the cut-off has been missed.
+            values = self.ellipsoids.lengths(self.space, edges, values)
+        return Graph.sorting(self.space.size, edges, values).up_to(cutoff)
+
+    def bars(self, degree: int, fields: list[int], cutoff: float) -> list[list[np.ndarray]]:
+        """The bars up to `cutoff`, over each field.
+
+        Late edges cost the most and seldom matter. The links show after which edge no bar can be
+        born, so the filtration is followed past it only until every bar has died.
+        """
+        self._check_size(degree, cutoff)
+        graph = self.graph(cutoff)
+        links = classify_links(graph)
+        eventful = graph.values[links <= _last_link(degree)]
+        births = graph.values[links <= _last_link(degree - 1)]
+        first = births.max(initial=0) if degree > 1 else np.inf
+        count = max(np.searchsorted(eventful, first, side="right"), 3 * graph.size)
+        while True:
+            part = graph.up_to(eventful[:count].max(initial=0))
+            smaller = collapse(part, rounds=1 if degree < 2 else 6) if degree else part
+            if degree > 1 and 2 * len(smaller.values) > len(part.values) > 10_000:
+                # A graph that resists collapse is slow, so go far enough not to need another try.
+                count *= 4
+                smaller = graph.up_to(eventful[:count].max())
+            if not _fits(graph.size, degree):
+                _require_simplices(simplex_count(smaller, degree), degree)
+            found = _persistence(smaller, degree, fields)
+            alive = any(np.isinf(each).any() for bars in found for each in bars[1:])
+            if count >= len(eventful) or not alive:
+                return found
+            count *= 2
+
+    def affordable_bars(
+        self, degree: int, fields: list[int], whole: bool
+    ) -> tuple[list[list[np.ndarray]], float]:
+        """The bars up to the largest cut-off that a fixed budget allows, and that cut-off.
+
+        The `whole` of a sample of ordinary size gets no cut-off, as in other programs.
+        """
+        size = self.space.size
+        if whole and size <= _ordinary_points(degree):
+            return self.bars(degree, fields, np.inf), np.inf
+        share, cutoff = max(_EDGES, _EDGES_A_POINT * size) / comb(size, 2), np.inf
+        if share < 1:
+            cutoff = float(np.quantile(probed_distances(self.space), share, method="lower"))
+        graph = self.graph(cutoff)
+        eventful = graph.values[classify_links(graph) <= _last_link(degree)]
+        graph = graph.up_to(eventful.max(initial=0))
+        best, reached, count = graph.up_to(0), 0.0, 32 * size
+        while reached < cutoff:
+            scale = graph.values[count] if count < len(graph.values) else cutoff
+            try:
+                smaller = collapse(graph.up_to(scale), bursts=_BURSTS if reached else np.inf)
+            except TooHard:
+                break
+            if (limit := _affordable_scale(smaller, degree)) < scale:
+                if limit > reached:
+                    best, reached = smaller.up_to(limit), limit
+                break
+            best, reached, count = smaller, scale, 2 * count
+        return _persistence(best, degree, fields), float(reached)
+
+    def builder(self, dimension: int, cutoff: float, most: int) -> tuple[Callable[[], Any], float]:
+        """A maker of a simplex tree of about `most` simplices or fewer, and the scale it reaches."""
+        graph = collapse(self.graph(cutoff))
+        scales, counts = simplex_counts(graph, dimension)
+        if counts[-1] > most:
+            cutoff = scales[counts <= most].max(initial=0)
+        return partial(_expanded, graph.up_to(cutoff), dimension), cutoff
+
+    def _check_size(self, degree: int, cutoff: float) -> None:
+        """Refuse what cannot fit, judging by some of the distances and a small trial."""
+        size = self.space.size
+        if _fits(size, degree):
+            return
+        distances = probed_distances(self.space)
+        edges = comb(size, 2) * np.searchsorted(distances, cutoff, "right") / len(distances)
+        require_memory(edges * _EDGE_BYTES, f"{edges:.2g} edges", _advice(degree))
+        if edges > _EDGES:
+            some = np.random.default_rng(0).choice(size, _PILOT_POINTS, replace=False)
+            trial = Rips(self.space.subset(some)).graph(cutoff)
+            counted = simplex_count(collapse(trial) if size <= DENSE_SIZE else trial, degree)
+            _require_simplices(counted * (size / _PILOT_POINTS) ** (degree + 1), degree)
+
+
+def _last_link(degree: int) -> int:
+    """The simplest links, up to this kind, are the only ones that affect bars up to `degree`."""
+    return EMPTY if degree < 1 else DISCONNECTED if degree == 1 else CONNECTED
+
+
+def _affordable_scale(graph: Graph, degree: int) -> float:
+    """How far a collapsed graph can be followed in about a second.
+
+    Edges count as well as simplices: where many survive, each bar takes long to reduce.
+    """
+    if degree < 2 or not len(graph.values):
+        return np.inf
+    scales, counts = simplex_counts(graph, degree)
+    edges = np.searchsorted(graph.values, scales, side="right")
+    fits = (counts <= max(_SIMPLICES, _SIMPLICES_A_POINT * graph.size)) & (
+        edges <= _EDGES_A_POINT * max(graph.size, 1000)
+    )
+    return np.inf if fits.all() else float(scales[fits].max(initial=0))
+
+
+def _fits(size: int, degree: int) -> bool:
+    """Whether there is room even for the complete graph with no collapse."""
+    simplices = max(comb(size, vertices) for vertices in range(degree + 2))
+    return comb(size, 2) * _EDGE_BYTES + simplices * _SIMPLEX_BYTES <= free_memory()
+
+
+def _ordinary_points(degree: int) -> int:
+    sizes = range(_ORDINARY_POINTS, 0, -10)
+    return next(size for size in sizes if comb(size, degree + 1) <= _ORDINARY_SIMPLICES)
+
+
+def _advice(degree: int) -> str:
+    size = _ordinary_points(degree)
+    while size > 10 and not _fits(size, degree):
+        size = size * 4 // 5
+    return f"Use landmarks={size} or fewer, or leave landmarks and max_distance automatic."
+
+
+def _require_simplices(count: float, degree: int) -> None:
+    require_memory(count * _SIMPLEX_BYTES, f"{count:.2g} simplices", _advice(degree))
+
+
+def _persistence(graph: Graph, degree: int, fields: list[int]) -> list[list[np.ndarray]]:
+    return [work.isolated(_flag_bars, graph, degree, field) for field in fields]
+
+
+def _flag_bars(graph: Graph, degree: int, field: int) -> list[np.ndarray]:
     from gudhi.sklearn.rips_persistence import RipsPersistence
 
-    degrees = range(max_degree + 1)
-    engine = RipsPersistence(degrees, cutoff, "full distance matrix", homology_coeff_field=field)
-    found = engine.fit_transform([matrix])[0]
-    return [bars[np.argsort(bars[:, 0] - bars[:, 1], kind="stable")] for bars in found]
+    engine = RipsPersistence(
+        range(degree + 1),
+        input_type="distance coo_matrix",
+        num_collapses=0,
+        homology_coeff_field=field,
+    )
+    return [longest_first(bars) for bars in engine.fit_transform([graph.matrix(graph.values)])[0]]
+
+
+def _expanded(graph: Graph, dimension: int) -> tuple[Any, float]:
+    """The simplex tree, and the factor that turns its values into scales."""
+    from gudhi import SimplexTree
+
+    tree = SimplexTree()
+    tree.insert_batch(np.arange(graph.size)[None], np.zeros(graph.size))
+    tree.insert_batch(graph.edges.T, graph.values)
+    tree.expansion(dimension)
+    return tree, 1.0

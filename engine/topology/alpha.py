@@ -1,0 +1,125 @@
+"""The alpha filtration: a simplex of the Delaunay triangulation appears with its empty ball.
+
+Scales are that ball's diameter.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from .. import work
+from ..errors import InputError
+from .graph import ROUNDING, Graph, longest_first
+from .size import free_memory, require_memory
+
+_MOST_COORDINATES = 8
+_SIMPLEX_BYTES = 130
+_AUTOMATIC_SIMPLICES = 250_000
+_TRIAL_SIMPLICES = 15_000
+_FLAT = 1e-9
+
+
+def spanned(points: np.ndarray) -> np.ndarray:
+    """The points in coordinates of the flat that they span."""
+    varying = points[:, np.ptp(points, axis=0) > 0]
+    centred = varying - np.median(varying, axis=0)
+    centred -= centred[np.abs(centred).max(axis=1).argmin()]
+    lengths = np.linalg.norm(centred, axis=1, keepdims=True)
+    # Directions alone are fitted, so that a far point cannot make the rest look flat.
+    directions = centred / np.where(lengths > 0, lengths, 1)
+    _, spreads, axes = np.linalg.svd(directions, full_matrices=False)
+    rank = int((spreads > _FLAT * spreads[0]).sum())
+    return centred @ axes[:rank].T if rank < centred.shape[1] else centred
+
+
+@dataclass(frozen=True)
+class Alpha:
+    """The filtration of distinct `points`, given in coordinates of the flat that they span.
+
+    Sizes are predicted from the first points, which must therefore be spread over the shape.
+    """
+
+    points: np.ndarray
+
+    def graph(self, cutoff: float) -> Graph:
+        return work.isolated(_edges, self.points, cutoff)
+
+    def bars(self, degree: int, fields: list[int], cutoff: float) -> list[list[np.ndarray]]:
+        return work.isolated(_bars, self.points, degree, fields, cutoff)
+
+    def builder(self, dimension: int, cutoff: float, most: int) -> tuple[Callable[[], Any], float]:
+        """A maker of the simplex tree, and the scale it reaches. It fitted once, so it is whole."""
+        return partial(_tree, self.points, dimension, cutoff), cutoff
+
+    def affordable_size(self) -> int:
+        """How many of the first points stay within a fixed budget."""
+        return self._size_within(_AUTOMATIC_SIMPLICES, *self._growth())
+
+    def check_size(self) -> None:
+        size, count, power = growth = self._growth()
+        simplices = count * (len(self.points) / size) ** power
+        fitting = self._size_within(free_memory() / _SIMPLEX_BYTES / 2, *growth)
+        advice = f"Use landmarks={fitting} or fewer, or complex=rips."
+        require_memory(simplices * _SIMPLEX_BYTES, f"{simplices:.2g} simplices", advice)
+
+    def _size_within(self, simplices: float, size: int, count: int, power: float) -> int:
+        return min(len(self.points), int(size * (simplices / count) ** (1 / power)))
+
+    def _growth(self) -> tuple[int, int, float]:
+        if (width := self.points.shape[1]) > _MOST_COORDINATES:
+            raise InputError(
+                f"The alpha complex takes at most {_MOST_COORDINATES} independent coordinates, and "
+                f"these points span {width}. Use complex=rips."
+            )
+        return work.isolated(_growth, self.points)
+
+
+def _growth(points: np.ndarray) -> tuple[int, int, float]:
+    """A number of points, their simplices, and the power of it by which those grow.
+
+    The power is near 1 for a solid, but 2 for a curve in space and more in higher dimensions.
+    """
+    from gudhi import DelaunayComplex
+
+    size, before = 16, 0
+    while True:
+        count = DelaunayComplex(points=points[:size]).create_simplex_tree().num_simplices()
+        if size >= len(points):
+            return len(points), count, 1.0
+        if before and count > _TRIAL_SIMPLICES:
+            return size, count, max(1.0, float(np.log2(count / before)))
+        size, before = 2 * size, count
+
+
+def _tree(points: np.ndarray, dimension: int, cutoff: float) -> tuple[Any, float]:
+    """The simplex tree, and the factor that turns its values into scales."""
+    from gudhi import AlphaComplex
+
+    # A power of two changes no digit, and keeps products of many coordinates in range.
+    unit = 2.0 ** np.frexp(np.abs(points).max())[1]
+    tree = AlphaComplex(points=points / unit).create_simplex_tree(output_squared_values=False)
+    tree.prune_above_filtration(cutoff * (1 + ROUNDING) / (2 * unit))
+    tree.prune_above_dimension(dimension)
+    return tree, 2 * unit
+
+
+def _bars(
+    points: np.ndarray, degree: int, fields: list[int], cutoff: float
+) -> list[list[np.ndarray]]:
+    tree, unit = _tree(points, degree + 1, cutoff)
+    found = []
+    for field in fields:
+        tree.compute_persistence(field, persistence_dim_max=tree.dimension() <= degree)
+        intervals = map(tree.persistence_intervals_in_dimension, range(degree + 1))
+        found.append([longest_first(unit * bars) for bars in intervals])
+    return found
+
+
+def _edges(points: np.ndarray, cutoff: float) -> Graph:
+    tree, unit = _tree(points, 1, cutoff)
+    rows = [(*ends, value) for ends, value in tree.get_simplices() if len(ends) == 2]
+    table = np.reshape(rows, (-1, 3))
+    return Graph.sorting(len(points), table[:, :2], unit * table[:, 2])

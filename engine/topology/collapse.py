@@ -1,0 +1,241 @@
+"""Edge collapse: a far smaller graph whose cliques have the same persistent homology.
+
+An edge is dominated when one common neighbour of its ends is joined to all the others, and can
+then be removed without changing the homotopy type. Going from the last edge to the first, each is
+delayed for as long as it stays dominated (Glisse and Pritam, "Swap, shift and trim to edge
+collapse a filtration", 2022). At every scale the result is a subcomplex that the full complex
+retracts onto, so its cycles are cycles of the full complex with the same lifetimes.
+
+Neighbourhoods are sets of bits here, which is what makes this faster than gudhi's own collapse.
+"""
+
+import numpy as np
+from numba import njit
+from numba.cpython.unsafe.numbers import trailing_zeros
+
+from .. import work
+from .graph import DENSE_SIZE, Graph
+
+EMPTY, DISCONNECTED, CONNECTED, CONE = range(4)
+
+_NEVER = np.iinfo(np.int32).max
+_ONE = np.uint64(1)
+_WORTH_REPEATING = 0.85
+# Words of bits compared between two chances to cancel.
+_BURST = 20_000_000
+
+
+class TooHard(Exception):
+    """The collapse used up the effort allowed for it."""
+
+
+def collapse(graph: Graph, rounds: int = 6, bursts: float = np.inf) -> Graph:
+    """Collapse, and again while a round removes a good share. A round may take `bursts`."""
+    if graph.size > DENSE_SIZE:
+        return work.isolated(_collapse_sparse, graph)
+    for done in range(rounds):
+        before = len(graph.values)
+        with work.stage(1 - 0.3**done, 1 - 0.3 ** (done + 1)):
+            graph = _collapse_dense(graph, bursts)
+        if len(graph.values) >= _WORTH_REPEATING * before:
+            break
+    return graph
+
+
+def classify_links(graph: Graph) -> np.ndarray:
+    """For each edge, what the common neighbours of its ends form at the moment it appears.
+
+    The homology that an edge adds is that of this link, two degrees up. So a loop is born only at
+    an `EMPTY` link, a cavity only at a `DISCONNECTED` one, and nothing happens at a `CONE`.
+    A graph too large to examine gets `EMPTY` throughout, which rules nothing out.
+    """
+    links = np.full(len(graph.edges), EMPTY, np.int8)
+    if graph.size > DENSE_SIZE:
+        return links
+    early, step = _neighbourhoods(graph.size, graph.edges[:0]), 4 * _BURST // (graph.size + 500)
+    for start in range(0, len(links), step):
+        _classify(graph.edges[start : start + step], early, links[start : start + step])
+        work.progress(start / len(links))
+    return links
+
+
+def _neighbourhoods(size: int, edges: np.ndarray) -> np.ndarray:
+    """Row v has a bit for v and for each of its neighbours."""
+    bits = np.zeros((size, -(-size // 64)), np.uint64)
+    _join(bits, edges)
+    return bits
+
+
+def _collapse_sparse(graph: Graph) -> Graph:
+    from gudhi.flag_filtration.edge_collapse import reduce_graph
+
+    smaller = reduce_graph(graph.matrix(graph.values))
+    return Graph.sorting(graph.size, np.stack([smaller.row, smaller.col], axis=1), smaller.data)
+
+
+def _collapse_dense(graph: Graph, bursts: float) -> Graph:
+    # An edge's time is the place of the first edge with its value.
+    new_value = np.diff(graph.values, prepend=-1) > 0
+    times = np.maximum.accumulate(np.arange(len(new_value), dtype=np.int32) * new_value)
+    early = _neighbourhoods(graph.size, graph.edges)
+    late, late_times = np.zeros_like(early), np.zeros((graph.size, graph.size), np.int32)
+    left = len(times)
+    while left:
+        if (bursts := bursts - 1) < 0:
+            raise TooHard
+        left = _delay(graph.edges, times, left, early, late, late_times)
+        work.progress(1 - left / len(times))
+    kept = np.flatnonzero(times != _NEVER)
+    kept = kept[np.argsort(times[kept], kind="stable")]
+    return Graph(graph.size, graph.edges[kept], graph.values[times[kept]])
+
+
+@njit(nogil=True, cache=True)
+def _flip(bits: np.ndarray, u: int, v: int) -> None:
+    bits[u, v >> 6] ^= _ONE << np.uint64(v & 63)
+    bits[v, u >> 6] ^= _ONE << np.uint64(u & 63)
+
+
+@njit(nogil=True, cache=True)
+def _join(bits: np.ndarray, edges: np.ndarray) -> None:
+    for edge in range(len(edges)):
+        _flip(bits, edges[edge, 0], edges[edge, 1])
+    for vertex in range(len(bits)):
+        bits[vertex, vertex >> 6] |= _ONE << np.uint64(vertex & 63)
+
+
+@njit(nogil=True, cache=True, inline="always")
+def _apex(
+    common: np.ndarray,
+    candidates: np.ndarray,
+    early: np.ndarray,
+    late: np.ndarray,
+    late_times: np.ndarray,
+    time: int,
+) -> int:
+    """A vertex of `common` that is joined to all the others at `time`, or -1."""
+    words = len(common)
+    for word in range(words):
+        candidates[word] = common[word]
+    for first in range(words):
+        while candidates[first]:
+            apex = 64 * first + np.int64(trailing_zeros(candidates[first]))
+            candidates[first] &= candidates[first] - _ONE
+            missed, word = -1, 0
+            while missed < 0 and word < words:
+                bits = common[word] & ~early[apex, word]
+                absent = bits & ~late[apex, word]
+                if absent:
+                    missed = 64 * word + np.int64(trailing_zeros(absent))
+                while bits and missed < 0:
+                    w = 64 * word + np.int64(trailing_zeros(bits))
+                    bits &= bits - _ONE
+                    if late_times[apex, w] > time:
+                        missed = w
+                word += 1
+            if missed < 0:
+                return apex
+            # The vertex that this candidate misses rules out all others that miss it.
+            for word in range(first, words):
+                candidates[word] &= early[missed, word] | late[missed, word]
+    return -1
+
+
+@njit(nogil=True, cache=True)
+def _classify(edges: np.ndarray, early: np.ndarray, links: np.ndarray) -> None:
+    """Add `edges` to `early` in turn, recording the kind of each one's link."""
+    words = early.shape[1]
+    common, front = np.empty(words, np.uint64), np.empty(words, np.uint64)
+    late, late_times = np.zeros_like(early), np.zeros((1, 1), np.int32)
+    for edge in range(len(edges)):
+        u, v = edges[edge, 0], edges[edge, 1]
+        occupied = -1
+        for word in range(words):
+            common[word] = early[u, word] & early[v, word]
+            if common[word]:
+                occupied = word
+        _flip(early, u, v)
+        if occupied < 0:
+            links[edge] = EMPTY
+        elif _apex(common, front, early, late, late_times, 0) >= 0:
+            links[edge] = CONE
+        else:
+            # Spread from one vertex; `common` keeps those not reached yet.
+            for word in range(words):
+                front[word] = 0
+            front[occupied] = common[occupied] & ~(common[occupied] - _ONE)
+            links[edge], first = DISCONNECTED, occupied
+            while first < words and links[edge] == DISCONNECTED:
+                if not front[first]:
+                    first += 1
+                    continue
+                w = 64 * first + np.int64(trailing_zeros(front[first]))
+                front[first] &= front[first] - _ONE
+                links[edge], first = CONNECTED, 0
+                for word in range(words):
+                    front[word] |= common[word] & early[w, word]
+                    common[word] &= ~early[w, word]
+                    if common[word]:
+                        links[edge] = DISCONNECTED
+
+
+@njit(nogil=True, cache=True)
+def _delay(
+    edges: np.ndarray,
+    times: np.ndarray,
+    left: int,
+    early: np.ndarray,
+    late: np.ndarray,
+    late_times: np.ndarray,
+) -> int:
+    """Set the final `times` of one burst of edges before `left`; returns how many remain.
+
+    `early` holds the edges not yet visited, and `late` those visited and kept. `late_times` has
+    the times of the latter, and 0 for any other pair.
+    """
+    size, words = early.shape
+    common, candidates = np.empty(words, np.uint64), np.empty(words, np.uint64)
+    waiting, arrivals = np.empty(size, np.int64), np.empty(size, np.int64)
+    effort = 0
+    while left and effort < _BURST:
+        left -= 1
+        u, v, time = edges[left, 0], edges[left, 1], np.int64(times[left])
+        _flip(early, u, v)
+        count = 0
+        for word in range(words):
+            common[word] = early[u, word] & early[v, word]
+            bits = (early[u, word] | late[u, word]) & (early[v, word] | late[v, word])
+            bits ^= common[word]
+            while bits:
+                w = 64 * word + np.int64(trailing_zeros(bits))
+                bits &= bits - _ONE
+                waiting[count], arrivals[count] = w, max(late_times[u, w], late_times[v, w])
+                count += 1
+
+        while time != _NEVER:
+            still = 0
+            for place in range(count):
+                w = waiting[place]
+                if arrivals[place] <= time:
+                    common[w >> 6] |= _ONE << np.uint64(w & 63)
+                else:
+                    waiting[still], arrivals[still] = w, arrivals[place]
+                    still += 1
+            count = still
+            effort += 16 * words + 4 * count
+            apex = _apex(common, candidates, early, late, late_times, time)
+            if apex < 0:
+                _flip(late, u, v)
+                late_times[u, v] = late_times[v, u] = time
+                break
+
+            # The edge stays dominated until a common neighbour arrives that the apex misses.
+            time = _NEVER
+            for place in range(count):
+                w, arrival = waiting[place], arrivals[place]
+                if arrival < time:
+                    joined = (early[apex, w >> 6] | late[apex, w >> 6]) >> np.uint64(w & 63) & _ONE
+                    if not joined or late_times[apex, w] > arrival:
+                        time = arrival
+        times[left] = time
+    return left

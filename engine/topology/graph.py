@@ -1,0 +1,71 @@
+"""Weighted graphs: the edges of a filtration, in the order in which they appear."""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+from scipy.sparse import coo_matrix
+
+from ..spaces import Space
+from ..work import map_chunks
+
+#: Up to this many vertices, a table of all pairs is affordable.
+DENSE_SIZE = 8192
+#: Scales that differ by less than this share are equal.
+ROUNDING = 1e-10
+
+
+class Graph(NamedTuple):
+    """`size` vertices, all present from 0, and the `edges` that appear at the sorted `values`."""
+
+    size: int
+    edges: np.ndarray
+    values: np.ndarray
+
+    @classmethod
+    def sorting(cls, size: int, edges: np.ndarray, values: np.ndarray) -> Self:
+        order = np.argsort(values)
+        return cls(size, edges.take(order, axis=0).astype(np.int32, copy=False), values[order])
+
+    def up_to(self, scale: float) -> Self:
+        count = np.searchsorted(self.values, scale, side="right")
+        return type(self)(self.size, self.edges[:count], self.values[:count])
+
+    def matrix(self, weights: np.ndarray) -> coo_matrix:
+        """The sparse matrix that holds each edge once."""
+        return coo_matrix((weights, tuple(self.edges.T)), shape=(self.size, self.size))
+
+
+def pairs_within(space: Space, cutoff: float) -> tuple[np.ndarray, np.ndarray]:
+    """Each pair of points at most `cutoff` apart, once, and its distance."""
+
+    def from_table(chunk: slice) -> tuple[np.ndarray, np.ndarray]:
+        table = space.distances(chunk, slice(chunk.stop))
+        near = np.tril(table <= cutoff, chunk.start - 1)
+        rows, columns = np.nonzero(near)
+        return np.stack([rows + chunk.start, columns], axis=1, dtype=np.int32), table[near]
+
+    def from_search(chunk: slice) -> tuple[np.ndarray, np.ndarray]:
+        rows, count = order[chunk], 32
+        while True:
+            indices, distances = space.around(rows, count)
+            if count == space.size or distances[:, -1].min() > cutoff:
+                break
+            count = min(2 * count, space.size)
+        near = (distances <= cutoff) & (indices < rows[:, None])
+        ends = [rows[np.nonzero(near)[0]], indices[near]]
+        return np.stack(ends, axis=1, dtype=np.int32), distances[near]
+
+    if space.size <= DENSE_SIZE:
+        parts = map_chunks(from_table, space.size, 130_000 // space.size)
+    else:
+        order = space.order
+        parts = map_chunks(from_search, space.size, 256)
+    edges, values = zip(*parts, strict=True)
+    return np.concatenate(edges), np.concatenate(values)
+
+
+def longest_first(bars: np.ndarray) -> np.ndarray:
+    """Sorted by length and then birth, without the bars that only rounding has opened."""
+    bars = np.reshape(bars, (-1, 2))
+    bars = bars[bars[:, 1] > bars[:, 0] * (1 + ROUNDING)]
+    return bars[np.lexsort([bars[:, 0], bars[:, 0] - bars[:, 1]])]
