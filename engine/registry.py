@@ -63,6 +63,8 @@ KINDS = {
     "zero-set": Kind("Learned shape", "", {"": "algebra.zero_set"}),
     "geometry": Kind("Geometry", "geometry", {"": "algebra.geometry"}),
     "singular": Kind("Singular points", "singularities", {"": "algebra.singularities"}),
+    "cycle": Kind("Cycle", "", {"": "topology.cycle"}),
+    "skeleton": Kind("Edges of the complex", "", {"": "topology.skeleton"}),
     "neighbourhood": Kind("Neighbourhood", "", {"": "dimension.neighbourhood"}),
     "spectra": Kind("Softmax spectra", "softmax_spectra", {"": "dimension.softmax_spectra"}),
     "sweep": Kind("Softmax sweep", "", {"": "dimension.softmax_sweep"}),

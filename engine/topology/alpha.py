@@ -50,9 +50,9 @@ class Alpha:
     def bars(self, degree: int, fields: list[int], cutoff: float) -> list[list[np.ndarray]]:
         return work.isolated(_bars, self.points, degree, fields, cutoff)
 
-    def builder(self, dimension: int, cutoff: float, most: int) -> tuple[Callable[[], Any], float]:
-        """A maker of the simplex tree, and the scale it reaches. It fitted once, so it is whole."""
-        return partial(_tree, self.points, dimension, cutoff), cutoff
+    def builder(self, dimension: int, cutoff: float, most: int) -> Callable[[], Any] | None:
+        """A maker of the simplex tree. It fitted for the barcode, so no size is too large."""
+        return partial(_tree, self.points, dimension, cutoff)
 
     def affordable_size(self) -> int:
         """How many of the first points stay within a fixed budget."""

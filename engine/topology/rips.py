@@ -13,7 +13,14 @@ from ..spaces import Space
 from .collapse import CONNECTED, DISCONNECTED, EMPTY, TooHard, classify_links, collapse
 from .ellipsoids import Ellipsoids
 from .graph import DENSE_SIZE, Graph, longest_first, pairs_within
-from .size import free_memory, probed_distances, require_memory, simplex_count, simplex_counts
+from .size import (
+    free_memory,
+    probed_distances,
+    require_memory,
+    scale_with_edges,
+    simplex_count,
+    simplex_counts,
+)
 
 _EDGE_BYTES = 70
 _SIMPLEX_BYTES = 24
@@ -88,9 +95,7 @@ class Rips:
         size = self.space.size
         if whole and size <= _ordinary_points(degree):
             return self.bars(degree, fields, np.inf), np.inf
-        share, cutoff = max(_EDGES, _EDGES_A_POINT * size) / comb(size, 2), np.inf
-        if share < 1:
-            cutoff = float(np.quantile(probed_distances(self.space), share, method="lower"))
+        cutoff = scale_with_edges(self.space, max(_EDGES, _EDGES_A_POINT * size))
         graph = self.graph(cutoff)
         eventful = graph.values[classify_links(graph) <= _last_link(degree)]
         graph = graph.up_to(eventful.max(initial=0))
@@ -108,13 +113,14 @@ class Rips:
             best, reached, count = smaller, scale, 2 * count
         return _persistence(best, degree, fields), float(reached)
 
-    def builder(self, dimension: int, cutoff: float, most: int) -> tuple[Callable[[], Any], float]:
-        """A maker of a simplex tree of about `most` simplices or fewer, and the scale it reaches."""
-        graph = collapse(self.graph(cutoff))
-        scales, counts = simplex_counts(graph, dimension)
-        if counts[-1] > most:
-            cutoff = scales[counts <= most].max(initial=0)
-        return partial(_expanded, graph.up_to(cutoff), dimension), cutoff
+    def builder(self, dimension: int, cutoff: float, most: int) -> Callable[[], Any] | None:
+        """A maker of the collapsed simplex tree, unless it would have over `most` simplices."""
+        try:
+            graph = collapse(self.graph(cutoff), bursts=_BURSTS * max(1, self.space.size / 1000))
+        except TooHard:
+            return None
+        fits = simplex_count(graph, dimension) <= max(most, _SIMPLICES_A_POINT * graph.size)
+        return partial(_expanded, graph, dimension) if fits else None
 
     def _check_size(self, degree: int, cutoff: float) -> None:
         """Refuse what cannot fit, judging by some of the distances and a small trial."""

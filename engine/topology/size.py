@@ -1,5 +1,7 @@
 """How large a complex would be, found without building it."""
 
+from math import comb
+
 import numpy as np
 import psutil
 
@@ -56,6 +58,14 @@ def probed_distances(space: Space) -> np.ndarray:
         for count in (_PROBES, _PROBED_COLUMNS)
     )
     return np.sort(space.distances(rows, columns)[rows[:, None] != columns])
+
+
+def scale_with_edges(space: Space, edges: int) -> float:
+    """The distance within which about this many pairs lie; infinite if there are no more."""
+    share = edges / comb(space.size, 2)
+    if share >= 1:
+        return np.inf
+    return float(np.quantile(probed_distances(space), share, method="lower"))
 
 
 def free_memory() -> float:

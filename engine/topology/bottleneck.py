@@ -1,0 +1,90 @@
+"""The bottleneck distance: how far bars must move, at most, to turn one barcode into another."""
+
+import numpy as np
+from scipy.sparse import coo_matrix
+from scipy.sparse.csgraph import maximum_bipartite_matching
+from scipy.spatial import cKDTree
+
+from .. import work
+from ..errors import InputError
+from ..results import Result
+
+_MOST_PAIRS = 30_000_000
+
+
+def bottleneck_distances(result: Result, other: Result) -> list[float]:
+    """The distance in each degree that both barcodes have.
+
+    Nothing is known beyond the smaller cut-off, so both are cut there, and a bar still alive ends
+    there. Scales of unlike complexes or spaces do not compare, and are refused.
+    """
+    if result.complex != other.complex:
+        raise InputError(
+            f"The {result.complex} and {other.complex} complexes measure scale differently, so "
+            "their bars do not compare. Compute both barcodes with the same complex."
+        )
+    if result.projective != other.projective:
+        raise InputError("One barcode is Euclidean and the other projective; they do not compare.")
+    cutoff = min(each.parameters["max_distance"] or np.inf for each in (result, other))
+    distances = []
+    for degree, both in enumerate(zip(result.bars, other.bars, strict=False)):
+        # The first component never ends, in either.
+        first, second = (np.minimum(bars[int(degree == 0) :], cutoff) for bars in both)
+        distances.append(work.isolated(bottleneck, first, second))
+    return distances
+
+
+def bottleneck(first: np.ndarray, second: np.ndarray) -> float:
+    """The exact distance between two sets of finite bars.
+
+    A matching within δ exists if each side's bars longer than 2δ can be matched into the other
+    side (Mendelsohn and Dulmage), so the many short bars serve only as partners.
+    """
+    if not (first[:, 0].any() or second[:, 0].any()):
+        # Bars that share their birth match in order of length.
+        deaths = np.zeros((2, max(len(first), len(second))))
+        for row, bars in zip(deaths, (first, second), strict=True):
+            row[: len(bars)] = np.sort(bars[:, 1])[::-1]
+        return float(np.minimum(np.ptp(deaths, axis=0), deaths.max(axis=0) / 2).max(initial=0))
+    halves = [np.diff(bars).ravel() / 2 for bars in (first, second)]
+    if not (len(first) and len(second)):
+        return float(np.concatenate(halves).max())
+    sides = [(first, halves[0], cKDTree(second)), (second, halves[1], cKDTree(first))]
+    # No bar does better than its nearest partner or its own removal.
+    least = max(np.minimum(half, tree.query(bars, p=np.inf)[0]).max() for bars, half, tree in sides)
+    for side in sides:
+        least = _least_reach(*side, float(least))
+    return float(least)
+
+
+def _least_reach(bars: np.ndarray, halves: np.ndarray, partners: cKDTree, low: float) -> float:
+    """The least δ ≥ `low` at which each bar with a half above δ has its own partner within δ."""
+    high = low
+    while True:
+        long = halves > low
+        tree, lengths = cKDTree(bars[long]), halves[long]
+        if tree.count_neighbors(partners, high, p=np.inf) > _MOST_PAIRS:
+            raise InputError(
+                "These barcodes have too many bars of like length to match. Use fewer landmarks."
+            )
+        pairs = tree.sparse_distance_matrix(partners, high, np.inf, output_type="ndarray")
+        if _matches(pairs, lengths, partners.n, high):
+            break
+        low, high = high, 1.5 * high or halves[long].min() / 1000
+    steps = np.concatenate([pairs["v"], lengths])
+    steps = np.append(np.unique(steps[(steps > low) & (steps < high)]), high)
+    first, last = 0, len(steps) - 1
+    while first < last:
+        middle = (first + last) // 2
+        if _matches(pairs, lengths, partners.n, steps[middle]):
+            last = middle
+        else:
+            first = middle + 1
+    return float(steps[last])
+
+
+def _matches(pairs: np.ndarray, halves: np.ndarray, partners: int, reach: float) -> bool:
+    long = halves > reach
+    near = pairs[(pairs["v"] <= reach) & long[pairs["i"]]]
+    graph = coo_matrix((np.ones(len(near), bool), (near["i"], near["j"])), (len(halves), partners))
+    return bool((maximum_bipartite_matching(graph.tocsr(), "column")[long] >= 0).all())
