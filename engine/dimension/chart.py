@@ -23,7 +23,7 @@ class Chart:
 
     Row i of the sample is `points[place[i]]`, and `sources` leads back. A step in the chart is
     `step @ axes * unit` in the data. A projective point appears twice, as u and as −u. `lots`
-    holds a fixed uniform number for each point, so those below a bound are a fair subsample.
+    holds a fixed uniform number for each point, so those with the least are a fair subsample.
     `span` counts the directions that the sample spans, and `left_out` is its variance along those
     that the chart omits.
     """
@@ -34,12 +34,14 @@ class Chart:
         self.sources, self.place = _distinct(given, near * RESOLUTION / 10)
         self.mirrored = space.homogeneous
         self._project(given, near)
+        self.space = Euclidean(self.points)
         self._merge_clumps()
         self.size = len(self.sources)
         if self.mirrored:
             self.points = np.vstack([self.points, -self.points])
             self.sources = np.tile(self.sources, 2)
-        self.space = Euclidean(self.points)
+        if self.space.coordinates is not self.points:
+            self.space = Euclidean(self.points)
         self.lots = np.random.default_rng(0).random(len(self.points))
         self._thinned: dict[int, tuple[np.ndarray, Index]] = {}
 
@@ -80,7 +82,7 @@ class Chart:
 
         A point's j nearest form a clump with it if the next is over j + 6 times as far.
         """
-        space = Euclidean(self.points)
+        space = self.space
         probes = np.arange(0, space.size, 1 + space.size // 300)
         distances = space.nearest(min(_LARGEST_CLUMP, space.size // 4), probes).distances
         ranks = np.arange(1, distances.shape[1])
@@ -107,10 +109,12 @@ class Chart:
 
     def searcher(self, size: int, most: int) -> Callable[[np.ndarray], np.ndarray]:
         """Finds the `size` points nearest to each site, or a fair choice of `most` of them."""
-        if size <= most:
-            return lambda sites: self.space.around(sites, size).indices
+        if size <= 5 * most:
+            ranks = np.linspace(0, size - 1, min(size, most)).round().astype(int)
+            return lambda sites: self.space.around(sites, size).indices[:, ranks]
         if size not in self._thinned:
-            rows = np.flatnonzero(self.lots < most / size)
+            count = len(self.points) * most // size
+            rows = np.sort(self.lots.argpartition(count - 1)[:count])
             self._thinned[size] = rows, Index(self.points[rows])
         rows, index = self._thinned[size]
         return lambda sites: rows[index.query(self.points[sites], most).indices]

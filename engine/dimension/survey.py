@@ -8,8 +8,9 @@ import numpy as np
 from ..neighbours import Index
 from ..work import map_chunks, stage
 from .chart import Chart, components
-from .gaps import Readings, ladder, measure_gaps, read_gaps
+from .gaps import ladder, measure_gaps
 from .patches import Patches
+from .readings import Readings, read_gaps
 
 _NEIGHBOURS = 16
 _VOTERS = 16
@@ -33,7 +34,7 @@ class Survey:
 def survey(chart: Chart, ambient: int, least_sites: int = 1000) -> Survey:
     with stage(0, 0.4, "Finding neighbours"):
         graph = _Graph(chart)
-    sites = graph.choose_sites(least_sites + len(chart.points) // 300)
+    sites = graph.choose_sites(least_sites + len(chart.points) // 500)
     part_sizes = graph.part_sizes[sites]
     with stage(0.4, 0.75, "Comparing scales"):
         readings = read_gaps(measure_gaps(chart, sites, graph.distances[sites]), part_sizes)
@@ -151,12 +152,13 @@ def _haze(patches: Patches, solid: np.ndarray, graph: _Graph, sites: np.ndarray)
     thick = solid | ((patches.noise > 3 * np.median(patches.noise)) & patches.blurred)
     if thick.mean() > 0.3:
         return np.zeros_like(solid)
-    haze = thick & (reach > 1.5 * np.median(reach[~thick]))
-    if not haze.any():
-        return haze
+    usual = np.median(reach[~thick])
+    haze = thick & (reach > 1.5 * usual)
+    if not haze.any() or np.median(reach[haze]) < _ISOLATED * usual:
+        return np.zeros_like(solid)
     low, high = points[haze].min(axis=0), points[haze].max(axis=0)
     enclosed = np.abs(points[~thick] - (low + high) / 2) <= 0.55 * (high - low)
-    return haze & (enclosed.all(axis=1).mean() > 0.8)
+    return haze & (enclosed.mean(axis=0).min() > 0.85)
 
 
 def _strays(

@@ -1,0 +1,108 @@
+"""Which gap gives a site its dimension. docs/local-dimension.md explains the rules.
+
+Arrays are indexed by site, size and d - 1, as in `Gaps`.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from .gaps import DECISIVE, Gaps
+
+# A median over overlapping neighbourhoods gets no steadier beyond this many points each.
+_STEADY_SIZE = 256
+
+
+@dataclass(frozen=True)
+class Readings:
+    """For each site: its dimension, the size at which it shows, and by what margin.
+
+    A site is `solid` if no gap won, so that every direction with any thickness counts.
+    """
+
+    dimension: np.ndarray
+    size: np.ndarray
+    margin: np.ndarray
+    solid: np.ndarray
+
+
+def read_gaps(gaps: Gaps, part_sizes: np.ndarray) -> Readings:
+    """The least d whose gap beats both the gaps above it and the claim of being solid."""
+    sites, steps, width = gaps.flat.shape
+    each, d = np.arange(sites), np.arange(1, width + 1)
+    counted, rank = _within_part(gaps, part_sizes)
+    flat, curved = _clear(gaps, counted)
+    clear = np.maximum(flat, curved)
+
+    # Curvature closes a gap as the scale grows, and quadrics reopen it. Thickness does neither.
+    narrows = np.maximum.accumulate(flat, axis=1) > gaps.flat + 0.4
+    narrows |= np.maximum.accumulate(curved, axis=1) > gaps.curved + 0.6
+    bent = (narrows & counted | (curved > gaps.flat + 0.6)).any(axis=1, keepdims=True)
+    # Quadrics understate a bent gap by about log d, as they thin the tangents too.
+    credits = (bent * (0.3 + 0.7 * np.log(most)) for most in (np.minimum(d, 2), d))
+    strength = np.maximum(
+        *((g + c) * (g > 0) for g, c in zip((flat, curved), credits, strict=True))
+    )
+    so_far = np.maximum.accumulate(strength, axis=1)
+    best = so_far[:, -1] + 0.8 * (clear.any(axis=1) & _fades(gaps, counted))
+
+    # A lower dimension must beat the gaps above it as they stood when it first became clear.
+    above = np.zeros_like(so_far)
+    standing = np.minimum(so_far, DECISIVE + bent)
+    above[..., :-1] = np.maximum.accumulate(standing[..., :0:-1], axis=2)[..., ::-1]
+    rivals = np.take_along_axis(above, (clear > 0).argmax(axis=1)[:, None], axis=1)[:, 0]
+    # Many thin directions are surely noise; a single one may be a short side.
+    lead = best - np.maximum(rivals, 0.5 + 1.2 / np.sqrt(np.maximum(rank[:, None] - d, 1)))
+    solid = (lead <= 0).all(axis=1)
+    dimension = np.where(solid, rank, (lead > 0).argmax(axis=1) + 1)
+
+    # Read at the first size where the gap is nearly at its widest; the smallest is a last resort.
+    own = clear[each, :, dimension - 1]
+    own[:, 0] *= ~own[:, 1:2].any(axis=1)
+    step = (own >= np.minimum(0.8 * own.max(axis=1), 1.7)[:, None]).argmax(axis=1)
+    step = np.where(solid, np.searchsorted(gaps.sizes, 6 * rank).clip(max=steps - 1), step)
+    nearest_miss = np.where(d < dimension[:, None], -lead, np.inf).min(axis=1)
+    margin = np.minimum(nearest_miss, np.where(solid, 1, lead[each, dimension - 1]))
+    return Readings(dimension, gaps.sizes[step], margin, solid)
+
+
+def _within_part(gaps: Gaps, part_sizes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Which gaps were measured within the site's own part, and that part's rank."""
+    sites, _, width = gaps.flat.shape
+    d, before = np.arange(1, width + 1), gaps.sizes[:-1, None]
+    leaps = gaps.radii[:, 1:] > np.where(gaps.sizes[1:] > 40, 3, 10) * gaps.radii[:, :-1]
+    outside = leaps | (gaps.sizes[1:] > 1.3 * part_sizes[:, None])
+    inside = np.c_[np.ones(sites, bool), outside.cumsum(axis=1) == 0]
+    rank = np.where(inside, gaps.ranks, width).min(axis=1)
+    counted = inside[:, :, None] & (d < rank[:, None, None])
+    # Doubling the points stretches d directions by 2^(1/d); a gap that opens much faster has
+    # met another part.
+    expected = np.log1p(4 ** (1 / d) * np.expm1(2 * gaps.flat[:, :-1])) / 2
+    sudden = (gaps.flat[:, 1:] > expected + 0.6) & (before >= np.maximum(80, 5 * d))
+    counted[:, 1:] &= ~np.logical_or.accumulate(sudden, axis=1)
+    return counted, rank
+
+
+def _clear(gaps: Gaps, counted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The flat and the curved gaps, with 0 for those that a solid could show as well.
+
+    Chance opens gaps of order 1/√k. The rim of a solid ball opens a curved one, once in view.
+    """
+    sizes, d = gaps.sizes[:, None], np.arange(1, counted.shape[2] + 1)
+    chance = 1 / np.sqrt(np.minimum(sizes, _STEADY_SIZE))
+    least = 0.62 + 1.6 * chance
+    rim = np.where(sizes > 40, np.maximum(0.55, 1.05 - 0.03 * d) + 1.2 * chance, least + 0.05)
+    return gaps.flat * (counted & (gaps.flat > least)), gaps.curved * (
+        counted & (gaps.curved > rim)
+    )
+
+
+def _fades(gaps: Gaps, counted: np.ndarray) -> np.ndarray:
+    """Whether the direction below a gap has the tails of noise, while the one above has none.
+
+    Kurtosis is 3 for a Gaussian, and about 2 across a solid with an edge.
+    """
+    thick, thin = gaps.kurtosis[..., :-1], gaps.kurtosis[..., 1:]
+    tails = counted & (gaps.flat > 0.4) & (thin > np.maximum(2.6, thick + 0.45))
+    widest = (gaps.flat * counted).argmax(axis=1)[:, None]
+    return tails[:, 3:].any(axis=1) & (np.take_along_axis(thick, widest, axis=1)[:, 0] < 2.45)
