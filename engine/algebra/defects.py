@@ -16,6 +16,7 @@ from .patches import (
     fit_forks,
     graph_misfit,
     in_chunks,
+    nearest_to,
     principal_patches,
     squares,
     unit,
@@ -74,11 +75,14 @@ def find_defects(
     noise = _noise(row, radius * misfit, misfit < _THIN, piece[row], size)
     floor = noise / radius
     clear = floor < 1 / _CLEAR
+    shown = np.bincount(level_of, clear & (misfit < _THIN)) / np.bincount(level_of)
+    # Once patches outgrow the shape's own features, they stop looking like a manifold.
+    outgrown = (np.arange(len(shown)) > shown.argmax()) & (shown < 0.8 * shown.max())
     useful = clear & ((level_of == 0) | (floor > 1 / _COARSE))
     rough = useful & (misfit > _FAINT) & (misfit > _ROUGH * floor)
 
     locus = [Marks(space.coordinates[:0], np.zeros(0))]
-    for level in np.unique(level_of[rough]):
+    for level in np.unique(level_of[rough & ~outgrown[level_of]]):
         # The same region again, with up to eight times the points, makes a sharper test.
         finer = max(level - 3, 0)
         count = size << (level - finer)
@@ -91,7 +95,10 @@ def find_defects(
     np.maximum.at(roughness, row[useful], excess)
     # A larger patch than the noise calls for would take a fold for an edge.
     rim = ends & own[row] & clear & ~rough & ((level_of == 0) | (floor > 1 / (3 * _CLEAR)))
-    shown = np.bincount(level_of, clear & (misfit < _THIN)) / np.bincount(level_of)
+    folds = row[rough & (floor > 1 / (4 * _CLEAR))]
+    if len(folds):
+        gaps = nearest_to(space.subset(folds), space.coordinates[row[rim]], 1)[1]
+        rim[rim] = gaps[:, 0] > 2 * radius[rim]
     return Defects(
         _seconded(space, joined(locus)),
         Marks(space.coordinates[row[rim]], radius[rim]),
@@ -132,9 +139,11 @@ def _ends(offsets: np.ndarray, tangents: np.ndarray) -> np.ndarray:
     """Whether the neighbours on a point's own sheet leave half of its tangent space empty."""
     directions = unit(offsets) @ tangents.mT
     on_sheet = squares(directions) > 0.6
+    # The patch itself is one sheet, however it bends.
+    on_sheet[:, : patch_size(tangents.shape[1])] = True
     inward = unit((directions * on_sheet[:, :, None]).sum(axis=1))
     behind = (directions @ inward[:, :, None])[:, :, 0] < -0.1
-    return ~(behind & on_sheet).any(axis=1) & (on_sheet.sum(axis=1) >= 24)
+    return ~(behind & on_sheet).any(axis=1) & (on_sheet.sum(axis=1) >= 30)
 
 
 class _Verdict(NamedTuple):
@@ -146,6 +155,10 @@ class _Verdict(NamedTuple):
     conical: np.ndarray
     #: A quadric fits that is clearly no cone.
     smooth: np.ndarray
+    #: The cone is three rays or a plain crossing, which no bend could pass for.
+    branched: np.ndarray
+    #: The points lie to one side of the vertex, as they do at a tight bend too.
+    cornered: np.ndarray
 
 
 def _judge(
@@ -158,6 +171,7 @@ def _judge(
     quadric, cone, vertex = fit_cones(patches.flat, kept)
     vertex = (vertex[:, None] @ patches.axes)[:, 0]
     floor = noise / patches.radius
+    forked = np.zeros(len(places), bool)
     if dimension == 1:
         fork, hub = fit_forks(patches.points)
         forked = (fork < 0.7 * quadric) & (fork < 0.06 + 1.2 * floor)
@@ -170,11 +184,15 @@ def _judge(
     rough = (graph > _FAINT) & (graph > _ROUGH * floor) & (size * gap**dimension < 6)
     exact = cone < 0.15 * graph
     as_good = exact | (cone**2 < quadric**2 * (1.1 + 12 / size))
+    conical = rough & centred & as_good & (cone < 0.6 * graph)
+    cornered = squares(vertex) > 0.5**2
     return _Verdict(
         space.place(places + step * within[:, None]),
         patches.radius,
-        conical=rough & centred & as_good & (cone < 0.6 * graph),
+        conical=conical,
         smooth=~exact & (cone > 1.7 * quadric),
+        branched=conical & (forked | (~cornered & (cone < 0.2 * graph))),
+        cornered=cornered,
     )
 
 
@@ -189,9 +207,12 @@ def _confirm(
     def confirm(chunk: slice) -> Marks:
         places = space.coordinates[suspects[chunk]]
         for _ in range(3):
-            places, radii, conical, _ = _judge(space, places, noise[chunk], size, dimension)
-        singular = conical & ~_judge(space, places, noise[chunk], 2 * size, dimension).smooth
-        return Marks(places[singular], radii[singular])
+            near = _judge(space, places, noise[chunk], size, dimension)
+            places = near.vertex
+        far = _judge(space, places, noise[chunk], 2 * size, dimension)
+        singular = near.conical & np.where(far.cornered, far.conical, ~far.smooth)
+        places = np.where(singular[:, None], places, far.vertex)
+        return Marks(places[singular | far.branched], near.radius[singular | far.branched])
 
     values_each = 5 * size * (space.coordinates.shape[1] + patch_size(dimension))
     return Marks(*in_chunks(confirm, len(suspects), values_each))

@@ -1,179 +1,79 @@
-"""The degree of each component that a sample lies on, by monodromy and the trace test.
+"""The degree of the variety that a sample lies on, or the reason why it has none."""
 
-Sample points are carried to one general complex slice. Moving that slice round a loop permutes
-the points of each component in it, and so finds new ones. A set of them is a whole component
-exactly when its sum moves linearly as the slice moves parallel to itself.
-"""
-
-import time
-from typing import NamedTuple
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..work import progress
+from ..analysis import Context, Sample
+from ..farthest import farthest_points
+from ..work import stage
+from .monodromy import Component, find_components
+from .strata import Strata, stratify
 from .tracking import Tracker
 
-#: The work that an ordinary two-core machine does in a second.
-WORK_PER_SECOND = 1_200_000_000
-_SAME = 1e-6
-# An end that misses some equation by more than this is no point of a variety.
-_INCONSISTENT = 0.02
-_FRUITLESS_LOOPS = 40
-_SORTED_POINTS = 1000
+_STARTS = 32
+_INEXACT = (
+    "The equations are too inexact to have a degree: they outnumber the codimension, and do not "
+    "share their complex zeros. More points or less noise would help."
+)
+_UNFINISHED = (
+    "The equations have this many points in a general slice, and the trace test had not passed "
+    "in the time allowed. A larger degree_time may find more."
+)
 
 
-class Component(NamedTuple):
-    """`degree` is a lower bound unless it is `certain`; `share` is of the points given."""
-
-    degree: int
-    certain: bool
-    share: float
+class Degree(NamedTuple):
+    status: str
+    reason: str
+    components: list[dict[str, Any]]
 
 
-class Budget:
-    """Seconds, counted as work so that results repeat. The clock is only a backstop."""
-
-    def __init__(self, tracker: Tracker, seconds: float) -> None:
-        self._tracker, self._seconds = tracker, seconds
-        self._limit = tracker.work + seconds * WORK_PER_SECOND
-        self._deadline = np.inf
-
-    def paths(self) -> int:
-        """How many more paths there is time for."""
-        left = self._limit - self._tracker.work
-        # The clock starts after the first paths, which may have had to compile the tracker.
-        if self._tracker.work:
-            self._deadline = min(self._deadline, time.monotonic() + 5 + 10 * self._seconds)
-        progress(min(1, 1 - left / (self._seconds * WORK_PER_SECOND)))
-        return (
-            0 if time.monotonic() > self._deadline else int(max(left, 0) / self._tracker.path_work)
-        )
-
-
-class WitnessSet:
-    """Points of the variety in one slice. Points that a loop has joined share an `orbit`."""
-
-    def __init__(
-        self, tracker: Tracker, dimension: int, tolerance: float, random: np.random.Generator
-    ) -> None:
-        self._tracker, self._random, self._tolerance = tracker, random, tolerance
-        self._slice = self._general(dimension, tracker.width)
-        self.points = np.zeros((0, tracker.width), complex)
-        self.orbit = np.zeros(0, int)
-        #: Which points are in an orbit that has passed the trace test.
-        self.whole = np.zeros(0, bool)
-        self.inconsistency = 0.0
-
-    def admit(self, points: np.ndarray) -> np.ndarray:
-        """Carry points of the variety here. Returns the index of each, or -1 if it was lost."""
-        through = self._general(len(points), *self._slice.shape)
-        through -= (through @ points[:, :, None]) * points.conj()[:, None, :]
-        ends, errors = self._tracker.move(points, through, self._slice)
-        self.inconsistency = max(self.inconsistency, np.sort(errors)[len(errors) // 2])
-        return self._record(ends, errors)
-
-    def complete(self, budget: Budget) -> None:
-        """Loop until every orbit is whole, or the time is up, or loops have long found nothing."""
-        fruitless = 0
-        while not self.whole.all() and fruitless < _FRUITLESS_LOOPS and (paths := budget.paths()):
-            known = len(self.points)
-            self._loop(self._random.permutation(np.flatnonzero(~self.whole))[: paths // 2 + 1])
-            fruitless = fruitless + 1 if len(self.points) == known else 0
-            if fruitless and budget.paths() >= np.count_nonzero(~self.whole):
-                self._test_traces(together=fruitless > _FRUITLESS_LOOPS // 2)
-
-    def _general(self, *shape: int) -> np.ndarray:
-        rows = self._random.normal(size=(*shape, 2)) @ [1, 1j]
-        return rows / np.linalg.norm(rows, axis=-1, keepdims=True)
-
-    def _record(self, ends: np.ndarray, errors: np.ndarray) -> np.ndarray:
-        indices = np.full(len(ends), -1)
-        for place in np.flatnonzero(errors < _INCONSISTENT):
-            if len(self.points):
-                overlaps = self.points @ ends[place].conj()
-                best = np.abs(overlaps).argmax()
-                if np.linalg.norm(self.points[best] - overlaps[best] * ends[place]) < _SAME:
-                    indices[place] = best
-                    continue
-            indices[place] = len(self.points)
-            self.orbit = np.append(self.orbit, len(self.points))
-            self.whole = np.append(self.whole, False)
-            self.points = np.vstack([self.points, ends[place]])
-        return indices
-
-    def _loop(self, chosen: np.ndarray) -> None:
-        """Out to another slice, and back by another way: a phase changes the way, not the slice."""
-        away = self._general(*self._slice.shape)
-        ends, errors = self._tracker.move(self.points[chosen], self._slice, away)
-        arrived = errors < _INCONSISTENT
-        back = away * -np.exp(1j * self._random.uniform(-1, 1, (len(away), 1)))
-        found = self._record(*self._tracker.move(ends[arrived], back, self._slice))
-        for first, second in zip(chosen[arrived], found, strict=True):
-            # A path into a whole orbit from outside it must have jumped.
-            if second >= 0 and not self.whole[second]:
-                self.orbit[self.orbit == self.orbit[second]] = self.orbit[first]
-
-    def _test_traces(self, together: bool) -> None:
-        """Mark the orbits that pass. If `together`, those that pass only jointly become one."""
-        unsure = np.flatnonzero(~self.whole)
-        chart = self._general(self._tracker.width)
-        shift = np.zeros_like(self._slice)
-        shift[:1] = chart
-        moved = [
-            self._tracker.move(self.points[unsure], self._slice, self._slice + side * shift)
-            for side in (-1, 1)
+def find_degree(context: Context, strata: Strata, seconds: float, seed: int) -> Degree:
+    """The degree of each component, in each of the sample's dimensions."""
+    components, share = [], 1 / len(strata.members)
+    for number, dimension in enumerate(strata.members):
+        with stage(number * share, (number + 1) * share):
+            owner, part = context, strata
+            # Inexact equations of the whole hold on its larger parts only roughly, and would cut
+            # out a false curve through the smaller ones. So each gets equations of its own.
+            if share < 1 and not (strata.system is not None and context.need("equations").exact):
+                cloud = context.sample.cloud.subset(strata.rows[strata.members[dimension]], "part")
+                owner = Context(Sample(cloud, context.sample.projective), "geometry", "", {})
+                with stage(0, 0.5):
+                    part = stratify(owner, seed)
+                if list(part.members) != [dimension]:
+                    part = replace(part, system=None)
+            with stage(0.5 * (part is not strata), 1):
+                found = _components(owner, part, dimension, seconds * share, seed)
+        if isinstance(found, str):
+            return Degree("unknown", found, [])
+        size = strata.sizes[dimension]
+        components += [
+            {"dimension": dimension, "degree": degree, "certain": sure, "points": round(of * size)}
+            for degree, sure, of in sorted(found, key=lambda component: -component.share)
         ]
-        before, here, after = (
-            points / (points @ chart)[:, None]
-            for points in (moved[0].points, self.points[unsure], moved[1].points)
-        )
-        bends = before + after - 2 * here
-        sizes = np.linalg.norm([before, here, after], axis=2).max(axis=0)
-        errors = np.maximum(moved[0].errors, moved[1].errors)
-        groups = [self.orbit[unsure] == orbit for orbit in np.unique(self.orbit[unsure])]
-        for group in groups + [np.ones(len(unsure), bool)] * together:
-            slack = ((self._tolerance + 10 * errors[group]) * sizes[group]).sum()
-            if group.sum() > 1:
-                # The sum must be far below what one missing point would leave.
-                slack = min(slack, 0.05 * np.linalg.norm(bends[group], axis=1).min())
-            passed = np.linalg.norm(bends[group].sum(axis=0)) < slack
-            if (
-                passed
-                and errors[group].max() < _INCONSISTENT
-                and not self.whole[unsure[group]].any()
-            ):
-                self.whole[unsure[group]] = True
-                self.orbit[unsure[group]] = self.orbit[unsure[group][0]]
+    if all(row["certain"] for row in components):
+        return Degree("certain", "Every component passed the trace test.", components)
+    return Degree("at least", _UNFINISHED, components)
 
 
-def find_components(
-    tracker: Tracker,
-    sample: np.ndarray,
-    starts: np.ndarray,
-    dimension: int,
-    noise: float,
-    seconds: float,
-    random: np.random.Generator,
-) -> list[Component] | None:
-    """The components through the rows `starts` of `sample`, with their shares of it.
-
-    All those that are not certain count as one. None means that the equations are too
-    inconsistent to define a variety.
-    """
-    budget = Budget(tracker, seconds)
-    witnesses = WitnessSet(tracker, dimension, np.clip(100 * noise, 1e-8, 1e-4), random)
-    homes = witnesses.admit(tracker.lift(sample[starts]))
-    if witnesses.inconsistency > _INCONSISTENT / 2:
-        return None
-    witnesses.complete(budget)
-    if witnesses.whole.all() and len(set(witnesses.orbit)) > 1 and (paths := budget.paths()):
-        homes = witnesses.admit(tracker.lift(sample[: min(paths, _SORTED_POINTS)]))
-        witnesses.complete(budget)
-    if not witnesses.whole.all() and witnesses.inconsistency > 1e-4:
-        return None
-    orbit = np.where(witnesses.whole, witnesses.orbit, -1)
-    homes = orbit[homes[homes >= 0]]
-    return [
-        Component(int(degree), bool(label >= 0), float((homes == label).sum() / max(len(homes), 1)))
-        for label, degree in zip(*np.unique(orbit, return_counts=True), strict=True)
-    ]
+def _components(
+    context: Context, strata: Strata, dimension: int, seconds: float, seed: int
+) -> list[Component] | str:
+    """Those of one dimension, or the reason why they cannot be found."""
+    system, equations = strata.system, context.need("equations")
+    if system is None and equations.points_needed:
+        return f"Finding its equations needs at least {equations.points_needed:,} points."
+    if system is None or dimension not in strata.sheets:
+        return "No equations were found that cut out the shape."
+    if not equations.equations:
+        return "The sample fills its space, so it has no equations."
+    if not len(system):
+        return [Component(degree=1, certain=True, share=1.0)]
+    places = strata.sheets[dimension].places
+    starts = farthest_points(type(strata.space)(places), _STARTS, seed)[0]
+    random = np.random.default_rng(seed)
+    tracker = Tracker(system)
+    found = find_components(tracker, places, starts, dimension, system.noise, seconds, random)
+    return found or _INEXACT

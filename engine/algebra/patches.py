@@ -130,9 +130,9 @@ def fit_cones(points: np.ndarray, kept: np.ndarray) -> Cones:
     quadric = np.sqrt(np.maximum(values[:, 0], 0) * count / (count - len(slopes)))
 
     slope, hessian = best[:, :width], np.tensordot(best[:, width:], hessians, 1)
-    # Along a crossing the Hessian is flat, and v stays level with the patch's centre.
+    # Along a crossing the Hessian is nearly flat, and v stays level with the patch's centre.
     bends, directions = np.linalg.eigh(hessian)
-    bent = np.abs(bends) > 0.03 * np.abs(bends).max(axis=1, keepdims=True)
+    bent = np.abs(bends) > 0.3 * np.abs(bends[:, [0, -1]]).min(axis=1, keepdims=True) + 1e-9
     steps = (slope[:, None] @ directions)[:, 0] / np.where(bent, bends, np.inf)
     vertex = -(directions @ steps[:, :, None])[:, :, 0]
     gradient = slope + (hessian @ vertex[:, :, None])[:, :, 0]

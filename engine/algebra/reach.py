@@ -1,4 +1,4 @@
-"""The reach: the radius of the largest ball that can touch the shape anywhere without cutting it."""
+"""The reach: the radius of the largest ball that can touch the shape anywhere and not cut it."""
 
 from typing import NamedTuple
 
@@ -6,10 +6,11 @@ import numpy as np
 
 from .patches import in_chunks, squares, unit
 from .sheets import Sheet, sheet_on
+from .strata import Strata
 from .system import PolynomialSystem
 
-# A pair's height counts only by what exceeds this many of its standard errors.
-_DOUBT = 3
+# In standard errors: the least height that counts, and what the luckiest pair has gained.
+_SURE, _DOUBT = 12, 3.3
 _MOST_ROUNDS, _TRIALS = 100, 40
 # A radius this far below the spacing of the points is a singular point's.
 _POINTED = 1e-3
@@ -21,6 +22,26 @@ class Bottleneck(NamedTuple):
     radius: float
     origin: int
     target: int
+
+
+def least_radius(strata: Strata, random: np.random.Generator) -> tuple[float, np.ndarray]:
+    """The least radius over all pairs, and the two points that come closest to it, if any."""
+    sheets = list(strata.sheets.values())
+    places = np.concatenate([sheet.places for sheet in sheets])
+    errors = np.concatenate([sheet.place_errors for sheet in sheets])
+    starts = np.cumsum([0, *(len(sheet.places) for sheet in sheets)])
+    found = [tightest_pair(sheet, places, errors, strata.space.homogeneous) for sheet in sheets]
+    best = min(range(len(found)), key=found.__getitem__)
+    radius, origin, target = found[best]
+    if radius == np.inf:
+        return radius, np.zeros(0, int)
+    pair = np.array([starts[best] + origin, target])
+    if strata.system is not None:
+        owners = np.searchsorted(starts, pair, "right") - 1
+        ends = [sheets[k].part(pair[[end]] - starts[k]) for end, k in enumerate(owners)]
+        spacing = type(strata.space)(places).nearest(3, pair).distances.max()
+        radius = min(radius, _refine(strata.system, ends, spacing, random))
+    return radius, np.concatenate([strata.measured(d) for d in strata.sheets])[pair]
 
 
 def tightest_pair(
@@ -51,7 +72,8 @@ def tightest_pair(
         chords = np.maximum(chords, 1e-300)
         doubt = tangent_errors[:, None] ** 2 * np.maximum(chords - heights, 0)
         doubt += place_errors[:, None] ** 2 + target_errors**2
-        bends = (np.sqrt(np.maximum(heights, 0)) - _DOUBT * np.sqrt(doubt)) / chords
+        sure = heights > _SURE**2 * doubt
+        bends = (np.sqrt(np.abs(heights)) - _DOUBT * np.sqrt(doubt)) * sure / chords
         return bends.max(axis=1), bends.argmax(axis=1)
 
     bends, partners = in_chunks(tightest, count, len(targets) * (dimension + 3))
@@ -60,7 +82,7 @@ def tightest_pair(
     return Bottleneck(float(radius), origin, int(partners[origin]))
 
 
-def refine(
+def _refine(
     system: PolynomialSystem, pair: list[Sheet], spacing: float, random: np.random.Generator
 ) -> float:
     """The least radius near a pair of points, by trials on the zero set itself.

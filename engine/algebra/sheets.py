@@ -7,11 +7,12 @@ import numpy as np
 
 from ..spaces import CoordinateSpace
 from ..work import stage
-from .patches import in_chunks, inverse_gram, powers, principal_patches, squares
+from .patches import in_chunks, inverse_gram, nearest_to, powers, principal_patches, squares
 from .system import PolynomialSystem
 
 _ROUNDING = 1e-12
-_LARGEST_PATCH = 700
+_LARGEST_PATCH = 800
+_POOLED = 16
 
 
 class Sheet(NamedTuple):
@@ -31,16 +32,19 @@ def sheet_on(system: PolynomialSystem, points: np.ndarray, dimension: int) -> Sh
     """The points projected onto the zero set of a system in its own local coordinates."""
     rank = system.variables - system.homogeneous - dimension
     places = system.project(points, rank)
+    errors = system.distances(places, rank) + _ROUNDING
     tilts = np.full(len(places), _ROUNDING)
     if 0 < rank < len(system):
-        # Inexact surplus equations disagree about the tangent space by this much.
-        def disagreement(chunk: slice) -> tuple[np.ndarray]:
-            spread = np.linalg.svd(system.jacobians(places[chunk]), compute_uv=False)
-            return (spread[:, rank] / (spread[:, rank - 1] + 1e-300),)
 
-        if rank < system.variables:
-            tilts += in_chunks(disagreement, len(places), 4 * len(system) * system.variables)[0]
-    errors = system.distances(places, rank) + _ROUNDING
+        def spectrum(chunk: slice) -> tuple[np.ndarray, ...]:
+            values, jacobians = system.evaluate(places[chunk])
+            spread = np.pad(np.linalg.svd(jacobians, compute_uv=False), ((0, 0), (0, 1)))
+            return spread[:, rank - 1] + 1e-100, spread[:, rank], np.sqrt(squares(values))
+
+        # Inexact surplus equations disagree, and that tells most where the Jacobian is weak.
+        least, surplus, missed = in_chunks(spectrum, len(places), 4 * len(system) * points.shape[1])
+        tilts += np.maximum(surplus, np.median(surplus)) / least
+        errors += np.maximum(missed, np.median(missed)) / least
     return Sheet(places, system.tangents(places, dimension), errors, tilts)
 
 
@@ -53,33 +57,49 @@ def _order(dimension: int) -> int:
     return {1: 4, 2: 4, 3: 2, 4: 2, 5: 2}.get(dimension, 1)
 
 
+class _Fits(NamedTuple):
+    places: np.ndarray
+    tangents: np.ndarray
+    #: The factors by which noise enters each of those.
+    place_gain: np.ndarray
+    tangent_gain: np.ndarray
+    residual: np.ndarray
+    radius: np.ndarray
+
+
 def estimated_sheet(space: CoordinateSpace, rows: np.ndarray, dimension: int) -> Sheet:
-    """Local polynomial fits. Each patch doubles for as long as its residual is only noise."""
+    """Local polynomial fits, on patches half as large as the largest that leaves only noise.
+
+    By the time bias shows in the residual, it has long outgrown the fit's standard error.
+    """
     size = fewest_points(dimension)
-    *best, residual, radius = _fit(space, rows, dimension, size)
-    near = space.subset(rows).around(np.arange(len(rows)), min(8, len(rows))).indices
-    growing = np.flatnonzero(residual > 1e-7 * radius)
-    while len(growing) and (size := 2 * size) <= min(_LARGEST_PATCH, space.size // 3):
+    latest = _fit(space, rows, dimension, size)
+    best = _Fits(*(values.copy() for values in latest))
+    near = nearest_to(space.subset(rows), space.coordinates[rows], _POOLED)[0]
+
+    def pooled(values: np.ndarray) -> np.ndarray:
+        return np.sqrt(np.mean(values[near] ** 2, axis=1))
+
+    growing = np.flatnonzero(latest.residual > 1e-7 * latest.radius)
+    blurred = np.ones(len(rows), bool)
+    while len(growing) and (size := 2 * size) <= min(_LARGEST_PATCH, space.size // 2):
         with stage(size / _LARGEST_PATCH / 2, size / _LARGEST_PATCH):
-            *wider, grown, wider_radius = _fit(space, rows[growing], dimension, size)
+            wider = _fit(space, rows[growing], dimension, size)
+        before, grown = pooled(latest.residual)[growing], latest.residual.copy()
+        grown[growing] = wider.residual
         # A patch within the noise is a ball, whose residual grows however flat the shape is.
-        blurred = (residual / radius)[near[growing]].mean(axis=1) > 0.25
-        growth = np.ones(len(rows))
-        growth[growing] = grown / residual[growing]
-        tried = np.isin(near[growing], growing)
-        typical = (np.log(growth + 1e-300)[near[growing]]).sum(axis=1) / tried.sum(axis=1).clip(1)
-        better = (typical < np.log(1.25)) | (
-            blurred & (grown / wider_radius < (residual / radius)[growing])
-        )
-        growing = growing[better]
-        for kept, new in zip([*best, residual, radius], [*wider, grown, wider_radius], strict=True):
-            kept[growing] = new[better]
-    return Sheet(*best)
+        blurred[growing] &= before > 0.15 * pooled(latest.radius)[growing]
+        steady = (pooled(grown)[growing] < 1.25 * before) & (wider.residual < 2 * before)
+        growing = growing[going_on := steady | blurred[growing]]
+        thinner = growing[(latest.residual * best.radius < best.residual * latest.radius)[growing]]
+        for kept, last, new in zip(best, latest, wider, strict=True):
+            kept[thinner], last[growing] = last[thinner], new[going_on]
+    noise = np.maximum(best.residual, pooled(best.residual))
+    errors = best.place_gain * noise, best.tangent_gain * noise / best.radius
+    return Sheet(best.places, best.tangents, *np.add(errors, _ROUNDING))
 
 
-def _fit(space: CoordinateSpace, rows: np.ndarray, dimension: int, size: int) -> list[np.ndarray]:
-    """The fields of a `Sheet`, then each patch's residual and radius."""
-
+def _fit(space: CoordinateSpace, rows: np.ndarray, dimension: int, size: int) -> _Fits:
     def fit(chunk: slice) -> tuple[np.ndarray, ...]:
         offsets = space.offsets(rows[chunk], space.around(rows[chunk], size).indices)
         patches = principal_patches(offsets, dimension)
@@ -95,15 +115,15 @@ def _fit(space: CoordinateSpace, rows: np.ndarray, dimension: int, size: int) ->
         slopes = patches.axes + coefficients[:, 1 : dimension + 1]
         if space.homogeneous:
             slopes -= (slopes @ places[:, :, None]) * places[:, None]
-        spread = misfit[:, None] * np.sqrt(np.abs(np.einsum("pii->pi", inverse)))
+        gains = np.sqrt(np.abs(np.einsum("pii->pi", inverse)))
         return (
             places,
             np.linalg.qr(slopes.mT).Q.mT,
-            spread[:, 0] * patches.radius + _ROUNDING,
-            spread[:, 1 : dimension + 1].max(axis=1) + _ROUNDING,
+            gains[:, 0],
+            gains[:, 1 : dimension + 1].max(axis=1),
             misfit * patches.radius,
             patches.radius,
         )
 
     width = space.coordinates.shape[1] + fewest_points(dimension)
-    return in_chunks(fit, len(rows), size * width)
+    return _Fits(*in_chunks(fit, len(rows), size * width))

@@ -10,12 +10,13 @@ from ..results import Number, PerPoint, Result
 from ..spaces import CoordinateSpace
 from ..work import stage
 from .defects import Marks, find_defects, joined, patch_size
-from .patches import nearest_to
+from .patches import in_chunks, nearest_to
 
 TYPES = ("regular", "boundary", "singular")
 REGULAR, BOUNDARY, SINGULAR = range(3)
 MAX_DIMENSION = 8
 _MOST_POINTS = 20_000
+_AXIS_POINTS = 2000
 _WORK = 100_000_000
 # A point takes a mark's type within this share of the radius of the patch that found it.
 _REACHED = 0.5
@@ -36,13 +37,13 @@ def singularities(context: Context, parameters: Parameters) -> Result:
     neighbours leave half of its tangent space empty.
 
     `score` is 1 / (1 + δ/r), for the distance δ to the locus and the radius r of the
-    neighbourhoods that found it, plus a small share of the graph's misfit beyond the noise.
+    neighbourhoods that found it. Where the graph fails and no cone fits, it is up to 0.4.
     `boundary` is the same nearness to the boundary.
     """
-    space = context.coordinate_space
     with stage(0, 0.3):
         local = context.need("local")
-    rows = distinct_inliers(space, local, _MOST_POINTS, parameters.seed)
+    rows = distinct_inliers(context.coordinate_space, local, _MOST_POINTS, parameters.seed)
+    space = _without_noise_axes(context.coordinate_space, local, rows)
     dimension = local.dimension[rows].astype(int)
     piece = np.nan_to_num(local.piece[rows]).astype(int)
     nothing = Marks(space.coordinates[:0], np.zeros(0))
@@ -72,7 +73,7 @@ def singularities(context: Context, parameters: Parameters) -> Result:
         boundary, is_boundary = _nearness(space, joined(rims), 1)
         if roughness.any():
             near = nearest_to(space.subset(rows), space.coordinates, 4)[0]
-            score += 0.1 * roughness[near].mean(axis=1)
+            score = np.maximum(score, 0.8 * roughness[near].mean(axis=1).clip(max=0.5))
     kind = np.select([is_singular, is_boundary], [SINGULAR, BOUNDARY], REGULAR)
     kind[np.isnan(local.dimension)] = REGULAR
     counts = np.bincount(kind, minlength=3).tolist()
@@ -98,6 +99,25 @@ def distinct_inliers(space: CoordinateSpace, local: Result, most: int, seed: int
     return rows[np.sort(np.unique(points, axis=0, return_index=True)[1])[:most]]
 
 
+def _without_noise_axes(space: CoordinateSpace, local: Result, rows: np.ndarray) -> CoordinateSpace:
+    """The sample along those principal axes that hold more than noise, which blurs the rest."""
+    points = space.coordinates[rows[:_AXIS_POINTS]]
+    centre = points.mean(axis=0) * (not space.homogeneous)
+    _, spread, axes = np.linalg.svd(points - centre, full_matrices=False)
+    noise = np.median(np.nan_to_num(local.noise[rows])) * np.sqrt(points.shape).sum()
+    count = np.count_nonzero(spread > min(1.5 * noise, 0.1 * spread[0]))
+    count = max(count, int(local.dimension[rows].max()) + 1 + space.homogeneous)
+    if count >= len(axes):
+        return space
+    chunks = in_chunks(
+        lambda chunk: ((space.coordinates[chunk] - centre) @ axes[:count].T,),
+        space.size,
+        len(centre),
+    )
+    # A projective outlier can be orthogonal to every axis kept.
+    return type(space)(chunks[0] + 1e-300)
+
+
 def _gaps(space: CoordinateSpace, rows: np.ndarray, others: np.ndarray) -> np.ndarray:
     """The distance from each of `rows` to the nearest of `others`."""
     return nearest_to(space.subset(others), space.coordinates[rows], 1)[1][:, 0]
@@ -110,6 +130,8 @@ def _nearness(space: CoordinateSpace, marks: Marks, count: int) -> list[np.ndarr
     indices, distances = nearest_to(type(space)(marks.places), space.coordinates, count)
     scale = np.median(marks.radii)
     reached = distances[:, 0] <= _REACHED * np.minimum(marks.radii, scale)[indices[:, 0]]
+    # However sparse the sample is there, the point nearest to a mark stands for it.
+    reached[nearest_to(space, marks.places, 1)[0]] = True
     return [1 / (1 + distances.mean(axis=1) / scale), reached]
 
 

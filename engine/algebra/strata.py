@@ -1,17 +1,20 @@
 """A sample sorted by dimension, in coordinates where it has a size of about 1."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from ..analysis import Context
-from ..results import Result
+from ..dimension.local_auto import LOW_CONFIDENCE
 from ..spaces import CoordinateSpace
-from .sheets import fewest_points
+from ..work import stage
+from .sheets import Sheet, estimated_sheet, fewest_points, sheet_on
 from .singularities import distinct_inliers
 from .system import PolynomialSystem
 
 _MOST_POINTS = 30_000
+_MEASURED_POINTS = 3000
 _RANK_ROWS = 200
 # A dimension with a smaller share of the points is a crossing, an edge or chance.
 _LEAST_SHARE = 0.03
@@ -42,9 +45,26 @@ class Strata:
     def size(self) -> int:
         return sum(self.sizes.values())
 
+    def measured(self, dimension: int) -> np.ndarray:
+        """The points of `space` that make up this dimension's sheet."""
+        return self.members[dimension][:_MEASURED_POINTS]
 
-def stratify(context: Context, local: Result, equations: Result, seed: int) -> Strata:
+    @cached_property
+    def sheets(self) -> dict[int, Sheet]:
+        return {
+            d: estimated_sheet(self.space, self.measured(d), d)
+            if self.system is None
+            else sheet_on(self.system, self.space.coordinates[self.measured(d)], d)
+            for d in self.measurable
+        }
+
+
+def stratify(context: Context, seed: int) -> Strata:
     """Takes each piece's dimension from the Jacobian, and notes where the estimate differs."""
+    with stage(0, 0.3):
+        local = context.need("local")
+    with stage(0.3, 1):
+        equations = context.need("equations")
     space = context.coordinate_space
     rows = distinct_inliers(space, local, _MOST_POINTS, seed)
     system = PolynomialSystem.of(equations)
@@ -83,7 +103,13 @@ def stratify(context: Context, local: Result, equations: Result, seed: int) -> S
         for d, each in members.items()
         if len(each) >= (d + 2 if equations.complete else 2 * fewest_points(d)) and d > 0
     ]
-    if top not in measurable:
+    if not equations.complete and np.median(local.confidence[rows]) < LOW_CONFIDENCE:
+        measurable = []
+        context.note(
+            "With no complete equations and too few points to be sure of the dimension, it is "
+            "only a guess, and reach and volume are left out. More points would help."
+        )
+    elif top not in measurable:
         context.note(
             f"Reach and volume need tangent spaces, which {len(members[top]):,} distinct points of "
             f"dimension {top} do not give."

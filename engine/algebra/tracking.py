@@ -115,10 +115,14 @@ def _follow(
                 _add_slice(trial, start, end, reached, rows, equations)
                 error = _solve(rows, normal)
                 solves += 1
-                size = 0.0
+                # Inconsistent equations also pull along the point's own line, which is no move.
+                size, along = 0.0, 0j
                 for j in range(width):
-                    trial[j] -= normal[j, width]
-                    size += normal[j, width].real ** 2 + normal[j, width].imag ** 2
+                    along += trial[j].conjugate() * normal[j, width]
+                for j in range(width):
+                    change = normal[j, width] - along * trial[j]
+                    trial[j] -= change
+                    size += change.real**2 + change.imag**2
                 size = size**0.5
                 if attempt == 0:
                     first = size
