@@ -42,7 +42,7 @@ class Chart:
             self.sources = np.tile(self.sources, 2)
         if self.space.coordinates is not self.points:
             self.space = Euclidean(self.points)
-        self.lots = np.random.default_rng(0).random(len(self.points))
+        self.lots = fixed_random().random(len(self.points))
         self._thinned: dict[int, tuple[np.ndarray, Index]] = {}
 
     def _project(self, given: np.ndarray, near: float) -> None:
@@ -120,6 +120,11 @@ class Chart:
         return lambda sites: rows[index.query(self.points[sites], most).indices]
 
 
+def fixed_random() -> np.random.Generator:
+    """Not a common seed: data drawn from the same stream would line up with our choices."""
+    return np.random.default_rng(0x9E37_79B9_7F4A_7C15)
+
+
 def chart_of(space: Space) -> Chart:
     if space not in _charts:
         _charts[space] = Chart(space)
@@ -166,7 +171,7 @@ def _join(links: np.ndarray, colours: np.ndarray) -> np.ndarray:
 
 def _unfold(space: Space) -> np.ndarray:
     """Coordinates from distances, by classical scaling on landmarks."""
-    landmarks = np.sort(np.random.default_rng(0).random(space.size).argsort()[:800])
+    landmarks = np.sort(fixed_random().random(space.size).argsort()[:800])
     among = space.distances(landmarks, landmarks)
     remoteness = np.median(among, axis=1)
     typical = np.median(remoteness)
@@ -185,7 +190,7 @@ def _unfold(space: Space) -> np.ndarray:
 
 def _short_distance(points: np.ndarray) -> float:
     """The first decile of the distances between rows that are not repeats of each other."""
-    first, second = np.random.default_rng(0).integers(len(points), size=(2, 1000))
+    first, second = fixed_random().integers(len(points), size=(2, 1000))
     apart = np.abs(points[first] - points[second]).max(axis=1)
     apart = apart[apart > 2e-8 * np.quantile(apart, 0.9)]
     return float(np.quantile(apart, 0.1) if len(apart) else np.ptp(points, axis=0).max() or 1)
@@ -196,7 +201,7 @@ def _distinct(points: np.ndarray, tolerance: float) -> tuple[np.ndarray, np.ndar
 
     Rows are told apart by their cells in a grid on four random directions.
     """
-    random = np.random.default_rng(0)
+    random = fixed_random()
     centre = np.median(points[:: 1 + len(points) // 500], axis=0)
     directions, weights = random.normal(size=(len(centre), 4)), random.integers(2**62, size=4)
 

@@ -11,6 +11,7 @@ from .thickness import Neighbourhoods, map_neighbourhoods
 
 SMALLEST_SIZE = 10
 _POOLED_SITES = 9
+_UNLIKE = 6.0
 # Each point lies in about this many of the neighbourhoods measured at one size.
 _OVERLAP = 8
 #: A gap this wide settles the matter: a direction 11 times thinner than the rest is noise.
@@ -76,9 +77,12 @@ def measure_gaps(chart: Chart, sites: np.ndarray, distances: np.ndarray) -> Gaps
             table = np.concatenate(map_neighbourhoods(measure, chart, measured, size))
         near = Index(chart.points[measured]).query(chart.points[sites], 2 * _POOLED_SITES).indices
         differences = traits[near] - traits[:, None]
-        alike = np.einsum("ijk,ijk->ij", differences, differences).argsort(kind="stable")
-        pool = np.take_along_axis(near, alike[:, :_POOLED_SITES], axis=1)
+        unlike = np.einsum("ijk,ijk->ij", differences, differences)
+        pool = np.take_along_axis(near, unlike.argsort(kind="stable")[:, :_POOLED_SITES], axis=1)
         tables.append(_median(table[pool.T]))
+        # A site whose pool is mostly of another part has outgrown its own.
+        foreign = np.sum(unlike < _UNLIKE, axis=1) <= pool.shape[1] // 2
+        tables[-1][foreign & (step > 1), 1, width] = np.inf
         traits[:, 1:] = np.maximum(traits[:, 1:], np.minimum(tables[-1][:, 0, :-1], DECISIVE))
     flat, curved, tails = np.stack(tables, axis=2).swapaxes(0, 1)
     return Gaps(

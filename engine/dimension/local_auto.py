@@ -11,7 +11,7 @@ from ..parameters import Switch, declare
 from ..results import Array, Field, PerPoint, Result, Table
 from ..spaces import CoordinateSpace
 from ..work import map_chunks, stage
-from .chart import Chart, chart_of
+from .chart import Chart, chart_of, fixed_random
 from .survey import survey
 from .tangents import tangent_spaces
 
@@ -86,7 +86,7 @@ def _preview(context: Context, space: CoordinateSpace) -> None:
     """On a large sample, show each row with the dimension of the nearest row of a small one."""
     if space.coordinates.size < _PREVIEW_VALUES or space.size < 5 * _PREVIEW_POINTS:
         return
-    some = space.subset(np.random.default_rng(0).choice(space.size, _PREVIEW_POINTS, False))
+    some = space.subset(fixed_random().choice(space.size, _PREVIEW_POINTS, False))
     if not some.distances(slice(0, 1)).max() > 1e-14 * space.homogeneous:
         return
     with stage(0, 0.5):

@@ -61,7 +61,9 @@ def read_gaps(gaps: Gaps, part_sizes: np.ndarray) -> Readings:
     own[:, 0] *= ~own[:, 1:2].any(axis=1)
     step = (own >= np.minimum(0.8 * own.max(axis=1), 1.7)[:, None]).argmax(axis=1)
     step = np.where(solid, np.searchsorted(gaps.sizes, 6 * rank).clip(max=steps - 1), step)
-    nearest_miss = np.where(d < dimension[:, None], -lead, np.inf).min(axis=1)
+    faint = (np.maximum(gaps.flat, gaps.curved) * counted)[:, 2:].max(axis=1, initial=0)
+    missed = np.minimum(-lead, np.maximum(1.2 - faint, 0) + ~solid[:, None])
+    nearest_miss = np.where(d < dimension[:, None], missed, np.inf).min(axis=1)
     margin = np.minimum(nearest_miss, np.where(solid, 1, lead[each, dimension - 1]))
     return Readings(dimension, gaps.sizes[step], margin, solid)
 
@@ -70,15 +72,16 @@ def _within_part(gaps: Gaps, part_sizes: np.ndarray) -> tuple[np.ndarray, np.nda
     """Which gaps were measured within the site's own part, and that part's rank."""
     sites, _, width = gaps.flat.shape
     d, before = np.arange(1, width + 1), gaps.sizes[:-1, None]
-    leaps = gaps.radii[:, 1:] > np.where(gaps.sizes[1:] > 40, 3, 10) * gaps.radii[:, :-1]
+    leaps = gaps.radii[:, 1:] > np.where(gaps.sizes[1:] > 40, 4, 10) * gaps.radii[:, :-1]
     outside = leaps | (gaps.sizes[1:] > 1.3 * part_sizes[:, None])
     inside = np.c_[np.ones(sites, bool), outside.cumsum(axis=1) == 0]
     rank = np.where(inside, gaps.ranks, width).min(axis=1)
     counted = inside[:, :, None] & (d < rank[:, None, None])
     # Doubling the points stretches d directions by 2^(1/d); a gap that opens much faster has
-    # met another part.
+    # met another part. Allow less where the neighbourhood had already taken in a whole blob.
     expected = np.log1p(4 ** (1 / d) * np.expm1(2 * gaps.flat[:, :-1])) / 2
-    sudden = (gaps.flat[:, 1:] > expected + 0.6) & (before >= np.maximum(80, 5 * d))
+    slack = np.where(gaps.kurtosis[:, :-1, :-1] > 2.35, 0.25, 0.6)
+    sudden = (gaps.flat[:, 1:] > expected + slack) & (before >= np.maximum(80, 5 * d))
     counted[:, 1:] &= ~np.logical_or.accumulate(sudden, axis=1)
     return counted, rank
 
@@ -105,4 +108,5 @@ def _fades(gaps: Gaps, counted: np.ndarray) -> np.ndarray:
     thick, thin = gaps.kurtosis[..., :-1], gaps.kurtosis[..., 1:]
     tails = counted & (gaps.flat > 0.4) & (thin > np.maximum(2.6, thick + 0.45))
     widest = (gaps.flat * counted).argmax(axis=1)[:, None]
-    return tails[:, 3:].any(axis=1) & (np.take_along_axis(thick, widest, axis=1)[:, 0] < 2.45)
+    tails &= (np.arange(len(gaps.sizes))[:, None] <= widest) & (gaps.sizes[:, None] > 40)
+    return tails.any(axis=1) & (np.take_along_axis(thick, widest, axis=1)[:, 0] < 2.45)
