@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import digamma
 
 from ..analysis import Analysis, Context
 from ..parameters import declare_seed
@@ -16,17 +15,15 @@ from .estimate import (
     affordable_points,
     conclude,
     evidence,
-    gaussian_reading,
     likelihood_readings,
     some_rows,
 )
-from .local_auto import LOW_CONFIDENCE
 from .mass_scaling import MassScaling, mass_scaling
-from .whole_dimension import whole_dimension
+from .mixture import dimensions_present
+from .whole_dimension import BEYOND_DOUBT, whole_dimension
 
 _MOST_POINTS = 30_000
-_LEAST_SHARE = 0.04
-_LEAST_POINTS = 20
+_UNANIMOUS = 0.96
 
 
 @dataclass(frozen=True)
@@ -46,44 +43,33 @@ def global_auto(context: Context, parameters: Parameters) -> Result:
     with stage(0, 0.8):
         local = context.need("local")
     with stage(0.8, 1, "Measuring how mass grows with distance"):
-        rows = unequal_rows(context.space)
-        inliers = rows[np.isfinite(local.dimension[rows])]
-        rows = inliers if len(inliers) > max(2, len(rows) / 2) else rows
-        chosen = some_rows(len(rows), affordable_points(context.space, _MOST_POINTS), random)
-        rows, space = without_near_repeats(context.space, rows[chosen])
+        rows, space = _points_to_read(context.space, np.isnan(local.dimension), random)
         scaling = mass_scaling(space, np.arange(space.size), random)
     votes = np.nan_to_num(local.dimension[rows]).astype(int)
     confidence = np.nan_to_num(local.confidence[rows])
     leading = int(np.bincount(votes, votes > 0).argmax())
-    law, mixture = scaling.law, []
+    support = float(confidence[votes == leading].sum() / max(1, np.count_nonzero(votes)))
+    law, plateau = scaling.law, scaling.whole_number
+    is_thinned = space.size < context.space.size / 2
+    overrules = _overrules(scaling, leading, support < BEYOND_DOUBT, is_thinned, space.ambient)
+    mixture = []
     with stage(1, 1):
         measured = law.estimate(law.corrected, 2 * scaling.chance, 2 / space.size, space)
-        if scaling.is_fractal and _scales_alike(space, scaling, votes, leading, random):
+        if (scaling.is_fractal or overrules) and _scales_alike(scaling, space, votes, random):
             estimate, summary = measured, f"Fractal of dimension {measured.dimension:.2f}"
-        elif scaling.is_thinner_than(leading) and _scales_alike(
-            space, scaling, votes, leading, random
-        ):
-            whole = round(law.slope)
-            estimate = Estimate(whole, min(whole, measured.low), max(whole, measured.high))
-            summary = f"Dimension {whole}"
+            if not scaling.is_fractal:
+                estimate, summary = _whole(Estimate(plateau, plateau, plateau), scaling, measured)
         elif coil := _coil_dimension(space):
             estimate, summary = Estimate(coil, coil, coil), f"Dimension {coil}, tightly coiled"
-        elif len(parts := _parts(space, votes, confidence, leading, random)) > 1:
+        elif len(parts := dimensions_present(space, votes, confidence, leading, random)) > 1:
             mixture = [{"dimension": d, "share": float(np.mean(votes == d))} for d in parts]
             estimate = Estimate(parts[-1], parts[0], parts[-1])
             shares = (f"{part['dimension']} ({100 * part['share']:.0f} %)" for part in mixture)
             summary = "Mixes dimensions " + " and ".join(shares)
             context.note(f"{summary}. The highest is given; the local dimension shows each part.")
         else:
-            support = float(np.mean(confidence * (votes == leading)))
-            dimension, low, high = whole_dimension(space, leading, support, random)
-            summary = f"Dimension {dimension}"
-            if low < high:
-                summary = f"Dimension about {dimension} ({low:.0f} to {high:.0f})"
-            if abs(law.corrected - dimension) < 0.25 and law.span > np.log(5):
-                # The scaling cannot rule out a fractal this close to the whole number.
-                low, high = min(low, measured.low), max(high, measured.high)
-            estimate = Estimate(dimension, low, high)
+            found = whole_dimension(space, leading, support, random)
+            estimate, summary = _whole(found, scaling, measured)
     plot = evidence(
         np.exp(scaling.log_radii),
         "Distance",
@@ -94,14 +80,59 @@ def global_auto(context: Context, parameters: Parameters) -> Result:
     return conclude(context, estimate, summary, mixture=Table(mixture, "Mixture"), **plot)
 
 
+def _points_to_read(
+    whole: Space, is_outlier: np.ndarray, random: np.random.Generator
+) -> tuple[np.ndarray, Space]:
+    """Distinct rows, few enough to search quickly, without the outliers; and their space."""
+    rows = unequal_rows(whole)
+    rows = rows[some_rows(len(rows), affordable_points(whole, _MOST_POINTS), random)]
+    rows, space = without_near_repeats(whole, rows)
+    marked = is_outlier[rows]
+    if not 0 < marked.mean() < 0.5 or space.size < 8:
+        return rows, space
+    # A fractal's own loneliest points get marked too, and to drop them would bend its curve.
+    with stage(0, 0):
+        radii = space.nearest(16).distances[:, -1]
+    kept = np.flatnonzero(~marked | (radii < 1.5 * np.quantile(radii[~marked], 0.99)))
+    return rows[kept], space if len(kept) == space.size else space.subset(kept)
+
+
+def _overrules(
+    scaling: MassScaling, voted: int, is_doubted: bool, is_thinned: bool, ambient: int
+) -> bool:
+    """Whether a plateau at another whole number outweighs the vote.
+
+    A fractal of whole dimension has no tangent spaces, so its points may vote for anything.
+    """
+    plateau, used = scaling.whole_number, scaling.law.used
+    if 0 < plateau < voted:
+        return used.start < 4 or is_doubted
+    # Noise has a higher plateau too, but one that ends, and so has a coil once it is thinned.
+    lasts = used.stop > len(scaling.log_radii) - 3
+    return voted < plateau < ambient and lasts and (is_doubted or not is_thinned)
+
+
+def _whole(found: Estimate, scaling: MassScaling, measured: Estimate) -> tuple[Estimate, str]:
+    """A whole number with its final interval, and the summary."""
+    dimension, low, high = found
+    summary = f"Dimension {dimension}"
+    if low < high:
+        summary = f"Dimension about {dimension} ({low:.0f} to {high:.0f})"
+    if abs(measured.dimension - dimension) < 0.25 and scaling.law.span > np.log(5):
+        # The scaling cannot rule out a fractal this close to the whole number.
+        low, high = min(low, measured.low), max(high, measured.high)
+    return Estimate(dimension, low, high), summary
+
+
 def _scales_alike(
-    space: Space, whole: MassScaling, votes: np.ndarray, leading: int, random: np.random.Generator
+    whole: MassScaling, space: Space, votes: np.ndarray, random: np.random.Generator
 ) -> bool:
     """A mixture's mean slope is a fraction too, but its leading part keeps its own dimension."""
-    if not leading or np.mean(votes == leading) > 1 - _LEAST_SHARE:
+    leading = np.bincount(votes).argmax()
+    if not leading or np.mean(votes == leading) > _UNANIMOUS:
         return True
     slope = mass_scaling(space, np.flatnonzero(votes == leading), random).law.slope
-    return abs(slope - whole.law.slope) < abs(slope - leading)
+    return bool(abs(slope - whole.law.slope) < abs(slope - leading))
 
 
 def _coil_dimension(space: Space) -> int:
@@ -120,40 +151,6 @@ def _coil_dimension(space: Space) -> int:
     whole = round(readings[1])
     fits = np.abs(np.array([whole / readings[1], whole * median]) - 1) < 0.06 + chance
     return whole if fits.all() else 0
-
-
-def _parts(
-    space: Space,
-    votes: np.ndarray,
-    confidence: np.ndarray,
-    leading: int,
-    random: np.random.Generator,
-) -> list[int]:
-    """The dimensions that a fair share of points are sure of, and that their distances bear out.
-
-    Rims, crossings and sparse patches get stray votes too, but distances there grow nearly as in
-    the leading part. A true part's growth differs, at some scale, by half of what it should.
-    """
-    counts = np.bincount(votes, votes > 0)
-    common = counts >= max(_LEAST_SHARE * len(votes), _LEAST_POINTS)
-    candidates = np.flatnonzero(
-        common & (np.bincount(votes, confidence) >= LOW_CONFIDENCE * counts)
-    )
-
-    def readings(dimension: int, most: float) -> np.ndarray:
-        members = np.flatnonzero(votes == dimension)
-        ranks = np.array([rank for rank in (4, 16, 64, 256) if rank <= max(most, 16)])
-        near = space.nearest(ranks[-1], members[some_rows(len(members), 300, random)])
-        growth = np.diff(np.log(near.distances[:, ranks - 1]).mean(axis=0))
-        return np.diff(digamma(ranks)) / np.maximum(growth, 1e-9)
-
-    def is_borne_out(dimension: int) -> bool:
-        size = counts[dimension]
-        own = readings(dimension, size)
-        contrast = np.log(own / readings(leading, size)) / np.log(dimension / leading)
-        return own[0] > 0.8 * gaussian_reading(dimension, 8 / size) and contrast.max() > 0.5
-
-    return sorted({leading, *(d for d in candidates.tolist() if d != leading and is_borne_out(d))})
 
 
 ANALYSIS = Analysis("Automatic dimension", Parameters, global_auto)

@@ -22,7 +22,7 @@ ALPHA = Real(
 )
 _STEP = 1.5
 _SMALLEST = 64
-_MOST_SUBSAMPLES = 32
+_MOST_SUBSAMPLES = 80
 # In medians. A far outlier's edge would otherwise outweigh all the others.
 _LONGEST = 100
 
@@ -61,7 +61,7 @@ def growth_dimension(
     # Its spacing still lengthens the edges, by about half of that share.
     lengthening = is_even * sizes / space.size / 2
     law = power_law(np.log(typical) - lengthening, -np.log(sizes), shortest=7)
-    chance = 2.6 / np.sqrt(min(space.size, 2 * _SMALLEST * _MOST_SUBSAMPLES)) + is_even / 10
+    chance = 2.6 / np.sqrt(min(space.size, _SMALLEST * _MOST_SUBSAMPLES)) + is_even / 10
     plot = evidence(
         typical, "Typical length", "Points in the subsample", measured=sizes, fit=np.exp(-law.line)
     )

@@ -13,7 +13,7 @@ from .power_law import PowerLaw, power_law
 
 _NEAR_RANKS = 16
 _FAR_RANKS = 1024
-_FAR_CENTRES = 500
+_FAR_CENTRES = 800
 
 
 @dataclass(frozen=True)
@@ -37,11 +37,12 @@ class MassScaling:
         below = np.floor(self.law.slope)
         return self._lies_between(below, below + 1)
 
-    def is_thinner_than(self, dimension: int) -> bool:
-        """Whether the slope is a smaller whole number, from the nearest neighbours far outwards."""
+    @property
+    def whole_number(self) -> int:
+        """The whole number that the slope stays near over a tenfold range of scales, or 0."""
         whole = np.rint(self.law.slope)
-        is_long = self.law.span > np.log(10) and self.law.used.start < 4
-        return bool(is_long and whole < dimension and self._lies_between(whole - 0.4, whole + 0.4))
+        is_long = self.law.span > np.log(10)
+        return int(whole) if is_long and self._lies_between(whole - 0.4, whole + 0.4) else 0
 
     def _lies_between(self, low: float, high: float) -> bool:
         """With a margin for what moves a manifold's slopes: chance, a short range of scales (over

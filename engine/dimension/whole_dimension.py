@@ -20,7 +20,7 @@ _CENTRES = 48
 _SPANNING_POINTS = 600
 _MOST_MONOMIALS = 500
 _CLEAR_GAP = 0.45
-_BEYOND_DOUBT = 0.7
+BEYOND_DOUBT = 0.7
 _ZERO = 1e-6
 # Of the sample's reading to that of a box with the same extents.
 _FILLS, _NEARLY_FILLS = 0.88, 0.81
@@ -47,7 +47,7 @@ def whole_dimension(
     sure = support >= LOW_CONFIDENCE and 0 < voted <= (most if voted < rank else high)
     # A few points seem to fill their span whatever they lie on.
     if sure and (voted < rank or 3**rank <= size):
-        doubt = int(support < _BEYOND_DOUBT)
+        doubt = int(support < BEYOND_DOUBT)
         return Estimate(voted, max(1, voted - doubt), max(voted, min(voted + doubt, rank)))
     if isinstance(space, CoordinateSpace) and 0 < (exact := _variety(space, random)) <= high:
         # Equations of a higher degree might cut it down further.
