@@ -154,7 +154,7 @@ def _allows_alpha(space: Space, parameters: Parameters) -> bool:
 def _refuse_impossible(space: Space, parameters: Parameters) -> None:
     if parameters.complex == "alpha" and not _allows_alpha(space, parameters):
         raise InputError(
-            "The alpha complex needs Euclidean coordinates and the plain distance. Use complex=rips."
+            "The alpha complex needs Euclidean coordinates and no ellipsoids. Use complex=rips."
         )
 
 
@@ -210,8 +210,8 @@ def _summary(context: Context, primes: list[int], readings: list[Reading | None]
     words = [", ".join(map(str, each.betti)) if each else "unclear" for each in readings]
     if None in readings:
         context.note(
-            "No range of scales stands clear of the gaps in the sampling, so the bars do not settle "
-            "the Betti numbers. More points or landmarks, or a larger cut-off, would help."
+            "No range of scales stands clear of the gaps in the sampling, so the bars do not "
+            "settle the Betti numbers. More points or landmarks, or a larger cut-off, would help."
         )
     if not any(readings):
         return "No clear Betti numbers"

@@ -16,7 +16,11 @@ from ..spaces import Space
 _NARROWEST = 1.1
 _CLEAR = 7.0
 _DOUBTFUL = 4.5
+# The cells of a lattice are holes of up to this many spacings, which no chance has made.
+_CELL = 1.6
 _NEAR, _FAR = 4, 16
+_BURST = 8
+_PLENTY = 100.0
 _PROBES = 1000
 
 
@@ -43,19 +47,32 @@ class Sampling(NamedTuple):
         return cls(space.size, np.quantile(near, 0.95), 1 / np.clip(growth, 1 / 3, 1), radius)
 
     def evidence(self, ratio: float) -> float:
-        return (min(ratio, 100) ** self.dimension - 1) * np.log(self.size)
+        return (min(ratio, _PLENTY) ** self.dimension - 1) * np.log(self.size)
 
 
 def read_betti(bars: list[np.ndarray], cutoff: float, sampling: Sampling) -> Reading | None:
     """The finest clear window. None if there is none, or if a finer one is too close to call."""
+    windows = _windows(bars, cutoff, sampling)
     doubts = []
-    for reading, ratio in _windows(bars, cutoff, sampling):
-        evidence = sampling.evidence(ratio)
-        if evidence >= _CLEAR:
-            return reading if all(betti == reading.betti for betti in doubts) else None
-        if evidence >= _DOUBTFUL:
-            doubts.append(reading.betti)
-    return None
+    for reading, ratio in windows:
+        if sampling.evidence(ratio) >= _CLEAR:
+            break
+        if sampling.evidence(ratio) >= _DOUBTFUL:
+            doubts.append(reading)
+    else:
+        return None
+    # A doubtful window that only waits for one last bar to begin is the largest gap closing.
+    for betti, (_, high) in doubts:
+        closing = high == reading.window[0] and sum(betti) < sum(reading.betti)
+        if betti != reading.betti and not closing:
+            return None
+    # A fleeting bar may split the window; its widest piece stands for it.
+    pieces = [reading]
+    for later, _ in windows:
+        if later.betti != reading.betti or later.window[0] > _NARROWEST * pieces[-1].window[1]:
+            break
+        pieces.append(later)
+    return max(pieces, key=lambda piece: piece.window[1] / piece.window[0])
 
 
 def _windows(
@@ -63,22 +80,29 @@ def _windows(
 ) -> Iterator[tuple[Reading, float]]:
     """Each window, finest first, with the least ratio by which its bars stand out."""
     ends = np.concatenate([each.ravel() for each in bars])
+    all_births = ends[::2]
     last = cutoff if np.isfinite(cutoff) else 2 * sampling.radius
     ends = np.append(ends[np.isfinite(ends)], last)
     events = np.unique(np.append(ends[ends > sampling.spacing], sampling.spacing))
     for place in np.flatnonzero(events[1:] >= _NARROWEST * events[:-1]):
         low, high = map(float, events[place : place + 2])
+        # Gaps close one by one. Many births at once, as when sheets meet, are harder to explain.
+        burst = ((all_births >= high) & (all_births < _NARROWEST**2 * high)).sum() >= _BURST
+        weight = 3 if burst else 1
         betti, ratios = [], []
-        for births, deaths in (each.T for each in bars):
+        for degree, (births, deaths) in enumerate(each.T for each in bars):
             alive = (births <= low) & (deaths > low)
             betti.append(int(alive.sum()))
             if alive.any():
                 noise = max(deaths[deaths <= low].max(initial=0), births[alive].max())
-                ratios.append(min(deaths[alive].min(), cutoff) / max(noise, sampling.spacing))
+                noise = max(noise, sampling.spacing * (_CELL if degree else 1))
+                ratio = min(deaths[alive].min(), cutoff) / noise
+                # Points stray from a cloud's edge as they would along a line.
+                ratios.append(ratio if degree else ratio ** (1 / sampling.dimension))
             # A gap in the sampling may be all that keeps a long bar from having begun.
             coming = (births > low) & (np.minimum(deaths, cutoff) > _NARROWEST**2 * births)
-            ratios.append(births[coming].min(initial=np.inf) / low)
+            ratios.append(min(births[coming].min(initial=np.inf) / low, _PLENTY) ** weight)
         if sum(betti) == 1:
             # Every cloud looks solid at its own size, which is no evidence.
-            ratios.append(min(high, sampling.radius) / low)
+            ratios += [min(high / low, _PLENTY) ** weight, sampling.radius / low]
         yield Reading(betti, (low, high)), min(ratios)

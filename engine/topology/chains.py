@@ -35,18 +35,17 @@ def representative(
     equal = np.isclose(unit * np.array(ends), bar, rtol=ROUNDING, atol=0).all(axis=1)
     born, dies = own[np.flatnonzero(equal)[twin]]
 
-    cycle = matrix.reduced(dies)[0] if dies else matrix.reduced(born, with_sum=True)[1]
-    if degree != 1:
-        return cycle
-    # The shortest loop of all may run round an older hole too, and so outlive the bar.
+    if degree > 1:
+        return matrix.reduced(dies)[0] if dies else matrix.reduced(born, with_sum=True)[1]
     earlier = [
         tuple(edge)
         for edge, _ in tree.get_skeleton(1)
         if len(edge) == 2 and matrix.place(tuple(edge)) > matrix.place(born)
     ]
     loop = _shortest_loop(tree, born, earlier, prime)
+    # The shortest loop of all may run round an older hole too, and so outlive the bar.
     if dies and not matrix.bounds(loop, dies):
-        return _shortest_loop(tree, born, cycle.keys() - {born}, prime)
+        return _shortest_loop(tree, born, matrix.reduced(dies)[0].keys() - {born}, prime)
     return loop
 
 
@@ -68,7 +67,6 @@ class _Boundaries:
 
     def bounds(self, cycle: Chain, simplex: Simplex) -> bool:
         """Whether `cycle` is a boundary once `simplex` has appeared."""
-        self.reduced(simplex)
         rest = dict(cycle)
         self._run(self._eliminate(rest, {}, self.place(simplex), None), False)
         return not rest
