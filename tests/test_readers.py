@@ -48,6 +48,9 @@ WAYS = {
     "no last line end": table().strip(),
     "titles": 'Run 12, 3 May 2024\n"A 5 inch pipe\n# a comment, 1, 2\n\n' + table(header="x,y,z"),
     "title without header": "Points on a surface, 25 of them\n" + table(separator=" "),
+    "numbered titles": "Made in 2024 by me\nRun number 12\nSpacing: 0.5 0.5\n"
+    + table(separator=" "),
+    "years for names": table(row="c{one},{cells}", header="country,2019,2020,2021"),
     "padded title": "Results,,\n,,\n" + table(header="x,y,z"),
     "units": "x,y,z\n(m),(m),(m)\n" + table(),
     "count": "25\n" + table(separator=" "),
@@ -69,6 +72,9 @@ WAYS = {
     "pandas numbers and index": table(row="{zero},{cells}", header=",0,1,2"),
     "pandas twice": table(row="{zero},{zero},{cells}", header=",Unnamed: 0,x,y,z"),
     "pandas filtered": table(row="{one}7,{cells}", header=",x,y,z"),
+    "pandas numbers, filtered": table(row="{one}7,{cells}", header=",0,1,2"),
+    "pandas numbers and a label": table(row="{cells},a", header="0,1,2,kind"),
+    "markdown": "```\n" + table(separator=" | ", row="| {cells} |", header="|x|y|z|\n|---|-|-|"),
     "R csv": table(row='"{one}",{cells}', header='"","V1","V2","V3"'),
     "R table": table(separator=" ", row='"{one}" {cells}', header='"V1" "V2" "V3"'),
     "R table unquoted": table(separator="\t", row="{one}\t{cells}", header="V1\tV2\tV3"),
@@ -112,6 +118,8 @@ def test_first_accent_far_down(tmp_path, encoding, monkeypatch):
     [
         ("1,2\n3,4", [[1, 2], [3, 4]]),
         ("1,2,3", [[1, 2, 3]]),
+        ("a,1,2\nb,3,4", [[1, 2], [3, 4]]),
+        ("\n3\n4,5", [[0, 3, 4], [3, 0, 5], [4, 5, 0]]),
         ("1.5\n2.5", [[1.5], [2.5]]),
         ("0,05\n2,5\n3", [[0.05], [2.5], [3]]),
         ("1.234,5;2\n3;4,25", [[1234.5, 2], [3, 4.25]]),

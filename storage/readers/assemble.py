@@ -1,6 +1,5 @@
 """From a table and the options to a cloud, with one line on how it came about."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -74,19 +73,19 @@ def assemble(table: Table, options: ReadOptions, name: str, reading: dict[str, A
         points, columns = transforms.apply(values, names, [roles[c] for c in measured], options)
         how += ["frames aligned"] * options.align + ["standardised"] * options.standardise
         size = f"{_counted(len(points), 'point')} with {_counted(points.shape[1], 'coordinate')}"
-    elif options.standardise or options.align or options.angles_in_degrees:
+    elif options.standardise or options.align or {DEGREES, RADIANS} & set(roles):
         raise InputError("This is a distance matrix, which has no coordinates to transform.")
     else:
         points, columns, size = matrix, (), f"Distances between {_counted(len(matrix), 'point')}"
-    wide = is_wide(*points.shape) and not options.transpose and not table.roles
+    settled = options.transpose or COORDINATE in table.roles.values()
+    wide = is_wide(*points.shape) and not settled
     advice = " If the points are the columns, transpose it (--transpose)." * wide
     details = {
         "summary": f"{size}{': ' * bool(how)}{'; '.join(how)}.{advice}",
         "resolved": table.resolved | {"distance_matrix": "no" if matrix is None else "yes"},
         "suggest_transpose": wide and "transpose" not in reading["options"],
     }
-    cloud = Cloud(points, columns, labels, name, is_distance_matrix=matrix is not None)
-    return replace(cloud, reading=reading | details)
+    return Cloud(points, columns, labels, name, matrix is not None, reading | details)
 
 
 def _name(table: Table, column: int) -> str:
@@ -106,7 +105,8 @@ def _described(table: Table, roles: list[str]) -> list[str]:
             table.names[column]
             for column in range(table.width)
             # A trailing separator leaves a column that is not worth a word.
-            if roles[column] == role and (role != IGNORED or table.text(0, column))
+            if roles[column] == role
+            and (role != IGNORED or table.heading(column) or table.text(0, column))
         ]
         phrases += [f"{word}: {listing(names, 3)}"] * bool(names)
     return phrases
@@ -115,13 +115,9 @@ def _described(table: Table, roles: list[str]) -> list[str]:
 def _bad_rows(table: Table, values: np.ndarray) -> np.ndarray:
     bad = np.zeros(len(values), bool)
     for rows in slices(*values.shape):
-        if (
-            not -LARGEST_VALUE
-            <= values[rows].min(initial=0)
-            <= values[rows].max(initial=0)
-            <= LARGEST_VALUE
-        ):
-            bad[rows] = ~(np.abs(values[rows]) <= LARGEST_VALUE).all(axis=1)
+        usable = np.abs(values[rows]) <= LARGEST_VALUE
+        if not usable.all():
+            bad[rows] = ~usable.all(axis=1)
     bad[list(table.ragged)] = True
     return bad
 
@@ -164,6 +160,8 @@ def _fault(table: Table, row: int, column: int) -> str:
     place = f"Row {table.line(row)}, column {column + 1}" + f" ({heading:.40})" * bool(heading)
     if not cell:
         return f"{place} is {'NaN' if table.lines is None else 'empty'}, where a number belongs."
-    if is_missing(cell) or not np.isnan(table.numbers[row, column]):
-        return f"{place} is {cell}, not a finite number of size at most {LARGEST_VALUE:g}."
+    if is_missing(cell):
+        return f"{place} is {cell}, where a finite number belongs."
+    if not np.isnan(table.numbers[row, column]):
+        return f"{place} is {cell}, and the largest size allowed is {LARGEST_VALUE:g}."
     return f"{place} holds {cell!r:.40}, which is not a number."

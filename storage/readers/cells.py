@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
+from functools import lru_cache
 
 from .options import NeedsChoice
 
@@ -29,7 +30,7 @@ _MISSING = re.compile(
     r"|[?.\-–—]|--|#?n/?a|none|null|missing|[+-]?(?:nan|inf|infinity|∞)|#[a-z/0]+[!?]|<na>", re.I
 )
 _NEAR_NUMBER = re.compile(
-    r"[+\-−(]?(?:[$€£¥] ?-?[\d.,]+|[\d.,]+ ?[%°$€£¥]|\d+/\d+|\d*[.,]\d+ ?[^\d\s.,]{1,4}"
+    r"[+\-−(]?(?:[$€£¥] ?-?[\d.,]+|[\d.,]+ ?[%°$€£¥-]|(?<=\()[\d.,]+|\d+/\d+|\d*[.,]\d+ ?[^\d\s.,]{1,4}"
     r"|[\d.e+\- ]+[\d.](?:[ij]|im))\)?"
 )
 
@@ -50,6 +51,7 @@ def number(cell: str, mark: str) -> float | None:
     return float(text.replace("," if mark == "." else ".", "").replace(" ", "").replace(",", "."))
 
 
+@lru_cache(maxsize=1 << 15, typed=True)  # Judging a layout asks about each cell many times.
 def is_number(cell: str) -> bool:
     return number(cell, ".") is not None or number(cell, ",") is not None
 

@@ -75,7 +75,7 @@ def _head(blocks: Iterator[Block]) -> tuple[list[Block], list[str]]:
     head: list[Block] = []
     lines: list[str] = []
     for block in blocks:
-        found = (ln for ln in block.text.split("\n") if ln.strip() and not COMMENT.match(ln))
+        found = (ln for ln in block.lines if ln.strip() and not COMMENT.match(ln))
         lines += itertools.islice(found, HEAD_ROWS)
         head = [*head, block] if lines else [block]
         if len(lines) >= _FEWEST_HEAD_LINES or len(head) >= _MOST_HEAD_BLOCKS:
@@ -88,13 +88,13 @@ def _head(blocks: Iterator[Block]) -> tuple[list[Block], list[str]]:
 def _gathered(
     blocks: Iterable[Block], dialect: Dialect, gatherer: Gatherer, limit: int | None
 ) -> Table:
-    for start, text in blocks:
-        above = max(0, gatherer.layout.start - start)
-        *titles, rest = dialect.bare(text).split("\n", above)
-        if len(titles) == above:
-            block = Block(start + above, rest)
-            if not _add_sound(block, dialect, gatherer):
-                gatherer.add_rows(list(Dialect(dialect.separator).rows(block)))
+    start = gatherer.layout.start
+    for block in blocks:
+        data = block.with_text(dialect.bare(block.text))
+        if data.start < start:
+            data = Block(start, "\n".join(data.lines[start - data.start :]))
+        if not _add_sound(data, dialect, gatherer):
+            gatherer.add_rows(list(Dialect(dialect.separator).rows(data)))
         if limit and gatherer.count > limit:
             break
     return gatherer.table()
@@ -102,7 +102,7 @@ def _gathered(
 
 def _commented_header(block: Block, dialect: Dialect, layout: Layout) -> list[str]:
     """The names in a comment just above the data, as numpy's `savetxt` writes them."""
-    above = block.text.split("\n", max(0, layout.start - block.start))[:-1]
+    above = block.lines[: max(0, layout.start - block.start)]
     if not above or not COMMENT.match(above[-1]):
         return []
     line = above[-1].strip()
@@ -120,20 +120,22 @@ def _add_sound(block: Block, dialect: Dialect, gatherer: Gatherer) -> bool:
         return False
     if layout.text and any(mark in text for mark in "#%/!") and _COMMENT_LINE.search(text):
         return False
-    lines = _respelled(text, dialect, gatherer.mark).split("\n")
-    kept = np.flatnonzero(list(map(bool, map(str.strip, lines))))
-    if not len(kept):
+    lines = block.with_text(_respelled(text, dialect, gatherer.mark)).lines
+    if not text or text.isspace():
         return True
     delimiter = {" ": None, UNSEPARATED: "\x1f"}.get(dialect.separator, dialect.separator)
     loadtxt: Any = partial(np.loadtxt, delimiter=delimiter, comments=None, quotechar='"', ndmin=2)
     unparsed = sorted(layout.text | layout.blank)
     try:
         numbers = loadtxt(lines, converters=dict.fromkeys(unparsed, len))
+        kept = np.arange(len(lines))
+        if len(numbers) < len(lines):
+            kept = kept[[bool(line.strip()) for line in lines]]
         if numbers.shape != (len(kept), layout.width) or numbers[:, list(layout.blank)].any():
             return False
         words = []
         if layout.text:
-            cells = loadtxt(text.split("\n"), object, usecols=sorted(layout.text))
+            cells = loadtxt(block.lines, object, usecols=sorted(layout.text))
             words = [list(map(str.strip, column)) for column in cells.T.tolist()]
     except ValueError:
         return False

@@ -15,7 +15,10 @@ from .options import SEPARATORS, NeedsChoice, ReadOptions
 #: The separator of a table with one column: a character that text never holds.
 UNSEPARATED = "\0"
 # Neither a spreadsheet's error, such as #N/A nor a colour starts a comment.
-COMMENT = re.compile(r"[ \t]*(?:#(?![A-Z/0]+[!?]|N/A|[0-9a-fA-F]{6}[,;\t])|%|//|!)")
+# Markdown's fences and rules count as comments.
+COMMENT = re.compile(
+    r"[ \t]*(?:#(?![A-Z/0]+[!?]|N/A|[0-9a-fA-F]{6}[,;\t])|%|//|!|```|[|:+ ]*[-=]{3}[-=|:+ ]*$)"
+)
 _TRAILING_COMMENT = re.compile(r'\s#\s[^",;\t]*$')
 _BETWEEN_TUPLES = re.compile(r"[)\]}] ?[,;]? ?[(\[{]")
 _BRACKETS = re.compile(r'"?[(\[{]|[)\]}]+"?(?:[ \t]*[,;][ \t]*$)?', re.M)
@@ -105,11 +108,12 @@ def _is_split(row: Row, separator: str) -> bool:
 
     def is_run(cell: str) -> bool:
         parts = re.split(r"[\s,;]+", cell)
-        grouped = is_number(cell) and (separator != "," or " " not in cell)
-        return len(parts) > 1 and not grouped and all(map(is_number, parts))
+        if len(parts) < 2 or not all(map(is_number, parts)):
+            return False
+        return not is_number(cell) or (separator == "," and " " in cell)
 
-    numeric = any(map(is_number, row.cells))
-    return len(row.cells) > 1 and numeric and (row.quoted or not any(map(is_run, row.cells[:-1])))
+    numeric = len(row.cells) > 1 and any(map(is_number, row.cells))
+    return numeric and (row.quoted or not any(map(is_run, row.cells[:-1])))
 
 
 def _evenness(rows: list[Row]) -> float:

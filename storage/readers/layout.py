@@ -26,6 +26,8 @@ HEAD_ROWS = 300
 _HEAD_CELLS = 20_000
 # Integers 0, 1, 2… in a first row are a header if a row like the others is that by less chance.
 _COINCIDENCE = 1e-3
+# What heads a column of row names when the other headings are numbers, such as years.
+_CORNER = re.compile(r"(name|id|label|class|sample|subject|gene|country|date|time|index)?$", re.I)
 
 
 @dataclass
@@ -33,7 +35,8 @@ class Layout:
     """`start` is the line of the first row of data, which has from `filled` to `width` cells.
 
     `text` columns hold words alone, and `blank` ones nothing so far. `count` is the number of
-    rows that a line above them announces.
+    rows that a line above them announces. An `indexed` table starts with a column that has no
+    heading, as pandas and R write their row numbers.
     """
 
     width: int
@@ -44,6 +47,7 @@ class Layout:
     blank: set[int] = field(default_factory=set)
     whole: set[int] = field(default_factory=set)
     count: int | None = None
+    indexed: bool = False
 
 
 def used_width(cells: Sequence[str]) -> int:
@@ -127,7 +131,7 @@ def _find_header(
             names = named[-2][1]
         if options.header == "no":
             return last
-        layout.header = [unguarded(name) for name in names]
+        layout.header, layout.indexed = [unguarded(name) for name in names], not names[0]
     elif options.header != "no" and start < len(rows):
         cells = rows[start].cells
         numbering = _is_numbering(rows[start:], columns, options)
@@ -136,6 +140,7 @@ def _find_header(
             layout.header = [
                 "" if numbering and is_integer(cell) else unguarded(cell) for cell in cells
             ]
+            layout.indexed = not cells[0]
             return start + 1
     return start
 
@@ -161,6 +166,10 @@ def _names(
 
 def _is_data(cells: list[str], filled: int, columns: list[int]) -> bool:
     """Whether a row above the first complete one is a faulty row of data rather than a title."""
+    if 0 in columns and is_word(cells[0]) and not is_near_number(cells[0]):
+        prose = cells[0].istitle() and all(is_integer(c) or not is_number(c) for c in cells)
+        if prose or cells[0].endswith((":", "=")) or used_width(cells) != filled:
+            return False
     present = [cells[c] for c in columns if c < len(cells) and cells[c]]
     words = sum(is_word(cell) and not is_near_number(cell) for cell in present)
     if used_width(cells) >= filled:
@@ -172,28 +181,26 @@ def _are_units(names: list[str]) -> bool:
     return len(set(names)) < len(names) or all(re.fullmatch(r"|[(\[].*[)\]]", n) for n in names)
 
 
-def _counts(cells: list[str]) -> bool:
-    return len(cells) > 2 and any(
-        cells == [str(value) for value in range(first, first + len(cells))] for first in (0, 1)
+def _counts(cells: list[str], firsts: Iterable[int] = (0, 1), fewest: int = 3) -> bool:
+    return len(cells) >= fewest and any(
+        cells == [str(value) for value in range(first, first + len(cells))] for first in firsts
     )
 
 
 def _has_corner(rows: Sequence[Row], columns: list[int]) -> bool:
-    """Whether a first row of numbers heads a column of row names or numbers with a blank."""
+    """Whether a first row of numbers is a header, since it has no row name or row number."""
     corner, firsts = rows[0].cells[0], [row.cells[0] for row in rows[1:]]
-    if not firsts or (corner and 0 in columns and is_number(corner)):
-        return False
     if 0 in columns:
-        return _counts(firsts) and (not corner or is_word(corner)) and firsts[0] != "2"
-    return not corner and not any(map(is_missing, firsts))
+        return _counts(firsts) and (not corner or is_word(corner))
+    return bool(_CORNER.fullmatch(corner) and firsts) and not any(map(_CORNER.match, firsts))
 
 
 def _is_numbering(rows: Sequence[Row], columns: list[int], options: ReadOptions) -> bool:
     """Whether the first row is pandas' header 0, 1, 2…, and not a point."""
     cells = rows[0].cells
     numbered = [c for c in columns if c < len(cells) and is_number(cells[c])]
-    positions = [str(c) for c in numbered], [str(c) for c in range(len(numbered))]
-    if not numbered or [cells[c] for c in numbered] not in positions or len(rows) < 2:
+    spellings = [cells[c] for c in numbered], cells[: used_width(cells)]
+    if not numbered or len(rows) < 2 or not any(_counts(each, [0], 1) for each in spellings):
         return False
     if options.header != AUTO or len(numbered) < len(columns):
         return options.header == "yes" or not cells[0] or is_word(cells[0])

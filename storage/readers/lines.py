@@ -5,8 +5,10 @@ import gzip
 import io
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
-from typing import BinaryIO, NamedTuple, cast
+from typing import BinaryIO, cast
 
 from ...engine import work
 from ...engine.errors import InputError
@@ -19,11 +21,19 @@ _LONGEST_QUOTE = 1 << 20
 _GZIP_MARK = b"\x1f\x8b"
 
 
-class Block(NamedTuple):
+@dataclass
+class Block:
     """Lines joined by newlines. `start` is the number of the first, counting from 1."""
 
     start: int
     text: str
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return self.text.split("\n")
+
+    def with_text(self, text: str) -> "Block":
+        return self if text is self.text else Block(self.start, text)
 
 
 def file_blocks(path: Path) -> Iterator[Block]:
@@ -41,7 +51,7 @@ def text_blocks(text: str) -> Iterator[Block]:
 
 def numbered_lines(blocks: Iterable[Block]) -> Iterator[tuple[int, str]]:
     for block in blocks:
-        yield from enumerate(block.text.split("\n"), block.start)
+        yield from enumerate(block.lines, block.start)
 
 
 @contextmanager
@@ -80,7 +90,7 @@ def _decoded(chunks: Iterator[bytes]) -> Iterator[str]:
 def _encoding(chunk: bytes) -> str:
     from charset_normalizer import from_bytes
 
-    wide = b"\0" in chunk
+    wide = 8 * chunk.count(0) > len(chunk)
     allowed = ["utf_16", "utf_16_le", "utf_16_be"] if wide else ["utf_8", "cp1252"]
     # Tables look like noise to the library, so it is told to accept any text that decodes.
     matches = from_bytes(chunk, cp_isolation=allowed, threshold=100)
@@ -91,8 +101,8 @@ def _encoding(chunk: bytes) -> str:
 
 def _not_text() -> InputError:
     return InputError(
-        "The file is not text in UTF-8, UTF-16 or Windows-1252, and its name and first bytes "
-        "match no other known format."
+        "It holds zero bytes or others that are not text in UTF-8, UTF-16 or Windows-1252, and "
+        "its name and first bytes match no other known format."
     )
 
 
@@ -106,8 +116,8 @@ def _blocks(pieces: Iterable[str]) -> Iterator[Block]:
             if '"' in text and text.count('"') % 2 and len(text) < _LONGEST_QUOTE:
                 rest = f"{text}\n{rest}"
             else:
-                yield Block(start, text)
-                start += text.count("\n") + 1
+                yield (block := Block(start, text))
+                start += len(block.lines)
             pending, size = [], 0
         pending.append(rest)
         size += len(rest)

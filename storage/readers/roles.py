@@ -17,7 +17,7 @@ _LABEL_WORDS = re.compile(
     r"\b(class|label|target|id|cluster|category|group|type|species|digit|component)(e?s)?\d*\b"
 )
 _INDEX_NAME = re.compile(
-    r"|#|unnamed: \d+(\.\d+)?|_*(index|idx|level_0)(_level_\d+)?_*|row[ ._]?(names?|no|number|id)?",
+    r"#|unnamed: \d+(\.\d+)?|_*(index|idx|level_0)(_level_\d+)?_*|row[ ._]?(names?|no|number|id)?",
     re.I,
 )
 _AXIS_NAME = re.compile(r"[a-hp-z][_ ]?\d+|[xyzuvwabc]|\d+|(dim|pc|coord|feature)[_ ]?\d+", re.I)
@@ -107,11 +107,7 @@ def _apparent(table: Table, column: int) -> str:
             return LABEL
     if name and is_label_name(name) and is_whole(values):
         return LABEL
-    # pandas and R leave the heading of their index blank.
-    blank_corner = column == 0 and any(table.header[1:] or [""]) and len(table.header) > 1
-    if _INDEX_NAME.fullmatch(name) and (is_whole(values) if name else blank_corner):
-        return IGNORED
-    return COORDINATE
+    return IGNORED if _INDEX_NAME.fullmatch(name) and is_whole(values) else COORDINATE
 
 
 def _role_of_first(table: Table, numeric: list[int]) -> str:

@@ -10,7 +10,7 @@ from ...engine.parameters import AUTO
 from .cells import decimal_mark, number, unguarded
 from .dialect import Row
 from .layout import Layout, used_width
-from .options import DECIMAL_MARKS, ReadOptions
+from .options import DECIMAL_MARKS, IGNORED, ReadOptions
 from .table import Table, check_size, text_array
 
 # Short rows are padded, which a small file must not be able to make costly.
@@ -24,7 +24,7 @@ class Gatherer:
         self.layout = layout
         self.mark = None if options.decimal == AUTO else DECIMAL_MARKS[options.decimal]
         self.count = 0
-        self._numbers: list[np.ndarray] = []
+        self._numbers = bytearray()  # It grows in place, so a table never needs twice its size.
         self._lines: list[np.ndarray] = []
         self._words: dict[int, list[np.ndarray]] = {column: [] for column in sorted(layout.text)}
         self._odd: dict[int, dict[int, str]] = {}
@@ -66,7 +66,7 @@ class Gatherer:
         """Add sound rows. `words` has the cells of each text column."""
         self.count += len(numbers)
         check_size(self.count, self.layout.width)
-        self._numbers.append(numbers)
+        self._numbers += numbers.tobytes()
         self._lines.append(lines)
         for parts, cells in zip(self._words.values(), words, strict=True):
             parts.append(text_array(map(unguarded, cells)))
@@ -80,13 +80,14 @@ class Gatherer:
 
         header = self.layout.header
         return Table(
-            np.concatenate(self._numbers)[skip:],
+            np.frombuffer(self._numbers).reshape(self.count, self.layout.width)[skip:],
             header,
             words={column: np.concatenate(parts)[skip:] for column, parts in self._words.items()},
             odd={column: shifted(cells) for column, cells in self._odd.items()},
             ragged=shifted(self._ragged),
             lines=np.concatenate(self._lines)[skip:],
             whole=self.layout.whole,
+            roles={0: IGNORED} if self.layout.indexed and 0 not in self._words else {},
             how=["decimal commas"] * (self.mark == ",") + ["a header" if header else "no header"],
             resolved={
                 "decimal": "comma" if self.mark == "," else "point",

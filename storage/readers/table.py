@@ -16,7 +16,7 @@ from .options import NeedsChoice
 
 # Text is kept at a fixed width, unless one long cell would make every cell long.
 _WIDEST_FIXED_TEXT = 64
-_VALUES_AT_ONCE = 1 << 20
+_VALUES_AT_ONCE = 1 << 16
 
 
 @dataclass(eq=False)

@@ -23,7 +23,7 @@ def is_triangle(rows: Sequence[Row]) -> bool:
     """Whether the rows of numbers, below any title, each grow by one cell or each shrink."""
     widths = [used_width(row.cells) for row in _untitled(rows)]
     steps = set(np.diff(widths).tolist())
-    return len(widths) > 2 and ((steps == {1} and widths[0] == 1) or steps == {-1})
+    return (steps == {1} and widths[0] == 1) or (steps == {-1} and len(widths) > 2)
 
 
 def parse(every_row: Iterable[Row], head: Sequence[Row], options: ReadOptions) -> Table:

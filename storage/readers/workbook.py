@@ -35,7 +35,9 @@ def _load(path: Path, options: ReadOptions, limit: int | None) -> Table:
             shown = [s.name for s in every if s.visible == SheetVisibleEnum.Visible]
             names = [sheet.name for sheet in every]
             wanted = [name for name in names if name == options.array] or shown
-            sheets = {name: book.get_sheet_by_name(name) for name in wanted}
+            sheets = {
+                name: book.get_sheet_by_name(name, load_merged_cells=False) for name in wanted
+            }
     except CalamineError as error:
         raise InputError(f"It is no workbook that can be read: {error}.") from None
     candidates = [name for name, sheet in sheets.items() if _holds_table(sheet)]
