@@ -186,7 +186,9 @@ def geometry_findings(geometry: Result | None) -> Iterator[Finding]:
         yield Finding("geometry", "Degree", "not found", UNSURE)
     if _known(geometry.reach):
         answer = _text(float(geometry.reach))
-        yield Finding("geometry", "Reach", answer, LIKELY, f"reach {answer}")
+        # A degree is certain only with consistent equations, whose tangent spaces are exact too.
+        sureness = SURE if geometry.degree_status == "certain" else LIKELY
+        yield Finding("geometry", "Reach", answer, sureness, f"reach {answer}")
     if _known(geometry.volume) and geometry.volume_interval:
         low, high = geometry.volume_interval
         spread = (high - low) / geometry.volume

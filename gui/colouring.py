@@ -125,7 +125,9 @@ def _class_colours(field: PerPoint, classes: np.ndarray, style: dict[str, Any]) 
     if style["spectrum"] != DEFAULT_STYLE["spectrum"]:
         return gradient(style["spectrum"], len(classes))
     # A dimension keeps its colour from one sample to the next, where that causes no clash.
-    slots = (classes + (1 if field.names else -1)).astype(int) % len(DISTINCT)
+    slots = (classes - (not field.names)).astype(int) % len(DISTINCT)
+    if field.names:
+        slots = np.where(slots < 3, (slots + 1) % 3, slots)  # The first and commonest is calm blue.
     if len(set(slots)) < len(slots):
         slots = np.arange(len(classes)) % len(DISTINCT)
     return np.array([rgb(each) for each in DISTINCT])[slots]

@@ -84,11 +84,12 @@ def spectrum_chart(equations: Result) -> Chart | None:
     floor = min((v[v > 0].min() for v in spectra.values() if v.max() > 0), default=1e-16)
     series = tuple(
         Series(f"degree {d}", np.arange(1.0, len(v) + 1), np.maximum(v, floor), i, dots=True)
-        for i, (d, v) in enumerate(spectra.items())
+        for i, d in enumerate(equations.singular_values)
+        if len(v := spectra.get(d, np.zeros(0)))
     )
     level = equations.thresholds.get(list(spectra)[-1])
     longest = max(len(each.x) for each in series)
-    return Chart(series, "", "distance from zero set", longest > 60, True, level, draggable=True)
+    return Chart(series, "", "distance", longest > 60, True, level, draggable=True, legend=False)
 
 
 def _rises(chart: Chart) -> bool:

@@ -8,7 +8,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import QPointF, Qt, Signal
 
 from ...engine.results import PerPoint
-from ..colouring import colour
+from ..colouring import colour, value_text
 from .figure import Figure
 
 _BINS = 40
@@ -24,7 +24,7 @@ class Histogram:
     counts: np.ndarray
     selected: np.ndarray | None
     colours: np.ndarray
-    whole: bool
+    ticks: list[tuple[float, str]] | None
 
     def span(self, low: float, high: float) -> tuple[float, float]:
         """The range of values in the bins that this stretch of the axis touches."""
@@ -42,7 +42,7 @@ def histogram(field: PerPoint, style: dict[str, Any], selected: np.ndarray) -> H
         return None
     whole = bool(field.whole and np.ptp(values) <= 2 * _BINS)
     if whole:
-        edges = np.arange(values.min() - (values.min() > 0), values.max() + 3) - 0.5
+        edges = np.arange(values.min() - 1, values.max() + 3) - 0.5
     else:
         low, high = np.percentile(values, [0.2, 99.8])
         edges = np.linspace(low, high, _BINS + 1) if high > low else low + np.array([-0.5, 0.5])
@@ -55,7 +55,9 @@ def histogram(field: PerPoint, style: dict[str, Any], selected: np.ndarray) -> H
     levels = np.zeros(len(edges) - 1, int)
     levels[bins] = colouring.levels
     chosen = count(bins[selected[rows]]) if selected.any() else None
-    return Histogram(field.label, edges, count(bins), chosen, colouring.table[levels], whole)
+    named = np.arange(values.min(), values.max() + 1, 1 + len(edges) // 12) if whole else None
+    ticks = None if named is None else [(value, value_text(field, value)) for value in named]
+    return Histogram(field.label, edges, count(bins), chosen, colouring.table[levels], ticks)
 
 
 class HistogramFigure(Figure):
@@ -73,10 +75,8 @@ class HistogramFigure(Figure):
         self.label_axes(content.label, "points" if self.printed else "")
         edges = content.edges
         centres = (edges[1:] + edges[:-1]) / 2
-        step = 1 + len(centres) // 12
-        ticks = [[(centre, f"{centre:g}") for centre in centres[::step]]] if content.whole else None
-        self.getAxis("bottom").setTicks(ticks)
-        width = (edges[1] - edges[0]) * (0.8 if content.whole else 0.95)
+        self.getAxis("bottom").setTicks([content.ticks] if content.ticks else None)
+        width = (edges[1] - edges[0]) * (0.8 if content.ticks else 0.95)
         layers = [(content.counts, 255)]
         if content.selected is not None:
             layers = [(content.counts, 70), (content.selected, 255)]

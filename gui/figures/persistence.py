@@ -149,7 +149,7 @@ class BarcodeFigure(_BarsFigure):
         inks = [self.ink(layer, degree, alpha) for alpha in self.alphas(content, bars).tolist()]
         if layer == 0 and content.chosen and content.chosen[0] == degree:
             for place in np.flatnonzero(places == content.chosen[1]):
-                inks[place] = pg.mkColor(self.colours.highlight)
+                inks[place] = pg.mkColor(self.colours.text)
         thickness = np.clip(0.55 * rooms, 1.5 / _MOST_DRAWN_BARS, 0.12)
         outline = pg.mkPen(None)
         self.addItem(
@@ -203,7 +203,7 @@ class DiagramFigure(_BarsFigure):
         if content.chosen:
             degree, place = content.chosen
             birth, death = np.minimum(content.layers[0][degree][place], content.end)
-            ring = pg.mkPen(self.colours.highlight, width=2)
+            ring = pg.mkPen(self.colours.text, width=2)
             self.addItem(pg.ScatterPlotItem([birth], [death], size=15, pen=ring, brush=None))
 
     def reset_range(self) -> None:

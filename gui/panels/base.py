@@ -204,7 +204,7 @@ class AnalysisPanel(Panel):
         notes = result.notes if result else ()
         self.notes.setText("\n\n".join(notes))
         self.notes_button.setText(f"{len(notes)} note{'s' * (len(notes) > 1)}")
-        tip(self.notes_button, self.notes.text()).setVisible(bool(notes))
+        tip(self.notes_button, self.notes.text() or "No notes").setVisible(bool(notes))
         self.body.setVisible(result is not None)
         self.empty.setVisible(result is None)
         self._fold()

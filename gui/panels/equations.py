@@ -1,16 +1,18 @@
 """The equations, typeset, with the singular values that they were read from."""
 
 from functools import partial
+from itertools import cycle
 
-from PySide6.QtWidgets import QMenu
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLabel, QMenu
 
 from ...engine.algebra import notation
 from ...engine.results import Result
 from ...storage.atomic import write_bytes
 from .. import exports
 from ..figures.chart import ChartFigure, spectrum_chart
-from ..theme import theme
-from ..widgets import STRETCH, Page, check, column, row, tool
+from ..theme import DISTINCT, theme
+from ..widgets import STRETCH, Page, boxed, check, column, row, tool
 from ..workspace import Overlay, Workspace
 from .base import AnalysisPanel, named
 
@@ -40,8 +42,10 @@ class EquationsPanel(AnalysisPanel):
         )
         self._drawn: Result | None = None
         left = column(self.page, row(self.zero_set, residual, STRETCH), spacing=2)
-        self.body.setLayout(row((left, 3), (self.figure, 2)))
-        self.optional = [self.figure]
+        self._key = QLabel(alignment=Qt.AlignmentFlag.AlignRight)
+        right = boxed(column((self.figure, 1), self._key, spacing=2))
+        self.body.setLayout(row((left, 3), (right, 2)))
+        self.optional = [right]
         theme.changed.connect(self.invalidate)
 
     def forget(self) -> None:
@@ -52,16 +56,20 @@ class EquationsPanel(AnalysisPanel):
         sample = self.workspace.sample
         assert sample
         lines = notation.typeset(result, sample.cloud.columns)
-        muted = f"style='color: {theme.colours.muted}; white-space: nowrap'"
+        muted = f"style='color: {theme.colours.muted}'"
         rows = "".join(
-            f"<tr><td width='100%'>{line}</td><td {muted}>±{about['residual']:.1g}</td></tr>"
+            f"<p style='margin: 0 0 5px 14px; text-indent: -14px'>{line} "
+            f"<span {muted}>&nbsp;±{about['residual']:.1g}</span></p>"
             for line, about in zip(lines[:_MOST_SHOWN], result.equations, strict=False)
         )
         more = f"and {len(lines) - _MOST_SHOWN} more: export them" * (len(lines) > _MOST_SHOWN)
-        self.page.write(f"<table cellpadding='2'>{rows}</table>{more}")
+        self.page.write(rows + more)
         if not lines:
             self.page.setPlainText("\n\n".join(result.notes) or result.summary)
         self.figure.present(spectrum_chart(result))
+        degrees = zip(cycle(DISTINCT), result.singular_values, strict=False)
+        keys = (f"<span style='color: {ink}'>●</span>{int(degree)}" for ink, degree in degrees)
+        self._key.setText(f"<span {muted}>degree</span> {' '.join(keys)}")
         drawable = bool(lines) and len(sample.cloud.columns) in (2, 3) and not sample.projective
         self.zero_set.setEnabled(drawable)
         self.zero_set.setChecked(drawable and self.workspace.view("zero set", True))

@@ -15,7 +15,7 @@ from ..workspace import Overlay, Workspace
 from .base import Panel, named
 
 _PLOTS = {
-    "spread": "Singular values by scale",
+    "spread": "Spread by scale",
     "variance": "Softmax by variance",
     "distance": "Softmax by distance",
     "map": "Softmax map",
