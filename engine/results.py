@@ -108,7 +108,10 @@ class Polynomials(Field):
         return list(self._polynomials)
 
     def plain(self) -> list[str]:
-        return [str(polynomial.as_expr()) for polynomial in self._polynomials]
+        # Not through sympy, which takes minutes to print hundreds of variables.
+        from .algebra.notation import as_python
+
+        return as_python(self.value)
 
 
 #: The names under which the project file records the types.

@@ -32,7 +32,7 @@ def confirmed(fit: Fit, previous: float, ceiling: float) -> int:
     noise = np.maximum(noise, fit.rows.rounding)
     gaps = np.minimum(np.r_[spectrum.distances[1:], 1], previous) / noise
     # A few held-out points can all fall near a false zero set by chance.
-    least = max(1.4, 10 ** (5 / fit.held.sum()))
+    least = max(1.3, 10 ** (5 / fit.held.sum()))
     (counts,) = np.nonzero((gaps >= least) & (noise <= ceiling))
     for place in sorted(counts[np.argsort(-gaps[counts])[:_CANDIDATES]], reverse=True):
         if _stands_apart(fit, place + 1, noise[place], gaps[place]):
@@ -47,8 +47,8 @@ def _stands_apart(fit: Fit, count: int, noise: float, gap: float) -> bool:
     misses = np.sqrt(np.maximum((fit.spectrum.distances[count : count + 4] / noise) ** 2 - 1, 1e-9))
     step = (misses[1:] / misses[:-1]).max(initial=1)
     # The steps widen as they shrink, and heavy noise hides much.
-    closeness = 0.05 / (gap * noise) if degree > 1 else 0
-    needed = max(_MISFIT_GAP * step ** min(degree - 1, 2), closeness, 150 * noise)
+    closeness = 0.05 / (gap * noise) if degree > 2 or noise < FLOAT_NOISE else 0
+    needed = max(_MISFIT_GAP * step**2 if degree > 2 else _MISFIT_GAP - 1, closeness, 150 * noise)
     # A shallow arc is far nearer to a line than it is long, so no gap alone confirms a line.
     if gap >= _DECISIVE_GAP and degree > 1:
         return True
@@ -71,7 +71,7 @@ def _misfit(fit: Fit, count: int, noise: float, gap: float) -> float:
     if gap < 10 and abs((spread**3).mean()) > (0.7 + 8 / np.sqrt(size)) * spread.std() ** 3:
         return np.inf
     # Neighbours among the feet, since among the points they would share their noise.
-    neighbours, distances = fit.rows.space(feet).nearest(int(np.clip(size // (2 * width), 1, 32)))
+    neighbours, distances = fit.rows.space(feet).nearest(int(np.clip(size // (2 * width), 4, 32)))
     signs = np.ones(neighbours.shape)
     if fit.rows.homogeneous and fit.spectrum.monomials.degree % 2:
         signs = np.sign(np.einsum("pj,pkj->pk", feet, feet[neighbours]))
@@ -86,7 +86,7 @@ def _misfit(fit: Fit, count: int, noise: float, gap: float) -> float:
     # A miss that changes sign often shows only between the very closest points.
     closest, doubt = shared(residuals, distances <= np.quantile(distances[:, 0], 0.5))
     # The fit's own bias grows with the noise.
-    allowed = 0.04 + 3 * noise
+    allowed = 0.08 + 3 * noise
     if correlation - 3 * error > allowed or closest - 3 * doubt > 0.3 + allowed:
         return np.inf
     # The next polynomial is known to miss, so it shows how much of a miss the test can see.

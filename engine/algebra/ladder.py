@@ -176,11 +176,11 @@ class Ladder:
         finer = rung.noise * self.system.scale > 4 * max(piece.noise for piece in self.pieces)
         if main.sure and finer and rung.noise > _THIN / 2:
             return True
-        if dimensions[0] >= main.dimension:
-            return False
-        if dimensions[0] == 0 or (main.sure and rung.noise > _THIN):
+        below, degree = dimensions[0] < main.dimension, rung.monomials.degree
+        if below and (dimensions[0] == 0 or (main.sure and rung.noise > _THIN)):
             return True
-        return rung.monomials.degree > 1 and slices_a_lattice(rung.fit, len(rung.polynomials))
+        suspect = (below and degree > 1) or (main.sure and degree > 2)
+        return suspect and slices_a_lattice(rung.fit, len(rung.polynomials))
 
 
 def _unbiased(fit: Fit, found: int) -> np.ndarray:

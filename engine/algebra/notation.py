@@ -4,10 +4,11 @@ import html
 import json
 import keyword
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Sequence, Sized
 from decimal import Decimal
 from fractions import Fraction
 from itertools import compress
+from typing import Any
 
 from ..errors import InputError
 from ..results import Result
@@ -31,7 +32,8 @@ _LATEX_ESCAPES = {character: "\\" + character for character in "#$%&_{}"} | {
     "~": r"\textasciitilde{}",
 }
 _SHOWN_DIGITS = 7
-_LONGEST_SHOWN_FRACTION = 20
+# Far from the origin, the shape is in the last digits of large numbers.
+_SHOWN_IN_FULL = re.compile(r"\d{1,20}(/\d{1,6})?|\d{7,20}\.\d+")
 
 
 def write(result: Result, columns: Sequence[str], format: str) -> str:
@@ -55,12 +57,21 @@ def typeset(result: Result, columns: Sequence[str]) -> list[str]:
 
     columns = _distinct(columns)
     times = "" if all(map(_INDEXED.fullmatch, columns)) else "·"
-    sums = _sums(result, list(map(name, columns)), number, "{}<sup>{}</sup>", times, "−")
+    sums = _sums(_terms(result), list(map(name, columns)), number, "{}<sup>{}</sup>", times, "−")
     return [f"{line} = 0" for line in sums]
 
 
+def as_python(polynomials: dict[str, Any]) -> list[str]:
+    """The value of a `Polynomials` field as expressions in x1…xn that sympy can read."""
+    return _sums(polynomials["terms"], _numbered(range(polynomials["variables"])), str, "{}**{}")
+
+
+def _terms(result: Result) -> list[Any]:
+    return result.fields["polynomials"].value["terms"]
+
+
 def _sums(
-    result: Result,
+    polynomials: list[Any],
     names: Sequence[str],
     number: Callable[[str], str] = str,
     power: str = "{}^{}",
@@ -69,7 +80,7 @@ def _sums(
 ) -> list[str]:
     """Each polynomial as a sum. `number` rewrites a coefficient's size, such as 2/3 or 1.5e-7."""
     lines = []
-    for terms in result.fields["polynomials"].value["terms"]:
+    for terms in polynomials:
         line = ""
         for exponents, coefficient in terms:
             present = compress(zip(names, exponents, strict=True), exponents)
@@ -86,8 +97,8 @@ def _sums(
 
 
 def _shortened(text: str) -> str:
-    """A number to a few digits, unless it is an integer or a fraction of modest length."""
-    if len(text) <= _LONGEST_SHOWN_FRACTION and re.fullmatch(r"\d+(/\d{1,6})?", text):
+    """A number to a few digits, unless it is a modest fraction or has many before the point."""
+    if _SHOWN_IN_FULL.fullmatch(text):
         return text
     fraction = Fraction(text)
     value = Decimal(fraction.numerator) / fraction.denominator
@@ -96,7 +107,7 @@ def _shortened(text: str) -> str:
     return f"{value:f}" if plain else f"{value:e}".replace("e+", "e")
 
 
-def _numbered(columns: Sequence[str]) -> list[str]:
+def _numbered(columns: Sized) -> list[str]:
     return [f"x{place + 1}" for place in range(len(columns))]
 
 
@@ -124,13 +135,13 @@ def _over_the_rationals(
     names, comments = _variables(columns, _SAFE_IN_ALGEBRA_SYSTEMS.fullmatch, comment)
     if not result.exact:
         comments.append(f"{comment} The equations are inexact, and may have no common zero.")
-    sums = _sums(result, names, lambda text: str(Fraction(text)))
+    sums = _sums(_terms(result), names, lambda text: str(Fraction(text)))
     return ", ".join(names), ",\n".join(f"  {line}" for line in sums), comments
 
 
 def _text(result: Result, columns: Sequence[str]) -> list[str]:
     names = [name if name.isidentifier() else f"[{name}]" for name in columns]
-    return [f"{line} = 0" for line in _sums(result, names)]
+    return [f"{line} = 0" for line in _sums(_terms(result), names)]
 
 
 def _latex(result: Result, columns: Sequence[str]) -> list[str]:
@@ -143,7 +154,7 @@ def _latex(result: Result, columns: Sequence[str]) -> list[str]:
         text = re.sub(r"(\d+)/(\d+)", r"\\tfrac{\1}{\2}", text)
         return re.sub(r"e\+?(-?)0*(\d+)", r" \\cdot 10^{\1\2}", text)
 
-    sums = _sums(result, list(map(name, columns)), number, "{}^{{{}}}", " ")
+    sums = _sums(_terms(result), list(map(name, columns)), number, "{}^{{{}}}", " ")
     return [r"\begin{align*}", " \\\\\n".join(f"  {line} &= 0" for line in sums), r"\end{align*}"]
 
 
@@ -162,7 +173,7 @@ def _sympy(result: Result, columns: Sequence[str]) -> list[str]:
         *comments,
         f'{", ".join(names)} = symbols("{" ".join(names)}")',
         "equations = [",
-        *(f"    {line}," for line in _sums(result, names, number, "{}**{}")),
+        *(f"    {line}," for line in _sums(_terms(result), names, number, "{}**{}")),
         "]",
     ]
 
@@ -195,7 +206,7 @@ def _singular(result: Result, columns: Sequence[str]) -> list[str]:
 
 def _bertini(result: Result, columns: Sequence[str]) -> list[str]:
     names, comments = _variables(columns, _SAFE_IN_ALGEBRA_SYSTEMS.fullmatch, "%")
-    functions = {f"f{place}": line for place, line in enumerate(_sums(result, names), 1)}
+    functions = {f"f{place}": line for place, line in enumerate(_sums(_terms(result), names), 1)}
     return [
         *comments,
         "CONFIG\nTrackType: 1;\nEND;\n\nINPUT",

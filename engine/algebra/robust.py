@@ -10,8 +10,11 @@ from .monomials import Monomials
 from .taubin import Spectrum, steepness, taubin
 
 _ROUNDS = 15
+_STRICT_ROUNDS = 6
 _MOST_STRAYS = 0.3
 _PATCH = 8
+# The most isolated that a row of the first fit may be, and the rows needed for each monomial.
+_STARTS = (1.1, 10), (2, 2), (np.inf, 2)
 
 
 @dataclass(frozen=True)
@@ -43,14 +46,15 @@ class Rows:
 class Fit:
     """A spectrum, with masks of the rows that it was `fitted` to and of those `held` out.
 
-    The rows that are not `close` are outliers to its leading polynomials. The fit `covers` the
-    sample if those are few.
+    `deviations` are distances from its leading polynomials, as shares of the most that noise
+    explains. Rows that are not `close` are outliers; the fit `covers` the sample if they are few.
     """
 
     spectrum: Spectrum
     rows: Rows
     fitted: np.ndarray
     held: np.ndarray
+    deviations: np.ndarray
     close: np.ndarray
     covers: bool
 
@@ -74,8 +78,8 @@ def robust_fit(monomials: Monomials, columns: np.ndarray, rows: Rows) -> Fit:
     """The fit without the scattered points that lie off its best polynomials."""
     fitter = _Fitter(monomials, columns, rows)
     # Start from the safest rows that are enough; the others come back if they fit.
-    starts = rows.trusted & (rows.patches[1] <= 2), rows.trusted
-    kept = next((start for start in starts if fitter.suffice(start, 2 * len(columns))), None)
+    starts = ((rows.trusted & (rows.patches[1] <= reach), spare) for reach, spare in _STARTS)
+    kept = next((s for s, spare in starts if fitter.suffice(s, spare * len(columns))), None)
     everything = np.ones(len(rows.points), bool)
     fit = fitter.trim(everything if kept is None else kept, ~everything)
     for last in (False, True):
@@ -99,15 +103,21 @@ class _Fitter:
 
     def trim(self, kept: np.ndarray, vouched: np.ndarray) -> Fit:
         """Fit, and again on the close rows, for as long as the widest gap grows."""
-        suspects, before = np.zeros(len(kept), bool), 0.0
-        for _ in range(_ROUNDS):
+        suspects, before, strict = np.zeros(len(kept), bool), 0.0, False
+        for turn in range(_ROUNDS):
             fit, levers, gap = self.once(kept)
             suspects |= levers & ~vouched
             wanted = fit.close & ~suspects
             dropping = (kept & ~wanted).any()
             settled = not dropping and (wanted & ~kept).mean() <= 0.05
             stalled = gap < 1.1 * before and not (gap > 3 and dropping)
-            if settled or stalled or not self.suffice(wanted, 1):
+            if (settled or stalled) and not strict:
+                break
+            # Many outliers bend the fit and so hide one another, until a harder cut frees it.
+            strict = turn < _STRICT_ROUNDS and gap > 1.03 * before
+            strict = strict and (kept & ~fit.close).mean() > 0.005 * (gap < 2)
+            wanted &= (fit.deviations < 0.4) | ~np.bool_(strict)
+            if not self.suffice(wanted, len(self._columns) if strict else 1):
                 break
             kept, before = wanted, gap
         return fit
@@ -134,9 +144,11 @@ class _Fitter:
         distances /= steepness(monomials, spectrum.polynomials[:count], table)
         typical = max(np.median(distances[kept]), np.median(distances[held]))
         # The norm of many residuals varies less than a single one.
-        close = distances <= (3 + 4.5 / np.sqrt(count)) * max(typical, rounding)
-        covers = min(close.mean(), close[self._held].mean()) >= 1 - _MOST_STRAYS
-        return Fit(spectrum, self._rows, fitted, held, close, bool(covers)), levers, gaps[count - 1]
+        deviations = distances / ((3 + 4.5 / np.sqrt(count)) * max(typical, rounding))
+        close = deviations <= 1
+        covers = bool(min(close.mean(), close[self._held].mean()) >= 1 - _MOST_STRAYS)
+        fit = Fit(spectrum, self._rows, fitted, held, deviations, close, covers)
+        return fit, levers, gaps[count - 1]
 
 
 def _coherent(rows: Rows, off: np.ndarray) -> np.ndarray:
@@ -146,7 +158,9 @@ def _coherent(rows: Rows, off: np.ndarray) -> np.ndarray:
     # Outliers are among themselves too, but far apart and in every direction.
     offsets = rows.points[neighbours[cores]] - rows.points[cores, None]
     spread = np.linalg.svd(offsets, compute_uv=False)[:, :6]
-    cores = cores[(reach[cores] <= 3) | (spread[:, -1] < 0.1 * spread[:, 0])]
+    shaped = np.zeros(len(off), bool)
+    shaped[cores] = (reach[cores] <= 1.6) | (spread[:, -1] < 0.25 * spread[:, 0])
+    cores = cores[shaped[cores] & (shaped[neighbours[cores]].sum(axis=1) >= _PATCH - 2)]
     part = np.zeros(len(off), bool)
-    part[cores] = part[neighbours[cores]] = len(cores) >= _PATCH
+    part[cores] = part[neighbours[cores]] = True
     return part

@@ -34,7 +34,7 @@ class Rounding:
         noise: float,
     ) -> None:
         self._triangle, self._fitted, self._pivot = triangle, fitted, pivot
-        spare = max(rows - np.count_nonzero(fitted), 1)
+        spare = max(rows - int(np.count_nonzero(fitted)), 1)
         # The fit has a small bias too, which more points do not remove.
         share = math.sqrt(1 / spare + (0.02 + noise) ** 2 / 9)
         floor = _FLOAT_ERROR * worth @ np.abs(fitted)
@@ -63,7 +63,7 @@ class Rounding:
         """The nearest polynomial with terms only at the pivot and `support`."""
         target = self._triangle @ self._fitted - self._triangle[:, self._pivot]
         size = len(support)
-        factor = np.linalg.qr(np.c_[self._triangle[:, support], target], "r")[:size]
+        factor = np.asarray(np.linalg.qr(np.c_[self._triangle[:, support], target], "r"))[:size]
         factor = np.pad(factor, ((0, size - len(factor)), (0, 0)))
         diagonal = np.arange(size), np.arange(size)
         least = 1e-16 * np.linalg.norm(factor[:, :size], axis=0) + 1e-100
@@ -116,7 +116,8 @@ class Rounding:
                 size = fraction.denominator
                 if size > 1 and max(10 * size**2, size**3 // 2) * max(reach, _FINEST_REACH) > 1:
                     break
-                if abs(fraction - Fraction(value) * factor) <= reach:
+                # Among hundreds of coefficients one strays further, and `_fits` has the last word.
+                if abs(fraction - Fraction(value) * factor) <= reach * (1 + (size == 1)):
                     common *= size
                     return fraction / factor
             return None

@@ -23,9 +23,9 @@ _MOST_PIECES = 20
 _FEWEST_CLUMPS = 20
 # A point this many radii away is an outlier, and its monomials could overflow.
 _FARTHEST = 1e6
-# Limits on monomials where the local dimension gives no reason to expect more equations.
-_SOLID_MONOMIALS = 130
+# Limits on monomials where nothing suggests that there are more equations, or finer ones.
 _DOUBTFUL_MONOMIALS = 460
+_FINER_MONOMIALS = 130
 
 
 @dataclass(frozen=True)
@@ -65,7 +65,7 @@ def select(space: CoordinateSpace, local: Result, limit: int, seed: int) -> Sele
     system = PolynomialSystem(*none, centre, np.eye(size), scale, space.homogeneous)
     rounding = 4e-15 + 1e-16 * float(np.abs(centre).max()) / scale
 
-    pieces = []
+    pieces: list[Piece] = []
     for label in largest:
         members = labels[rows] == label
         if members.any() and (not pieces or sizes[label] >= max(30, space.size / 500)):
@@ -147,8 +147,10 @@ def _worth_trying(ladder: Ladder, limit: int) -> int:
         return limit
     if not ladder.sure:
         return _DOUBTFUL_MONOMIALS if len(ladder.system) else limit
-    # A shape under heavy noise can pass for a solid.
-    return 0 if len(ladder.system) or len(ladder.rungs) >= 4 else _SOLID_MONOMIALS
+    if len(ladder.system) or len(ladder.rungs) >= 4:
+        return 0
+    # A shape under heavy noise, or a curved one of many dimensions, can pass for a solid.
+    return limit
 
 
 def _finest(selection: Selection, coarse: Ladder, degree: int, limit: int) -> Ladder:
@@ -156,7 +158,7 @@ def _finest(selection: Selection, coarse: Ladder, degree: int, limit: int) -> La
 
     So it is with a thin ellipse, a thin tube, or two circles close together.
     """
-    floor, budget = FLOAT_NOISE + 10 * selection.rows.rounding, min(limit, _SOLID_MONOMIALS)
+    floor, budget = FLOAT_NOISE + 10 * selection.rows.rounding, min(limit, _FINER_MONOMIALS)
     noises = np.concatenate([r.fit.spectrum.distances[: len(r.polynomials)] for r in coarse.rungs])
     noises = noises[noises > floor]
     if coarse.tolerance is not None or not len(noises) or len(selection.system.centre) > budget:

@@ -104,7 +104,7 @@ def _surface(
         return (nodes[rows] - system.centre) @ np.cross(*system.axes.T)
 
     heights = np.concatenate(map_chunks(height, len(nodes), 10_000))
-    firsts = np.ravel_multi_index(tuple(np.indices(counts - 1).reshape(3, -1)), counts)
+    firsts = np.arange(len(nodes)).reshape(counts)[:-1, :-1, :-1].ravel()
     cubes = firsts[:, None] + np.ravel_multi_index(tuple(_CORNERS.T), counts)
     cubes = cubes[(heights[cubes] < 0).sum(axis=1) % 8 > 0]
     nearest, distances = Euclidean(guides).search(nodes[cubes[:, 0]] + side / 2, 1)

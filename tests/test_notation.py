@@ -1,0 +1,96 @@
+import runpy
+import shutil
+import subprocess
+
+import numpy as np
+import pytest
+import sympy
+
+from variscope import InputError, equations, example
+from variscope.engine.algebra.notation import FORMATS, typeset, write
+
+POINTS = example("circle", n=200).points * 10 + [3, 5]
+
+
+@pytest.fixture(scope="module")
+def circle():
+    return equations(POINTS)
+
+
+@pytest.mark.parametrize(
+    ("format", "line"),
+    [
+        ("text", "x^2 + y^2 - 6*x - 10*y - 66 = 0"),
+        ("latex", "  x^{2} + y^{2} - 6 x - 10 y - 66 &= 0"),
+        ("sympy", "    x**2 + y**2 - 6*x - 10*y - 66,"),
+        ("macaulay2", "R = QQ[x, y];"),
+        ("singular", "  x^2 + y^2 - 6*x - 10*y - 66;"),
+        ("bertini", "f1 = x^2 + y^2 - 6*x - 10*y - 66;"),
+    ],
+)
+def test_each_format_uses_the_columns(circle, format, line):
+    assert line in write(circle, ["x", "y"], format).splitlines()
+
+
+def test_typesetting(circle):
+    assert typeset(circle, ["x1", "x2"]) == [
+        "<i>x</i><sub>1</sub><sup>2</sup> + <i>x</i><sub>2</sub><sup>2</sup>"
+        " − 6<i>x</i><sub>1</sub> − 10<i>x</i><sub>2</sub> − 66 = 0"
+    ]
+    assert "6·<i>a&lt;b</i>" in typeset(circle, ["a<b", "height"])[0]
+    assert "6.6×10<sup>−17</sup>" in typeset(equations(POINTS * 1e-9), ["x", "y"])[0]
+
+
+@pytest.mark.parametrize("format", ["sympy", "macaulay2", "singular", "bertini"])
+@pytest.mark.parametrize("columns", [["lambda", "ideal"], ["size (cm)", "two\nlines"], ["a", "a"]])
+def test_unsafe_names_appear_only_in_comments(circle, columns, format):
+    lines = write(circle, columns, format).splitlines()
+    code = [line for line in lines if not line.startswith(("#", "--", "//", "%"))]
+    assert code == write(circle, ["x1", "x2"], format).splitlines()
+
+
+def test_latex_escapes_names(circle):
+    assert r"\textit{fat\_\% \textbackslash{}}" in write(circle, ["fat_% \\", "y"], "latex")
+
+
+@pytest.mark.parametrize("points", [POINTS, POINTS * 1e-9, POINTS * np.pi, POINTS * np.pi + 1e9])
+def test_sympy_and_json_read_back(points, tmp_path):
+    result = equations(points)
+    script = tmp_path / "equations.py"
+    script.write_text(write(result, ["x1", "x2"], "sympy"))
+    (wanted,) = result.polynomials
+    for read in runpy.run_path(script)["equations"][0], result.plain()["polynomials"][0]:
+        coefficients = sympy.Poly(read, *wanted.gens).coeffs()
+        assert [float(a / b) for a, b in zip(coefficients, wanted.coeffs(), strict=True)] == (
+            pytest.approx([1] * 5, rel=1e-15)
+        )
+
+
+def test_no_equations_and_unknown_formats(circle):
+    none = equations(example("disk", n=300))
+    assert typeset(none, ["x", "y"]) == []
+    assert all("^" not in write(none, ["x", "y"], format) for format in FORMATS)
+    with pytest.raises(InputError, match="one of text"):
+        write(circle, ["x", "y"], "maple")
+
+
+@pytest.mark.skipif(not shutil.which("Singular"), reason="Singular is not on the path")
+@pytest.mark.parametrize(
+    ("points", "projective", "dimension", "degree"),
+    [
+        (POINTS * np.pi + 1e9, False, 1, 2),
+        (example("trott", n=400), False, 1, 4),
+        (example("forty-points"), True, 3, 3),
+        (example("so3", n=500, noise=0.02), False, 3, 8),
+        (example("rank-two", n=600), True, 9, 6),
+    ],
+    ids=["circle", "trott", "segre", "noisy so3", "rank two"],
+)
+def test_singular_confirms_dimension_and_degree(points, projective, dimension, degree):
+    columns = [f"column {place}" for place in range(np.shape(points)[1])]
+    script = write(equations(points, projective=projective), columns, "singular")
+    done = subprocess.run(
+        ["Singular", "-q"], input=script, capture_output=True, text=True, timeout=60, check=True
+    )
+    said = [line for line in done.stdout.splitlines() if not line.startswith("//")]
+    assert said == [f"dimension {dimension}", f"degree {degree}"]
