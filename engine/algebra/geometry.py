@@ -15,7 +15,7 @@ from .volume import measure
 
 # Noise, as a share of the sample's size, of floating-point data and of rounded data.
 _EXACT, _PRECISE = 1e-10, 1e-4
-_MEASURES = {0: "points", 1: "length", 2: "area"}
+_MEASURES = {1: "length", 2: "area"}
 
 
 @dataclass(frozen=True)
@@ -65,6 +65,8 @@ def geometry(context: Context, parameters: Parameters) -> Result:
     }
     known = [(text, fields[name].value) for name, text in words.items()]
     summary = ", ".join(text.format(value) for text, value in known if value is not None)
+    if not strata.measurable:
+        summary += "; too few points to be sure, or to measure more"
     return context.result(summary.capitalize().replace(" inf", " infinite"), **fields)
 
 
@@ -107,7 +109,9 @@ def _volume(context: Context, strata: Strata, random: np.random.Generator) -> di
         volume, margin = measure(type(strata.space), strata.sheets[dimension], random)
         with np.errstate(over="ignore", under="ignore"):
             unit = float(np.float64(strata.scale) ** dimension)
-        if margin < volume / 2:
+        if not 0 < volume * unit < np.inf:
+            context.note("The volume is past the range of floating point; use other units.")
+        elif margin < volume / 2:
             value, interval = volume * unit, [(volume - margin) * unit, (volume + margin) * unit]
         else:
             context.note(

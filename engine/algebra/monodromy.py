@@ -173,7 +173,10 @@ def find_components(
         return None
     orbit = np.where(witnesses.whole, witnesses.orbit, -1)
     homes = orbit[homes[homes >= 0]]
-    return [
+    found = [
         Component(int(degree), bool(label >= 0), float((homes == label).sum() / max(len(homes), 1)))
         for label, degree in zip(*np.unique(orbit, return_counts=True), strict=True)
     ]
+    # Where another component of the zero set crosses the shape, noise puts a few points on it.
+    strays = min(np.sqrt(noise), 0.5 / len(found), 0.02) if noise > 1e-10 else -1
+    return [component for component in found if component.share > strays]

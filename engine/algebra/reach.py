@@ -92,24 +92,29 @@ def _refine(
     """
     homes, radius, window = [sheet.places for sheet in pair], np.inf, spacing
     for _ in range(_MOST_ROUNDS):
+        lengths = np.r_[0, np.geomspace(window / 20, window, _TRIALS - 1)][:, None]
+        steps = [
+            lengths * unit(random.normal(size=(_TRIALS, len(frame)))) @ frame
+            for frame in (sheet.tangents[0] for sheet in pair)
+        ]
+        # Where two sheets touch, only moving both points together leads on.
+        lower, higher = np.argsort([sheet.tangents.shape[1] for sheet in pair])
+        frame = pair[higher].tangents[0]
+        steps[higher][::2] = steps[lower][::2] @ frame.T @ frame
         trials = []
-        for sheet, home in zip(pair, homes, strict=True):
-            dimension = sheet.tangents.shape[1]
-            steps = unit(random.normal(size=(_TRIALS, dimension)))
-            steps *= np.linspace(0, window, _TRIALS)[:, None]
-            places = sheet.places + steps @ sheet.tangents[0]
+        for sheet, home, step in zip(pair, homes, steps, strict=True):
+            places = sheet.places + step
             # The zero set may go on past the sample.
             near = squares(places - home) <= (2 * spacing) ** 2
             near[0] = True
-            trials.append(sheet_on(system, places[near], dimension))
+            trials.append(sheet_on(system, places[near], sheet.tangents.shape[1]))
         origins, targets = trials
         found = tightest_pair(origins, targets.places, targets.place_errors, system.homogeneous)
         pair = [origins.part(np.array([found.origin])), targets.part(np.array([found.target]))]
         window *= 1 if found.radius < 0.98 * radius else 0.7
         radius = min(radius, found.radius)
-        window = min(window, 4 * radius)
         if radius < _POINTED * spacing:
             return 0
-        if window < 0.02 * min(spacing, radius):
+        if window < 0.05 * min(spacing, radius):
             break
     return radius

@@ -1,15 +1,17 @@
 """Singular points and boundary points."""
 
 from dataclasses import dataclass
+from itertools import combinations
 
 import numpy as np
 
 from ..analysis import Analysis, Context
+from ..dimension.local_auto import LOW_CONFIDENCE
 from ..parameters import declare_seed
 from ..results import Number, PerPoint, Result
 from ..spaces import CoordinateSpace
 from ..work import stage
-from .defects import Marks, find_defects, joined, patch_size
+from .defects import Defects, Marks, find_defects, joined, patch_size
 from .patches import in_chunks, nearest_to
 
 TYPES = ("regular", "boundary", "singular")
@@ -44,42 +46,21 @@ def singularities(context: Context, parameters: Parameters) -> Result:
         local = context.need("local")
     rows = distinct_inliers(context.coordinate_space, local, _MOST_POINTS, parameters.seed)
     space = _without_noise_axes(context.coordinate_space, local, rows)
-    dimension = local.dimension[rows].astype(int)
-    piece = np.nan_to_num(local.piece[rows]).astype(int)
-    nothing = Marks(space.coordinates[:0], np.zeros(0))
-    loci, rims = [nothing], [nothing]
-    roughness, examined, judged = np.zeros(len(rows)), np.zeros(len(rows), bool), dimension == 0
-    present = [d for d in range(1, MAX_DIMENSION + 1) if (dimension == d).sum() >= patch_size(d)]
-    for number, d in enumerate(present):
-        size = patch_size(d)
-        count = min(len(rows), max(8 * size, _WORK // (size * (size + space.ambient))))
-        # A crossing can pass for a higher dimension, so such points next to these come along.
-        chosen, higher = dimension == d, np.flatnonzero(dimension > d)
-        own = chosen & ~examined
-        chosen[higher] = _gaps(space, rows[higher], rows[chosen]) < local.scale[rows[higher]]
-        if count < 2 * size or not own[:count].any():
-            continue
-        share = 0.6 / len(present)
-        with stage(0.3 + number * share, 0.3 + (number + 1) * share, "Fitting neighbourhoods"):
-            found = find_defects(space.subset(rows[:count]), chosen[:count], own, d, piece)
-        loci.append(found.locus)
-        rims.append(found.rim)
-        roughness[:count] += found.roughness
-        examined |= chosen
-        judged |= chosen & (found.resolved >= 0.4)
-
+    examined = space.subset(rows)
+    with stage(0.3, 0.9, "Fitting neighbourhoods"):
+        locus, rim, roughness, judged = _survey(examined, local, rows)
     with stage(0.9, 1, "Scoring"):
-        score, is_singular = _nearness(space, joined(loci), 3)
-        boundary, is_boundary = _nearness(space, joined(rims), 1)
+        score, is_singular = _nearness(space, locus, 3)
+        boundary, is_boundary = _nearness(space, rim, 1)
         if roughness.any():
-            near = nearest_to(space.subset(rows), space.coordinates, 4)[0]
+            near = nearest_to(examined, space.coordinates, 4)[0]
             score = np.maximum(score, 0.8 * roughness[near].mean(axis=1).clip(max=0.5))
     kind = np.select([is_singular, is_boundary], [SINGULAR, BOUNDARY], REGULAR)
     kind[np.isnan(local.dimension)] = REGULAR
     counts = np.bincount(kind, minlength=3).tolist()
-    decided = judged.sum() > len(rows) / 2
+    decided = judged > 0.5
     if not decided:
-        context.note(_shortfall(int(np.median(dimension)) if len(rows) else 1, len(rows)))
+        context.note(_shortfall(int(np.median(local.dimension[rows])), len(rows)))
     return context.result(
         _summary(counts, decided),
         score=PerPoint(score, "Singularity score"),
@@ -118,9 +99,58 @@ def _without_noise_axes(space: CoordinateSpace, local: Result, rows: np.ndarray)
     return type(space)(chunks[0] + 1e-300)
 
 
-def _gaps(space: CoordinateSpace, rows: np.ndarray, others: np.ndarray) -> np.ndarray:
-    """The distance from each of `rows` to the nearest of `others`."""
-    return nearest_to(space.subset(others), space.coordinates[rows], 1)[1][:, 0]
+def _survey(space: CoordinateSpace, local: Result, rows: np.ndarray) -> Defects:
+    """The defects in every dimension of `space`, which holds these `rows` of the sample."""
+    dimension, scale = local.dimension[rows].astype(int), local.scale[rows]
+    piece = local.piece[rows].astype(int)
+    nothing = Marks(space.coordinates[:0], np.zeros(0))
+    loci, rims, roughness = [nothing], [nothing], np.zeros(space.size)
+    examined, judged = np.zeros((2, space.size), bool)
+    # What fills its space fits a graph whatever it is, so only the estimate vouches for it.
+    credible = (dimension < space.ambient) | (local.confidence[rows] >= LOW_CONFIDENCE)
+    present = [d for d in range(1, MAX_DIMENSION + 1) if (dimension == d).sum() >= patch_size(d)]
+    for number, d in enumerate(present):
+        size = patch_size(d)
+        count = min(space.size, max(8 * size, _WORK // (size * (size + space.ambient))))
+        # A crossing can pass for a higher dimension, so such points next to these come along.
+        chosen, higher = dimension == d, dimension > d
+        own = chosen & ~examined
+        chosen[higher] = _gaps(space, higher, chosen) < scale[higher]
+        if count < 2 * size or not own[:count].any():
+            continue
+        with stage(number / len(present), (number + 1) / len(present)):
+            found = find_defects(space.subset(np.arange(count)), chosen[:count], own, d, piece)
+        loci.append(found.locus)
+        rims.append(found.rim)
+        roughness[:count] += found.roughness
+        examined |= chosen
+        judged |= chosen & credible & (found.resolved >= 0.4)
+    parts = [dimension == d for d in present if (dimension == d).mean() >= 0.1]
+    for lower, higher in combinations(parts, 2):
+        loci.append(_contacts(space, lower, higher, roughness > 0.05, joined(loci)))
+    return Defects(joined(loci), joined(rims), roughness, judged.mean())
+
+
+def _contacts(
+    space: CoordinateSpace, lower: np.ndarray, higher: np.ndarray, rough: np.ndarray, known: Marks
+) -> Marks:
+    """Where a part touches one of higher dimension along a tangent, which makes no cone."""
+    spacing = np.median(space.subset(np.flatnonzero(higher)).nearest(1).distances)
+    touching, radius = lower.copy(), 4 * spacing
+    touching[lower] = _gaps(space, lower, higher) < spacing
+    touching[touching] = _gaps(space, touching, rough) < radius
+    if len(known.radii):
+        marked = type(space)(known.places)
+        gaps = nearest_to(marked, space.coordinates[touching], 1)[1][:, 0]
+        touching[touching] = gaps > 3 * np.median(known.radii)
+    return Marks(space.coordinates[touching], np.full(touching.sum(), radius))
+
+
+def _gaps(space: CoordinateSpace, these: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """The distance from each point in one mask to the nearest in another."""
+    if not others.any():
+        return np.full(these.sum(), np.inf)
+    return nearest_to(space.subset(np.flatnonzero(others)), space.coordinates[these], 1)[1][:, 0]
 
 
 def _nearness(space: CoordinateSpace, marks: Marks, count: int) -> list[np.ndarray]:
