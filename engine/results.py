@@ -181,3 +181,10 @@ def plain(value: Any) -> Any:
     if isinstance(value, list | tuple):
         return [plain(item) for item in value]
     return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def brief(value: Any) -> str:
+    """A plain value in a few words, for people to read."""
+    if isinstance(value, list | tuple):
+        return ", ".join([*map(brief, value[:8]), *["…"] * (len(value) > 8)])
+    return f"{value:.5g}" if isinstance(value, float) else str(value)
