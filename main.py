@@ -17,7 +17,7 @@ from variscope.engine.analysis import Sample, run
 from variscope.engine.errors import InputError
 from variscope.engine.parameters import Parameter, Switch, as_text, declared
 from variscope.engine.registry import EVERYTHING, KINDS
-from variscope.engine.results import Interval, Number, Polynomials, Result, Text
+from variscope.engine.results import Interval, Number, Polynomials, Result, Text, brief
 from variscope.storage import export, project_file, readers
 from variscope.storage.atomic import write_bytes
 from variscope.storage.project import SampleEntry
@@ -91,7 +91,9 @@ def window_parser() -> argparse.ArgumentParser:
 
 
 def command_parser(command: str) -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(f"variscope {command}", description=COMMANDS[command])
+    parser = argparse.ArgumentParser(
+        f"variscope {command}", description=COMMANDS[command], allow_abbrev=False
+    )
     parser.set_defaults(command=command)
     add = parser.add_argument
     if command == "example":
@@ -200,9 +202,7 @@ def in_words(result: Result) -> list[str]:
         if isinstance(field, Polynomials):
             lines += [f"  {polynomial} = 0" for polynomial in field.plain()]
         elif isinstance(field, Number | Interval | Text) and field.value not in (None, ""):
-            values = field.value if isinstance(field, Interval) else [field.value]
-            words = (f"{value:.6g}" if isinstance(value, float) else str(value) for value in values)
-            lines.append(f"  {name}: {' to '.join(words)}")
+            lines.append(f"  {name}: {brief(field.value)}")
         elif field.listed and field.value is not None:
             long.append(name)
     return lines + [f"  with --json or --output: {', '.join(long)}"] * bool(long)

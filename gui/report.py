@@ -15,7 +15,7 @@ from ..engine.analysis import Sample
 from ..engine.embedding import embed
 from ..engine.findings import describe, findings, headline
 from ..engine.registry import KINDS
-from ..engine.results import PerPoint, Result
+from ..engine.results import PerPoint, Result, brief
 from .colouring import DEFAULT_STYLE, colour
 from .figures.chart import ChartFigure, curves_chart, diagram_chart, spectrum_chart
 from .figures.figure import Figure, printed
@@ -115,4 +115,4 @@ def section(
 def page(sections: list[dict[str, Any]]) -> bytes:
     source = (files("variscope.resources") / "report.html").read_text("utf-8")
     template = jinja2.Environment(autoescape=True, trim_blocks=True).from_string(source)
-    return template.render(samples=sections, version=version("variscope")).encode()
+    return template.render(samples=sections, brief=brief, version=version("variscope")).encode()

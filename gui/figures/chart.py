@@ -105,14 +105,11 @@ class ChartFigure(Figure):
     def draw(self, chart: Chart) -> None:
         self.label_axes(chart.x_label, chart.y_label)
         self.plotItem.setLogMode(chart.log_x, chart.log_y)
-        legend = self.addLegend(verSpacing=-6)
-        legend.setOffset((-2, -2) if _rises(chart) else (-2, 2))
-        legend.setLabelTextColor(self.colours.text)
-        legend.setBrush(pg.mkBrush(self.colours.paper + "c8"))
-        legend.setColumnCount(1 + len(chart.series) // 7)
-        legend.setVisible(len(chart.series) > 1 and (chart.legend or self.printed))
+        corner = (-2, -2) if _rises(chart) else (-2, 2)
+        named = len({series.name for series in chart.series}) > 1 and (chart.legend or self.printed)
+        self.key(corner if named else None)
         for series in chart.series:
-            self._draw_series(series, named=legend.isVisibleTo(self.plotItem))
+            self._draw_series(series, named)
         up = np.log10 if chart.log_y else float
         if chart.band and np.isfinite(chart.band).all():
             self.band(up(chart.band[0]), up(chart.band[1]), "horizontal")
@@ -135,7 +132,7 @@ class ChartFigure(Figure):
         self.plot(
             series.x,
             series.y,
-            name=html.escape(series.name) if named else None,
+            name=html.escape(series.name) if named and series.name else None,
             pen=pg.mkPen(ink, width=1 if series.dots else 2, style=DASHES[series.dash % 4]),
             connect="finite",
             antialias=True,

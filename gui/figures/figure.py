@@ -8,7 +8,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import QBuffer, QMarginsF, QPointF, QRectF, QSize, QSizeF, Qt, Signal
 from PySide6.QtGui import QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter
 from PySide6.QtSvg import QSvgGenerator
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QSizePolicy
 
 from ...engine.errors import InputError
 from ..theme import LIGHT, Colours, theme
@@ -26,7 +26,14 @@ class _Axis(pg.AxisItem):
             return []
         room = max(2, size // (24 if self.orientation == "left" else 42))
         decades = np.arange(np.floor(low), np.ceil(high) + 1)
-        for steps in np.arange(1, 10, 0.5), (1, 1.5, 2, 3, 5, 7), (1, 2, 5), (1, 3), (1,):
+        for steps in (
+            np.arange(1, 10, 0.5),
+            np.arange(1, 10),
+            (1, 1.5, 2, 3, 5, 7),
+            (1, 2, 5),
+            (1, 3),
+            (1,),
+        ):
             ticks = np.add.outer(decades, np.log10(steps)).ravel()
             ticks = ticks[(low <= ticks) & (ticks <= high)]
             if len(ticks) < 2 or np.diff(ticks).min() * room >= high - low:
@@ -56,7 +63,7 @@ class Figure(pg.PlotWidget):
         self.plotItem.autoBtn.clicked.connect(self.reset_range)
         for side in "left", "bottom":
             self.getAxis(side).enableAutoSIPrefix(False)
-            self.getAxis(side).setStyle(maxTickLevel=1, tickLength=3)
+            self.getAxis(side).setStyle(maxTickLevel=1, tickLength=3, hideOverlappingLabels=8)
         self.scene().sigMouseMoved.connect(self._moved)
         self.scene().sigMouseClicked.connect(self._clicked)
         if not printed:
@@ -96,6 +103,18 @@ class Figure(pg.PlotWidget):
     def label_axes(self, bottom: str, left: str) -> None:
         for side, text in ("bottom", bottom), ("left", left):
             self.setLabel(side, html.escape(text) or None)
+
+    def key(self, corner: tuple[int, int] | None = None) -> pg.LegendItem:
+        """The legend: in print, beside the plot; on screen, only if it is given a corner."""
+        if self.printed and self.plotItem.legend is None:
+            self.plotItem.legend = pg.LegendItem(verSpacing=-6)
+            self.plotItem.layout.addItem(self.plotItem.legend, 2, 3, Qt.AlignmentFlag.AlignTop)
+            self.plotItem.legend.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
+        elif not self.printed:
+            self.addLegend(verSpacing=-6).setOffset(corner or (0, 0))
+        self.plotItem.legend.setLabelTextColor(self.colours.text)
+        self.plotItem.legend.setVisible(self.printed or corner is not None)
+        return self.plotItem.legend
 
     def band(self, low: float, high: float, orientation: str) -> None:
         """Shade an interval behind everything else."""

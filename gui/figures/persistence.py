@@ -179,8 +179,7 @@ class DiagramFigure(_BarsFigure):
         if content.scale is not None:
             scale, pen = content.scale, pg.mkPen(self.colours.text, style=Qt.PenStyle.DashLine)
             self.plot([0, scale, scale], [scale, scale, content.end], pen=pen)
-        legend = self.addLegend(offset=(-2, -2), labelTextColor=self.colours.text, verSpacing=-6)
-        legend.setVisible(self.printed)
+        legend = self.key()
         for layer, degree, places, bars in content.groups():
             ends = np.minimum(bars, content.end)
             cells = (ends * (_DIAGRAM_GRID / content.end)).astype(int) @ [_DIAGRAM_GRID + 1, 1]
@@ -220,8 +219,7 @@ class BettiFigure(_BarsFigure):
         counts = (0, 1, 2, 5, 10, 30, 100, 1000, 10_000, 100_000)
         self.getAxis("left").setTicks([[(np.log1p(count), f"{count:,}") for count in counts]])
         self.mark_scales(content)
-        legend = self.addLegend(offset=(-2, 2), labelTextColor=self.colours.text, verSpacing=-6)
-        legend.setVisible(self.printed)
+        self.key()
         scales = np.linspace(0, content.end, 300)
         for layer, degree, _, bars in content.groups():
             born, dead = (np.searchsorted(np.sort(ends), scales, "right") for ends in bars.T)

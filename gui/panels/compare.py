@@ -6,7 +6,7 @@ from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStackedLayout
 
 from ...engine.registry import KINDS
-from ...engine.results import Result
+from ...engine.results import Result, brief
 from ...storage.project import ResultEntry
 from ..figures.chart import Chart, ChartFigure, curves_chart
 from ..figures.persistence import BarcodeFigure, Barcodes, degree_name
@@ -83,7 +83,7 @@ class ComparePanel(Panel):
     def _show(self, chosen: list[tuple[str, Result]]) -> None:
         results = [result for _, result in chosen]
         names = dict.fromkeys(name for result in results for name in result.parameters)
-        rows = [[name, *(_brief(r.parameters.get(name, "")) for r in results)] for name in names]
+        rows = [[name, *(brief(r.parameters.get(name, "")) for r in results)] for name in names]
         rows.sort(key=lambda cells: len(set(cells[1:])) == 1)
         answers = [["answer", *(result.summary for result in results)]] * bool(results)
         self.table.fill(["", *(name for name, _ in chosen)], answers + rows)
@@ -124,7 +124,3 @@ def _overlaid(chosen: list[tuple[str, Result]]) -> Chart | None:
         for each in chart.series
     )
     return replace(charts[0], series=series, legend=False)
-
-
-def _brief(value: object) -> str:
-    return f"{value:.4g}" if isinstance(value, float) else str(value)[:80]
