@@ -149,6 +149,14 @@ def test_labels():
     assert "labels: id, Class" in found.reading["summary"]
 
 
+@pytest.mark.parametrize(
+    ("name", "is_label"),
+    [("cellType", True), ("class_id", True), ("Labels", True), ("target_x", False), ("ID1", False)],
+)
+def test_names_of_labels(name, is_label):
+    assert (name in read_text(f"x,{name}\n0.5,7\n1.5,3").labels) == is_label
+
+
 def test_header_in_a_comment():
     assert read_text("# u v label\n1.5 2 0\n2.5 3 1").columns == ("u", "v")
 
@@ -200,6 +208,8 @@ def test_ambiguity_asks_and_each_answer_settles_it(text, flag, shapes):
         ("", "empty"),
         ("# nothing\n\n", "empty"),
         ("x,y\n", "no numbers"),
+        ("x,y\nOops,1\n2,3\n4,5", "Row 2, column 1"),
+        ("x,y,z\na,b,1\n2,3,4\n4,5,6", "Row 2, column 1"),
         ("a,b\nc,d", "row 1, column 1"),
         ("x,y\n1,12%\n2,15%", r"Row 2, column 2 \(y\) holds '12%'"),
     ],
@@ -292,6 +302,7 @@ def test_preview_shows_a_table_that_cannot_be_read():
     assert (shown.options["separator"], shown.options["decimal"]) == ("semicolon", "comma")
     assert "Row 3, column 2" in shown.problem and not shown.options["drop_bad_rows"]
     assert "empty" in preview(text="").problem
+    assert "transpose" in preview(text="id,b\n1,c", transpose=True).problem
 
 
 @pytest.mark.parametrize("text", [*WAYS.values(), table(MATRIX)], ids=[*WAYS, "distances"])

@@ -24,6 +24,8 @@ def arranged(table: Table, options: ReadOptions) -> Table:
         return table
     roles = assign(table, ReadOptions())
     numeric = [column for column, role in enumerate(roles) if role == COORDINATE]
+    if not numeric:
+        raise InputError("There is no column of numbers to transpose.")
     if not options.drop_bad_rows or any(count > table.width for count in table.ragged.values()):
         _refuse_bad_rows(table, numeric, _bad_rows(table, table.take(numeric)), options)
     names = next((words.tolist() for words in table.words.values()), [""] * len(table))

@@ -25,13 +25,13 @@ _NUMBER = {
     for mark, group in (".,", ",.")
 }
 _PLAIN = re.compile(r"[+-]?\d+(?:\.\d*)?(?:[eE][+-]?\d+)?", re.ASCII)
-_INTEGER = re.compile(r"[+-]?\d+", re.ASCII)
+_INTEGER = re.compile(rf"[+{MINUS_SIGNS}-]?\d+", re.ASCII)
 _MISSING = re.compile(
     r"|[?.\-–—]|--|#?n/?a|none|null|missing|[+-]?(?:nan|inf|infinity|∞)|#[a-z/0]+[!?]|<na>", re.I
 )
 _NEAR_NUMBER = re.compile(
-    r"[+\-−(]?(?:[$€£¥] ?-?[\d.,]+|[\d.,]+ ?[%°$€£¥-]|(?<=\()[\d.,]+|\d+/\d+|\d*[.,]\d+ ?[^\d\s.,]{1,4}"
-    r"|[\d.e+\- ]+[\d.](?:[ij]|im))\)?"
+    r"[+\-−(]?(?:[$€£¥] ?-?[\d.,]+|[\d.,]+ ?[%°$€£¥-]|(?<=\()[\d.,]+|\d+/\d+"
+    r"|\d*[.,]\d+ ?[^\d\s.,]{1,4}|[\d.e+\- ]+[\d.](?:[ij]|im))\)?"
 )
 
 
@@ -53,11 +53,15 @@ def number(cell: str, mark: str) -> float | None:
 
 @lru_cache(maxsize=1 << 15, typed=True)  # Judging a layout asks about each cell many times.
 def is_number(cell: str) -> bool:
-    return number(cell, ".") is not None or number(cell, ",") is not None
+    return (
+        bool(_PLAIN.fullmatch(cell))
+        or number(cell, ".") is not None
+        or number(cell, ",") is not None
+    )
 
 
 def is_integer(cell: str) -> bool:
-    return _INTEGER.fullmatch(cell.translate(_RESPELL)) is not None
+    return _INTEGER.fullmatch(cell) is not None
 
 
 def is_missing(cell: str) -> bool:

@@ -10,8 +10,8 @@ import numpy as np
 from ...engine import work
 from ...engine.errors import InputError
 from .arrays import Entry, densified, entry_of, pick
-from .options import ReadOptions
-from .table import Table, check_size, slices, text_array
+from .options import COORDINATE, ReadOptions
+from .table import Table, check_size, in_memory, text_array
 
 # What JLD and MATLAB keep for themselves, and the parts of AnnData that are not about points.
 _INTERNAL = ("_creator", "_refs", "_types", "#refs#", "#subsystem#")
@@ -34,6 +34,7 @@ def load(path: Path, options: ReadOptions, limit: int | None) -> Table:
             names = file["var"].get(file["var"].attrs.get("_index", "_index"))
             if isinstance(names, h5py.Dataset) and names.shape == entries["X"].shape[1:]:
                 table.header[: len(names)] = text_array(names[:]).tolist()
+                table.roles |= dict.fromkeys(range(len(names)), COORDINATE)  # A gene may be "ID".
         return table
 
 
@@ -81,11 +82,7 @@ def _checked(dataset: h5py.Dataset) -> h5py.Dataset:
 
 
 def _whole(dataset: h5py.Dataset) -> np.ndarray:
-    values = np.empty(_checked(dataset).shape, dataset.dtype)
-    for rows in slices(len(values), values[:1].size):
-        work.progress(rows.start / len(values))
-        values[rows] = dataset[rows]
-    return values
+    return in_memory(_checked(dataset), len(dataset), dataset.dtype)
 
 
 def _sparse(group: h5py.Group) -> np.ndarray:

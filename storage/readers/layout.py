@@ -3,15 +3,15 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
+from ...engine import work
 from ...engine.errors import InputError
 from ...engine.parameters import AUTO
 from .cells import (
     Exact,
     is_integer,
-    is_missing,
     is_near_number,
     is_number,
     is_word,
@@ -63,7 +63,7 @@ def find_layout(rows: Sequence[Row], options: ReadOptions, spaced: bool = False)
         raise InputError(f"There are no numbers in the table{example}." if rows else "It is empty.")
     filled = _commonest(numeric, (used_width(row.cells) for row in numeric))
     body = [row for row in numeric if used_width(row.cells) == filled]
-    columns = [c for c in range(filled) if _holds_numbers([row.cells[c] for row in body])]
+    columns = [column for column, cells in _columns(body, filled) if _holds_numbers(cells)]
     start = _first_complete(rows, filled, columns)
     layout = Layout(filled, filled)
     start = _find_header(layout, rows, start, columns, options, spaced)
@@ -77,14 +77,20 @@ def find_layout(rows: Sequence[Row], options: ReadOptions, spaced: bool = False)
     layout.start = data[0].line
     layout.width = max(used_width(layout.header), _commonest(data, (len(r.cells) for r in data)))
     layout.width = max(layout.width, filled)
-    for column in range(layout.width):
-        cells = [row.cells[column] for row in data if column < len(row.cells)]
+    for column, cells in _columns(data, layout.width):
         numbers = [cell for cell in cells if is_number(cell)]
         if not numbers:
             (layout.text if any(map(is_word, cells)) else layout.blank).add(column)
         elif all(map(is_integer, numbers)):
             layout.whole.add(column)
     return layout
+
+
+def _columns(rows: Sequence[Row], width: int) -> Iterator[tuple[int, list[str]]]:
+    for column in range(width):
+        if column % 1000 == 999:
+            work.progress(0)  # A table of points as columns is wide enough to want cancelling.
+        yield column, [row.cells[column] for row in rows if column < len(row.cells)]
 
 
 def _commonest(rows: Sequence[Row], widths: Iterable[int]) -> int:
@@ -120,11 +126,14 @@ def _find_header(
     below = rows[complete:] or rows
     named = [(i, _names(rows[i], below, layout.filled, columns, spaced)) for i in range(complete)]
     named = [(i, names) for i, names in named if names]
+    named = [(i, names) for i, names in named if not any(map(is_number, names))] or named
+
+    def is_data(cells: list[str]) -> bool:
+        below_header = bool(named) and not spaced and any(map(is_number, cells))
+        return below_header or _is_data(cells, layout.filled, columns)
+
     after = named[-1][0] + 1 if named else 0
-    start = next(
-        (i for i in range(after, complete) if _is_data(rows[i].cells, layout.filled, columns)),
-        complete,
-    )
+    start = next((i for i in range(after, complete) if is_data(rows[i].cells)), complete)
     if named:
         last, names = named[-1]
         if len(named) > 1 and named[-2][0] == last - 1 and _are_units(names):

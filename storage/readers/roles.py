@@ -14,7 +14,8 @@ from .table import Table, listing, text_array
 #: A heading can state its column's role, which is how exported rows are read back as they were.
 STATED_ROLE = re.compile(rf" \(({COORDINATE}|{LABEL})\)$")
 _LABEL_WORDS = re.compile(
-    r"\b(class|label|target|id|cluster|category|group|type|species|digit|component)(e?s)?\d*\b"
+    r"\b(class|label|target|id|cluster|category|group|type|species|digit|component)(e?s)?"
+    r"([ .](\d+|no|number|name|index))?$"
 )
 _INDEX_NAME = re.compile(
     r"#|unnamed: \d+(\.\d+)?|_*(index|idx|level_0)(_level_\d+)?_*|row[ ._]?(names?|no|number|id)?",

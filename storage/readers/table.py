@@ -87,9 +87,9 @@ def text_array(texts: Iterable[Any]) -> np.ndarray:
     return array
 
 
-def slices(rows: int, width: int) -> list[slice]:
+def slices(rows: int, width: float) -> list[slice]:
     """Runs of rows that are each quick to handle."""
-    step = max(1, _VALUES_AT_ONCE // max(1, width))
+    step = max(1, int(_VALUES_AT_ONCE / (width or 1)))
     return [slice(start, min(start + step, rows)) for start in range(0, rows, step)]
 
 
@@ -131,6 +131,18 @@ def listing(names: Sequence[str], most: int = 8) -> str:
     return ", ".join(names[:most]) + more
 
 
+def in_memory(array: Any, count: int, dtype: np.dtype) -> np.ndarray:
+    """The first `count` rows of an array, which may be on disk."""
+    if isinstance(array, np.ndarray):
+        return np.ascontiguousarray(array[:count], dtype)
+    values = np.empty((count, *array.shape[1:]), dtype)
+    # Long runs, since a compressed chunk is unpacked again for each run that meets it.
+    for rows in slices(count, values[:1].size / 32):
+        work.progress(rows.start / count)
+        values[rows] = array[rows]
+    return values
+
+
 def from_array(array: Any, limit: int | None) -> Table:
     """A table from anything that has a shape and a dtype, and gives an array when sliced."""
     shape = array.shape
@@ -144,10 +156,7 @@ def from_array(array: Any, limit: int | None) -> Table:
         return from_columns({name: records[name] for name in array.dtype.names})
     if array.dtype.kind not in "fiub":
         raise InputError(f"Coordinates must be real numbers, and the array holds {array.dtype}.")
-    numbers = np.empty((count, math.prod(shape[1:])))
-    for rows in slices(*numbers.shape):
-        work.progress(rows.start / count)
-        numbers[rows] = array[rows].reshape(numbers[rows].shape)
+    numbers = in_memory(array, count, np.dtype(float)).reshape(count, math.prod(shape[1:]))
     flattened = [f"each {' × '.join(map(str, shape[1:]))} block a point"] if len(shape) > 2 else []
     return Table(numbers, how=flattened)
 

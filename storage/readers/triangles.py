@@ -4,6 +4,7 @@ import itertools
 import math
 import re
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -17,6 +18,10 @@ from .layout import used_width
 from .lines import file_blocks, numbered_lines
 from .options import DECIMAL_MARKS, ReadOptions
 from .table import Table, check_size
+
+# On more cells than this, calling numpy pays.
+_FEW_CELLS = 20
+_CELLS_AT_ONCE = 100_000
 
 
 def is_triangle(rows: Sequence[Row]) -> bool:
@@ -56,10 +61,11 @@ def load(path: Path, options: ReadOptions, limit: int | None) -> Table:
     """Ripser's own files, in which line ends mean no more than commas."""
     parts, count = [np.empty(0)], 0
     for line, text in numbered_lines(file_blocks(path)):
-        cells = [] if COMMENT.match(text) else re.finditer(r"[^\s,;]+", text)
-        parts.append(_values(line, (cell[0] for cell in cells), "."))
-        count += len(parts[-1])
-        check_size(2, count)
+        cells = re.finditer(r"[^\s,;]+", "" if COMMENT.match(text) else text)
+        while batch := [cell[0] for cell in itertools.islice(cells, _CELLS_AT_ONCE)]:
+            parts.append(_values(line, batch, "."))
+            count += len(batch)
+            check_size(2, count)
     size = math.isqrt(2 * count)
     if not count or size * (size + 1) != 2 * count:
         raise InputError(f"The file has {count:,} distances, which do not fill a triangle.")
@@ -73,7 +79,10 @@ def _untitled(rows: Sequence[Row]) -> list[Row]:
     return list(itertools.dropwhile(is_title, rows))
 
 
-def _values(line: int, cells: Iterable[str], mark: str) -> np.ndarray:
+def _values(line: int, cells: list[str], mark: str) -> np.ndarray:
+    if mark == "." and len(cells) > _FEW_CELLS:
+        with suppress(ValueError):
+            return np.loadtxt([",".join(cells)], delimiter=",", comments=None).reshape(len(cells))
     values = []
     for column, cell in enumerate(cells, 1):
         if (value := number(cell, mark)) is None:
