@@ -159,10 +159,15 @@ def test_auto_is_whole_under_noise(name, truth):
     assert global_dimension(cloud).dimension == truth
 
 
-def test_auto_says_when_dimensions_mix():
-    result = global_dimension(variscope.example("circle-and-sphere", n=1000, noise=0.05, ambient=5))
+@pytest.mark.parametrize("size", [1000, 10_000])
+def test_auto_says_when_dimensions_mix(size):
+    result = global_dimension(variscope.example("circle-and-sphere", n=size, noise=0.05, ambient=5))
     assert [part["share"] for part in result.mixture] == pytest.approx([0.5, 0.5], abs=0.1)
     assert result.interval == (1, 2) and "Mixes" in result.summary
+
+
+def test_an_uneven_density_is_no_fractal(rng):
+    assert global_dimension(rng.random((2000, 3)) ** 3).dimension % 1 == 0
 
 
 def test_auto_sees_into_a_tight_coil(rng):

@@ -51,7 +51,7 @@ class MassScaling:
         if np.diff(self.log_radii[law.used]).max(initial=0) > law.span / 3:
             return False  # One jump, between clumps, is no power law.
         slopes = np.array([law.slope, law.fine, law.limit])
-        margin = 6 * self.chance / law.span + 0.55 / law.span**2 + 0.05 * self.unevenness**2
+        margin = 6 * self.chance / law.span + 0.55 / law.span**2 + 0.1 * self.unevenness**2
         return bool(((low + margin < slopes) & (slopes < high - margin)).all())
 
 

@@ -9,6 +9,7 @@ from .local_auto import LOW_CONFIDENCE
 
 _LEAST_SHARE = 0.04
 _LEAST_POINTS = 20
+_RANKS = 4, 16, 64, 256, 1024, 4096
 
 
 def dimensions_present(
@@ -31,15 +32,15 @@ def dimensions_present(
 
     def readings(dimension: int, most: float) -> np.ndarray:
         members = np.flatnonzero(votes == dimension)
-        ranks = np.array([rank for rank in (4, 16, 64, 256) if rank <= max(most, 16)])
-        near = space.nearest(ranks[-1], members[some_rows(len(members), 300, random)])
+        ranks = np.array([rank for rank in _RANKS if rank <= max(most, 16)])
+        near = space.nearest(ranks[-1], members[some_rows(len(members), 200, random)])
         growth = np.diff(np.log(near.distances[:, ranks - 1]).mean(axis=0))
         return np.diff(digamma(ranks)) / np.maximum(growth, 1e-9)
 
     def is_borne_out(dimension: int) -> bool:
         size = counts[dimension]
-        own = readings(dimension, size)
-        contrast = np.log(own / readings(leading, size)) / np.log(dimension / leading)
+        own = readings(dimension, 0.7 * size)
+        contrast = np.log(own / readings(leading, 0.7 * size)) / np.log(dimension / leading)
         return own[0] > 0.8 * gaussian_reading(dimension, 8 / size) and contrast.max() > 0.5
 
     return sorted({leading, *(d for d in candidates.tolist() if d != leading and is_borne_out(d))})

@@ -13,6 +13,8 @@ from .estimate import Estimate, bracket, gaussian_reading, likelihood_readings, 
 from .local_auto import LOW_CONFIDENCE
 from .pca import singular_values
 
+#: With less support than this, a vote may be one out.
+BEYOND_DOUBT = 0.7
 _MOST_POINTS = 2500
 _NEIGHBOURS = 10
 _SIZES = 32, 64, 128, 256
@@ -20,7 +22,6 @@ _CENTRES = 48
 _SPANNING_POINTS = 600
 _MOST_MONOMIALS = 500
 _CLEAR_GAP = 0.45
-BEYOND_DOUBT = 0.7
 _ZERO = 1e-6
 # Of the sample's reading to that of a box with the same extents.
 _FILLS, _NEARLY_FILLS = 0.88, 0.81
@@ -49,14 +50,15 @@ def whole_dimension(
     if sure and (voted < rank or 3**rank <= size):
         doubt = int(support < BEYOND_DOUBT)
         return Estimate(voted, max(1, voted - doubt), max(voted, min(voted + doubt, rank)))
-    if isinstance(space, CoordinateSpace) and 0 < (exact := _variety(space, random)) <= high:
+    exact = _variety(space, random) if isinstance(space, CoordinateSpace) else 0
+    if 0.6 * reading < exact <= high:
         # Equations of a higher degree might cut it down further.
         dimension = voted if low <= voted < exact else exact
         return Estimate(dimension, min(dimension, max(1, round(reading))), exact)
     if sure or 0 < voted <= min(high, rank - 1):
         dimension = voted
     else:
-        gaps = (gap for gap in _gaps(space, random) if low <= gap <= min(most, rank - 1))
+        gaps = (gap for gap in _gaps(space, random) if 0.85 * reading <= gap <= min(most, rank - 1))
         dimension = min(gaps, default=0) or _against_box(space, reading, flat, random)
     return Estimate(dimension, min(dimension, low), max(dimension, high))
 
