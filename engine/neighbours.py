@@ -92,7 +92,7 @@ class _Tree:
 
 class _Products:
     def __init__(self, points: np.ndarray) -> None:
-        self._points = np.require(points, float, "CW")
+        self._points = np.require(points, float, ["C", "W"])
         some = points[:: 1 + len(points) // 256]
         self._centre = np.median(some, axis=0)
         spans = np.abs(some - self._centre).max(axis=1)

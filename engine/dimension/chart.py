@@ -28,6 +28,8 @@ class Chart:
     that the chart omits.
     """
 
+    points: np.ndarray
+
     def __init__(self, space: Space) -> None:
         given = space.coordinates if isinstance(space, CoordinateSpace) else _unfold(space)
         near = _short_distance(given)

@@ -11,6 +11,7 @@ from .thickness import Neighbourhoods, map_neighbourhoods
 
 SMALLEST_SIZE = 10
 _POOLED_SITES = 9
+# Sites whose traits are this far apart, squared, lie in different parts.
 _UNLIKE = 6.0
 # Each point lies in about this many of the neighbourhoods measured at one size.
 _OVERLAP = 8
@@ -46,31 +47,12 @@ def measure_gaps(chart: Chart, sites: np.ndarray, distances: np.ndarray) -> Gaps
     sizes, width = ladder(chart.size), chart.points.shape[1]
 
     def measure(near: Neighbourhoods, chunk: slice) -> np.ndarray:
-        count, floor = near.centred.shape[1], rounding[chunk, None]
-        logs = np.log(np.maximum(near.spreads, floor))
-        table = np.zeros((len(logs), 3, width + 1), np.float32)
-        flat = -np.diff(logs)[:, : max(1, int(count / 2.5))]
-        table[:, 0, : flat.shape[1]] = flat
-        if count > SMALLEST_SIZE:
-            curved = -np.diff(np.log(np.maximum(near.curved()[0], floor)))
-            fitted = curved.shape[1]
-            if fitted + 1 < logs.shape[1]:
-                curved = np.minimum(curved, logs[:, :fitted] - logs[:, fitted + 1, None])
-            # Two layers of a lattice lie on a quadric, so wait for a third.
-            table[:, 1, :fitted] = curved * (near.radii > 2.1 * spacing[chunk])[:, None]
-        squares = (near.axes[:, : flat.shape[1] + 1] @ near.centred.mT) ** 2
-        squares /= near.spreads[:, : squares.shape[1], None] ** 2
-        table[:, 2, : squares.shape[1]] = np.einsum("ijk,ijk->ij", squares, squares) / count
-        rank = np.sum(near.spreads > 1.5 * RESOLUTION * near.spreads[:, :1], axis=1)
-        table[:, 0, width] = np.where(rank <= count / 3, np.maximum(rank, 1), width)
-        table[:, 1, width] = near.radii
-        return table
+        return _measure(near, spacing[chunk, None], rounding[chunk, None])
 
+    # What is known of each site so far: its widest gap in each place, and how sparse it is.
+    traits = np.zeros((len(sites), width + 1), np.float32)
+    traits[:, -1] = np.log(distances[:, -1] + 1e-100)
     tables = []
-    # What is known of each site so far: how sparse it is, and its widest gap in each place.
-    traits = np.c_[np.log(distances[:, -1] + 1e-100), np.zeros((len(sites), width))].astype(
-        np.float32
-    )
     for step, size in enumerate(sizes):
         measured = sites[: max(3 * _POOLED_SITES, _OVERLAP * len(chart.points) // size)]
         with stage(step / len(sizes), (step + 1) / len(sizes)):
@@ -80,14 +62,38 @@ def measure_gaps(chart: Chart, sites: np.ndarray, distances: np.ndarray) -> Gaps
         unlike = np.einsum("ijk,ijk->ij", differences, differences)
         pool = np.take_along_axis(near, unlike.argsort(kind="stable")[:, :_POOLED_SITES], axis=1)
         tables.append(_median(table[pool.T]))
-        # A site whose pool is mostly of another part has outgrown its own.
-        foreign = np.sum(unlike < _UNLIKE, axis=1) <= pool.shape[1] // 2
-        tables[-1][foreign & (step > 1), 1, width] = np.inf
-        traits[:, 1:] = np.maximum(traits[:, 1:], np.minimum(tables[-1][:, 0, :-1], DECISIVE))
-    flat, curved, tails = np.stack(tables, axis=2).swapaxes(0, 1)
-    return Gaps(
-        sizes, flat[..., :-1], curved[..., :-1], flat[..., -1].astype(int), curved[..., -1], tails
-    )
+        flat, curved, _ = tables[-1].swapaxes(0, 1)
+        traits[:, :-1] = np.maximum(traits[:, :-1], np.minimum(flat[:, :-1], DECISIVE))
+        if step > 1:
+            # A site whose pool is mostly of another part has outgrown its own.
+            curved[np.sum(unlike < _UNLIKE, axis=1) <= pool.shape[1] // 2, -1] = np.inf
+    flat, curved, kurtosis = np.stack(tables, axis=2).swapaxes(0, 1)
+    ranks, radii = flat[..., -1].astype(int), curved[..., -1]
+    return Gaps(sizes, flat[..., :-1], curved[..., :-1], ranks, radii, kurtosis)
+
+
+def _measure(near: Neighbourhoods, spacing: np.ndarray, rounding: np.ndarray) -> np.ndarray:
+    """Three rows a site: flat gaps then the rank, curved gaps then the radius, and kurtosis."""
+    sites, count, width = near.centred.shape
+    table = np.zeros((sites, 3, width + 1), np.float32)
+    logs = np.log(np.maximum(near.spreads, rounding))
+    flat = -np.diff(logs)[:, : max(1, int(count / 2.5))]
+    table[:, 0, : flat.shape[1]] = flat
+    rank = np.sum(near.spreads > 1.5 * RESOLUTION * near.spreads[:, :1], axis=1)
+    table[:, 0, -1] = np.where(rank <= count / 3, np.maximum(rank, 1), width)
+    if count > SMALLEST_SIZE:
+        curved = -np.diff(np.log(np.maximum(near.curved()[0], rounding)))
+        fitted = curved.shape[1]
+        if fitted + 1 < logs.shape[1]:
+            # The axes left out of the fit must be thin as well.
+            curved = np.minimum(curved, logs[:, :fitted] - logs[:, fitted + 1, None])
+        # Two layers of a lattice lie on a quadric, so wait for a third.
+        table[:, 1, :fitted] = curved * (near.radii[:, None] > 2.1 * spacing)
+    table[:, 1, -1] = near.radii
+    shown = slice(flat.shape[1] + 1)
+    squares = (near.axes[:, shown] / near.spreads[:, shown, None] @ near.centred.mT) ** 2
+    table[:, 2, : squares.shape[1]] = np.einsum("ijk,ijk->ij", squares, squares) / count
+    return table
 
 
 def _median(stack: np.ndarray) -> np.ndarray:

@@ -32,7 +32,9 @@ def neighbourhood(context: Context, parameters: Parameters) -> Result:
     site, size = chart.place[[row]], int(local.neighbors[row])
     d = int(np.nan_to_num(local.dimension[row]))
     sizes = ladder(chart.size)
-    around = [map_neighbourhoods(lambda near, _: near, chart, site, k)[0] for k in sizes]
+    read, *around = (
+        map_neighbourhoods(lambda near, _: near, chart, site, k)[0] for k in (size, *sizes)
+    )
     shown = min(max(_SHOWN_DIRECTIONS, d + 2), chart.points.shape[1])
     spreads = np.full((shown, len(sizes)), np.nan)
     for step, near in enumerate(around):
@@ -58,7 +60,7 @@ def neighbourhood(context: Context, parameters: Parameters) -> Result:
         fields["tangent"] = Array(tangent_spaces(space, local, np.array([row]))[0, :d], "Tangent")
     if not d:
         return context.result("An outlier: it is isolated, and lies on no part nearby.", **fields)
-    reason = _reason(around[np.searchsorted(sizes, size)], d, min(chart.span, space.ambient))
+    reason = _reason(read, d, min(chart.span, space.ambient))
     doubt = " The evidence here is weak." * bool(local.confidence[row] < LOW_CONFIDENCE)
     return context.result(
         f"Dimension {d}: its {size:,} nearest points, within {scale:.3g}, {reason}.{doubt}",

@@ -8,7 +8,13 @@ from numba import njit
 from ..neighbours import Index
 from ..work import map_chunks
 from .chart import RESOLUTION, Chart
-from .thickness import Neighbourhoods, map_neighbourhoods, monomials, quadratic_features
+from .thickness import (
+    Neighbourhoods,
+    map_neighbourhoods,
+    monomials,
+    points_to_fit,
+    polynomial_features,
+)
 
 _CANDIDATES = 6
 _MOST_CURVED_DIMENSION = 8
@@ -63,9 +69,9 @@ class Patches:
             variance = flat / max(width - d, 1)
             self.residual[chosen] = np.maximum(np.sqrt(variance), RESOLUTION * near.spreads[:, 0])
             fitted = d
-            if d <= _MOST_CURVED_DIMENSION and d < width and monomials(d) <= 0.7 * count:
+            if d <= _MOST_CURVED_DIMENSION and d < width and points_to_fit(d) <= count:
                 features, fitted = (
-                    quadratic_features(along / near.spreads[:, :d, None]),
+                    polynomial_features(along / near.spreads[:, :d, None]),
                     monomials(d),
                 )
                 features -= features.mean(axis=2, keepdims=True)

@@ -3,7 +3,7 @@
 Arrays are indexed by site, size and d - 1, as in `Gaps`.
 """
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,8 +13,7 @@ from .gaps import DECISIVE, Gaps
 _STEADY_SIZE = 256
 
 
-@dataclass(frozen=True)
-class Readings:
+class Readings(NamedTuple):
     """For each site: its dimension, the size at which it shows, and by what margin.
 
     A site is `solid` if no gap won, so that every direction with any thickness counts.

@@ -2,12 +2,13 @@
 
 With features φ of covariance C and Jacobian J at a point, 1/√(vᵀJᵀC⁻¹Jv) is the least root mean
 square of a combination of the features that has unit slope along v there. Linear features make
-this the standard deviation of PCA. Quadratic ones let the neighbourhood bend.
+this the standard deviation of PCA. Polynomial ones let the neighbourhood bend.
 """
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from math import comb
+from typing import TypeVar
 
 import numpy as np
 
@@ -16,11 +17,24 @@ from .chart import RESOLUTION, Chart, principal_axes
 
 T = TypeVar("T")
 _MOST_CURVED_AXES = 24
+_CUBIC_WIDTHS = range(5, 15)
 
 
-def monomials(width: Any) -> Any:
-    """The number of monomials of degree one and two."""
-    return width * (width + 3) // 2
+def monomials(width: int, degree: int = 2) -> int:
+    """How many there are, without the constant."""
+    return comb(width + degree, degree) - 1
+
+
+def points_to_fit(width: int, degree: int = 2) -> int:
+    return int(np.ceil(monomials(width, degree) / 0.7))
+
+
+def cubic_size(chart: Chart) -> int | None:
+    """The one neighbourhood size at which cubics are fitted, if the chart allows any."""
+    width = chart.points.shape[1]
+    # An odd size is none of those that double.
+    size = 2 * monomials(width, 3) + 1
+    return size if width in _CUBIC_WIDTHS and size < chart.size else None
 
 
 @dataclass(frozen=True)
@@ -33,6 +47,7 @@ class Neighbourhoods:
     radii: np.ndarray
     spreads: np.ndarray
     axes: np.ndarray
+    degree: int
 
     @classmethod
     def of(cls, chart: Chart, sites: np.ndarray, rows: np.ndarray) -> "Neighbourhoods":
@@ -42,59 +57,65 @@ class Neighbourhoods:
         centred -= means[:, None]
         spreads, axes = principal_axes(centred)
         spreads = np.maximum(spreads, RESOLUTION * spreads[:, :1] + 1e-100)
-        return cls(origins, means, centred, radii, spreads, axes)
+        degree = 3 if rows.shape[1] == cubic_size(chart) else 2
+        return cls(origins, means, centred, radii, spreads, axes, degree)
 
     @property
     def curved_axes(self) -> int:
-        """How many leading axes there are points enough to fit quadrics in."""
-        widths = np.arange(1, min(self.axes.shape[1], _MOST_CURVED_AXES) + 1)
-        return max(1, int(np.sum(monomials(widths) <= 0.7 * self.centred.shape[1])))
+        """How many leading axes there are points enough to fit polynomials in."""
+        widths = range(2, min(self.axes.shape[1], _MOST_CURVED_AXES) + 1)
+        return 1 + sum(points_to_fit(w, self.degree) <= self.centred.shape[1] for w in widths)
 
     def curved(self) -> tuple[np.ndarray, np.ndarray]:
         """Thicknesses at the sites, and their directions, within the `curved_axes`."""
         width, unit = self.curved_axes, self.spreads[:, :1, None]
         axes = self.axes[:, :width]
-        features = quadratic_features(axes / unit @ self.centred.mT)
+        features = polynomial_features(axes / unit @ self.centred.mT, self.degree)
         features -= features.mean(axis=2, keepdims=True)
         covariance = features @ features.mT / features.shape[2]
         diagonal = np.arange(covariance.shape[1])
         covariance[:, diagonal, diagonal] += (10 * RESOLUTION) ** 2
-        site = (axes / unit @ (self.sites - self.means)[:, :, None])[:, :, 0]
-        first, second = np.triu_indices(width)
-        slopes = np.zeros((len(site), len(diagonal), width))
-        slopes[:, :width] = np.eye(width)
-        slopes[:, diagonal[width:], first] = site[:, second]
-        slopes[:, diagonal[width:], second] += site[:, first]
+        # The imaginary part after a tiny imaginary step is the derivative, to rounding error.
+        site = axes / unit @ (self.sites - self.means)[:, :, None]
+        slopes = polynomial_features(site + 1e-20j * np.eye(width), self.degree).imag * 1e20
         metric = slopes.mT @ np.linalg.solve(covariance, slopes)
         # On exact data the solver's error is large but lopsided, and cancels in the mean.
         values, vectors = np.linalg.eigh((metric + metric.mT) / 2)
-        values = np.maximum(values, 1e-14 * values[:, -1:])
+        values = np.maximum(values, 1e-14 * np.abs(values).max(axis=1, keepdims=True))
         return unit[:, 0] / np.sqrt(values), vectors.mT @ axes
 
 
 def map_neighbourhoods(
     function: Callable[[Neighbourhoods, slice], T], chart: Chart, sites: np.ndarray, size: int
 ) -> list[T]:
-    """Call `function` on the `size` points around each site, a slice of the sites at a time."""
+    """Call `function` on the `size` points around each site, a slice of the sites at a time.
+
+    A large neighbourhood is represented by a few hundred of its points.
+    """
     width = chart.points.shape[1]
-    most = int(np.clip(2 * monomials(width), 128, 512))
+    cubic = size == cubic_size(chart)
+    most = size if cubic else int(np.clip(2 * monomials(width), 128, 512))
     search, count = chart.searcher(size, most), min(size, most)
 
     def visit(chunk: slice) -> T:
         return function(Neighbourhoods.of(chart, sites[chunk], search(sites[chunk])), chunk)
 
-    values = count * max(width, min(count, monomials(width)))
+    values = count * max(width, min(count, monomials(width, 2 + cubic)))
     return map_chunks(visit, len(sites), min(256, 400_000 // values))
 
 
-def quadratic_features(coordinates: np.ndarray) -> np.ndarray:
-    """`[stack, coordinate, point]` becomes `[stack, monomial, point]`, the linear ones first."""
+def polynomial_features(coordinates: np.ndarray, degree: int = 2) -> np.ndarray:
+    """`[stack, coordinate, point]` becomes `[stack, monomial, point]`, by rising degree."""
     stack, width, count = coordinates.shape
-    features = np.empty((stack, monomials(width), count))
+    features = np.empty((stack, monomials(width, degree), count), coordinates.dtype)
     features[:, :width] = coordinates
     start = width
-    for axis in range(width):
-        end = start + width - axis
-        np.multiply(coordinates[:, axis, None], coordinates[:, axis:], out=features[:, start:end])
-        start = end
+    for lower in range(1, degree):
+        last = start
+        for axis in range(width):
+            # The monomials of the lower degree in this axis and the later ones end their block.
+            factors = features[:, last - comb(width - axis + lower - 1, lower) : last]
+            end = start + factors.shape[1]
+            np.multiply(coordinates[:, axis, None], factors, out=features[:, start:end])
+            start = end
     return features
