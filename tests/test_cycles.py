@@ -1,4 +1,4 @@
-"""Each cycle drawn is a cycle, exists at its bar's birth, and is no boundary before its death."""
+"""Each cycle drawn is a cycle, appears early in its bar's life, and is no boundary before its death."""
 
 from collections import Counter
 from itertools import combinations, product
@@ -72,7 +72,8 @@ def check_cycles(sample, result, dies_on_time=True):
             for cell, value in chain.items():
                 total.update({face: value * sign for face, sign in boundary(cell).items()})
             assert not any(value % prime for value in total.values())
-            assert max(map(scales.get, chain)) <= birth * (1 + 1e-5)
+            latest = birth if degree == 2 else (birth + min(death, result.cutoff)) / 2
+            assert max(map(scales.get, chain)) <= latest * (1 + 1e-5)
             filled = scale_of_filling(chain, scales, prime)
             assert filled >= min(death, result.cutoff) * (1 - 1e-5)
             if dies_on_time and np.isfinite(death) and degree == 2:
@@ -127,11 +128,11 @@ def test_a_complex_too_large_at_the_death_is_traced_at_the_birth(monkeypatch):
 
 @pytest.mark.parametrize("complex", ["rips", "alpha"])
 def test_loops_on_a_torus_are_short(complex):
-    sample = Sample(example("torus", n=2000))
+    sample = Sample(example("torus", n=1000))
     result = run(sample, "barcode", {"max_degree": 1, "complex": complex})
     for index in range(2):
         ends = sample.cloud.points[detail(sample, "cycle", result, degree=1, index=index).edges]
-        assert 6 < np.linalg.norm(ends[:, 0] - ends[:, 1], axis=1).sum() < 14
+        assert 6 < np.linalg.norm(ends[:, 0] - ends[:, 1], axis=1).sum() < 9
 
 
 @pytest.mark.parametrize("complex", ["rips", "alpha"])

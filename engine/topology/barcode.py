@@ -15,6 +15,7 @@ from ..work import stage
 from .alpha import Alpha, spanned
 from .betti import Reading, Sampling, read_betti
 from .ellipsoids import Ellipsoids, tangents_at
+from .graph import longest_first
 from .landmarks import Landmarks, Spread, find_outliers
 from .rips import Rips
 
@@ -106,6 +107,7 @@ def barcode(context: Context, parameters: Parameters) -> Result:
             )
             found = filtration.bars(degree, primes, cutoff)
     with stage(0.95, 1, "Reading the bars"):
+        found = [[longest_first(bars, cutoff) for bars in each] for each in found]
         sampling = Sampling.of(vertices)
         readings = [read_betti(bars, cutoff, sampling) for bars in found]
     context.chose(max_degree=degree, complex=kind, max_distance=cutoff)

@@ -14,8 +14,9 @@ from ..results import Array, Result, Rows
 from ..spaces import CoordinateSpace, Space
 from .alpha import Alpha
 from .barcode import filtration_of
-from .chains import Chain, representative
+from .chains import representative
 from .graph import ROUNDING, Graph
+from .loops import Chain
 from .rips import Rips
 from .stored import declare_barcode
 
@@ -35,7 +36,8 @@ def cycle(context: Context, parameters: Parameters) -> Result:
 
     `rows` holds the component, or the vertices. A loop's `edges` or a surface's `triangles` are
     rows of the sample too, and with their `coefficients` they form a cycle over the bar's field.
-    It exists at the bar's birth, and is no boundary before its death.
+    It is no boundary before the bar's death. A surface exists at the bar's birth, and a loop
+    within the first half of its life.
     """
     result = context.need("barcode", **parameters.barcode or {})
     degree, index = parameters.degree, parameters.index
@@ -81,12 +83,16 @@ def _chain(
     # A bar born alone is known by its birth; among several, their deaths tell them apart.
     rivals = bars[together & (bars[:, 1] < death * (1 - ROUNDING)), 1]
     earliest = rivals.max(initial=birth)
-    for scale in (death, earliest) if np.isfinite(death) else (earliest,):
+    end = min(death, cutoff)
+    # At its birth a loop must often wander far to close; a little later it can hug its hole.
+    attempts = [(end, min(2 * birth, (birth + end) / 2)), (earliest, 0.0)]
+    for scale, latest in attempts[1:] if degree > 1 and np.isinf(death) else attempts:
         build = filtration.builder(degree + 1, min(scale * (1 + ROUNDING), cutoff), _MOST_SIMPLICES)
         if build:
             seen = np.where(bars <= scale * (1 + ROUNDING), bars, np.inf)
             twin = int(_equal(seen[:index], seen[index]).all(axis=1).sum())
-            return work.isolated(representative, build, degree, prime, tuple(seen[index]), twin)
+            bar, latest = tuple(seen[index]), max(latest, birth * (1 + ROUNDING))
+            return work.isolated(representative, build, degree, prime, bar, twin, latest)
     raise InputError(
         "The complex is too large at this bar's birth to trace its cycle. Use fewer landmarks."
     )

@@ -64,8 +64,9 @@ def pairs_within(space: Space, cutoff: float) -> tuple[np.ndarray, np.ndarray]:
     return np.concatenate(edges), np.concatenate(values)
 
 
-def longest_first(bars: np.ndarray) -> np.ndarray:
-    """Sorted by length and then birth, without the bars that only rounding has opened."""
+def longest_first(bars: np.ndarray, cutoff: float = np.inf) -> np.ndarray:
+    """Sorted by length within the cut-off, without the bars that only rounding has opened."""
     bars = np.reshape(bars, (-1, 2))
     bars = bars[bars[:, 1] > bars[:, 0] * (1 + ROUNDING)]
-    return bars[np.lexsort([bars[:, 0], bars[:, 0] - bars[:, 1]])]
+    births, deaths = bars.T
+    return bars[np.lexsort([births, -deaths, births - np.minimum(deaths, cutoff)])]

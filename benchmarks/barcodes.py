@@ -1,0 +1,75 @@
+"""Barcodes against ripser.py on every point, and under default settings."""
+
+import os
+from pathlib import Path
+
+import numpy as np
+from ripser import ripser
+from timing import print_table, timed
+
+import variscope
+from variscope.engine.topology.bottleneck import bottleneck
+
+
+def clouds():
+    random = np.random.default_rng(0)
+    for name, n, noise in [
+        ("circle", 300, 0.05),
+        ("sphere", 300, 0.05),
+        ("so3", 300, 0),
+        ("torus", 600, 0.05),
+        ("klein-bottle", 500, 0),
+        ("cyclooctane", 500, 0),
+        ("swiss-roll", 600, 0),
+    ]:
+        yield f"{name}, {n}", variscope.example(name, n=n, noise=noise).points
+    yield "Gaussian in R¹⁰, 400", random.normal(size=(400, 10))
+    yield "solid cube, 1000", random.random((1000, 3))
+
+
+def difference(ours, theirs):
+    """The bottleneck distance between the finite bars, in the worst degree."""
+    finite = [[bars[np.isfinite(bars[:, 1])] for bars in each] for each in (ours, theirs)]
+    return max(map(bottleneck, *finite))
+
+
+def against_ripser(degree):
+    ratios = []
+    for name, points in clouds():
+        settings = {"max_degree": degree, "complex": "rips", "landmarks": None}
+        ours, result = timed(lambda: variscope.barcode(points, **settings), budget=1)  # noqa: B023
+        peer, found = timed(lambda: ripser(points, maxdim=degree), budget=1)  # noqa: B023
+        ratios.append(peer / ours)
+        error = difference(result.bars, found["dgms"])
+        yield f"{name}, degree {degree}", "≥ 0.83×", ours, peer, peer / ours, error
+    mean = float(np.exp(np.log(ratios).mean()))
+    yield f"geometric mean, degree {degree}", "≥ 2×" if degree == 2 else "", "", "", mean, ""
+
+
+def under_defaults():
+    folder = os.environ.get("VARISCOPE_REFERENCE_DATA")
+    if folder:
+        ring = "published cyclo-octane", variscope.read(Path(folder) / "cyclooctane.csv")
+    else:
+        ring = "generated cyclo-octane", variscope.example("cyclooctane", n=6040)
+    for name, cloud, degree, target in [
+        (*ring, 2, "3 s"),
+        ("torus, 100,000", variscope.example("torus", n=100_000), "auto", "3 s"),
+        ("SO(3), 3000", variscope.example("so3", n=3000), 3, "5 s"),
+        ("torus, 1,000,000", variscope.example("torus", n=1_000_000), "auto", ""),
+    ]:
+        seconds, result = timed(lambda: variscope.barcode(cloud, degree), budget=3)  # noqa: B023
+        yield name, target, seconds, result.summary
+
+
+def main():
+    for name in "torus", "klein-bottle":
+        variscope.barcode(variscope.example(name, n=300))
+    header = "case", "target", "ours (s)", "ripser.py (s)", "speed-up", "largest difference"
+    for degree in 1, 2:
+        print_table(header, against_ripser(degree))
+    print_table(("default settings", "target", "ours (s)", "answer"), under_defaults())
+
+
+if __name__ == "__main__":
+    main()
