@@ -182,6 +182,14 @@ def test_auto_on_sparse_samples_of_high_dimension(rng):
     assert global_dimension(rng.normal(size=(500, 16)) @ rng.normal(size=(16, 40))).dimension == 16
 
 
+def test_a_skewed_shape_is_not_taken_to_fill_its_span(rng):
+    turns = rng.random((2500, 12))
+    spirals = np.roll(turns, 1, axis=1) * np.exp(2j * np.pi * turns)
+    result = global_dimension(np.hstack([spirals.real, spirals.imag]))
+    assert result.dimension == pytest.approx(12, abs=2)
+    assert global_dimension(rng.exponential(size=(1000, 15))).dimension == 15
+
+
 def test_intervals_allow_for_readings_that_fall_short(rng):
     points = np.pad(rng.random((1000, 15)), ((0, 0), (0, 30)))
     for method in "twonn", "mle", "correlation", "mst":

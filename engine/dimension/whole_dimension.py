@@ -24,7 +24,7 @@ _MOST_MONOMIALS = 500
 _CLEAR_GAP = 0.45
 _ZERO = 1e-6
 # Of the sample's reading to that of a box with the same extents.
-_FILLS, _NEARLY_FILLS = 0.88, 0.81
+_FILLS, _FILLS_IF_SKEWED, _NEARLY_FILLS = 0.88, 0.85, 0.81
 
 
 def whole_dimension(
@@ -121,10 +121,11 @@ def _against_box(
     repeats = min(8, 1 + 1000 // space.size)
     boxes = (Euclidean(random.random((space.size, rank)) * extents) for _ in range(repeats))
     ratio = reading / np.mean([_reading(box) for box in boxes])
-    if ratio < _NEARLY_FILLS:
+    is_skewed = not space.homogeneous and _is_skewed(flat)
+    if ratio < (_FILLS_IF_SKEWED if is_skewed else _NEARLY_FILLS):
         # It is coiled up in its span. That raises the reading about as much as sparsity lowers it.
         return min(max(1, round(reading)), rank)
-    if rank <= 4 or (not space.homogeneous and _is_skewed(flat)):
+    if rank <= 4 or is_skewed:
         return rank
     if ratio < _FILLS:
         readings = gaussian_reading(np.arange(1, rank + 1), min(5 / space.size, 0.5))
