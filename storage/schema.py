@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from sqlite_utils import Database, Migrations
@@ -142,5 +142,11 @@ def writing(db: Database, path: Path) -> Iterator[None]:
         migrations.apply(db)
         yield
         db.commit()
+    except sqlite3.Error:
+        db.rollback()
+        # After a failed write, SQLite puts the file back only when it is next read.
+        with suppress(sqlite3.Error):
+            db.table_names()
+        raise
     finally:
         db.rollback()

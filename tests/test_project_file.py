@@ -304,11 +304,13 @@ def test_full_disk(path, project):
         import resource
 
         file = ProjectFile(path)
-        larger = file.open().with_sample(sample(1, 50_000))
+        larger = file.open().with_sample(sample(1, 200_000))
+        before = path.read_bytes()
         resource.setrlimit(resource.RLIMIT_FSIZE, (500_000, resource.RLIM_INFINITY))
         for save in file.save, lambda work: save_as(work, path):
             with pytest.raises(InputError, match="full"):
                 save(larger)
+            assert path.read_bytes() == before
         with pytest.raises(InputError, match="Cannot write"), replacing(path) as temporary:
             temporary.write_bytes(bytes(10**6))
         assert_same(ProjectFile(path).open(), project)
