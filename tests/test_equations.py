@@ -167,6 +167,7 @@ def test_one_very_far_outlier():
         np.random.default_rng(0).normal(size=(1000, 4)),
         np.array(list(itertools.product(range(5), repeat=3))),
         np.array(list(itertools.product(range(4), range(15), range(15)))),
+        noisy(np.repeat(np.random.default_rng(0).normal(size=(8, 3)), 150, axis=0), 0.02),
         T,
         example("koch", n=1000),
         example("swiss-roll", n=1000),
@@ -174,19 +175,6 @@ def test_one_very_far_outlier():
         example("swiss-roll", n=1000, noise=0.2),
         np.c_[T, np.sin(np.pi * T)],
         np.c_[T, np.exp(T)],
-    ],
-    ids=[
-        "box",
-        "blob",
-        "lattice",
-        "slab",
-        "line",
-        "koch",
-        "roll",
-        "rounded-roll",
-        "noisy-roll",
-        "sine",
-        "exponential",
     ],
 )
 def test_no_equation_is_invented(points):

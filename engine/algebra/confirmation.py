@@ -16,7 +16,7 @@ FLOAT_NOISE = 1e-12
 # A gap this wide confirms an equation whatever its residuals look like.
 _DECISIVE_GAP = 1e6
 # How many times larger the next polynomial's misfit must be than the equations' can be.
-_MISFIT_GAP = 5.0
+_MISFIT_GAP = 4.0
 _CANDIDATES = 4
 
 
@@ -32,7 +32,7 @@ def confirmed(fit: Fit, previous: float, ceiling: float) -> int:
     noise = np.maximum(noise, fit.rows.rounding)
     gaps = np.minimum(np.r_[spectrum.distances[1:], 1], previous) / noise
     # A few held-out points can all fall near a false zero set by chance.
-    least = max(1.3, 10 ** (5 / fit.held.sum()))
+    least = max(1.2, 10 ** (5 / fit.held.sum()))
     (counts,) = np.nonzero((gaps >= least) & (noise <= ceiling))
     for place in sorted(counts[np.argsort(-gaps[counts])[:_CANDIDATES]], reverse=True):
         if _stands_apart(fit, place + 1, noise[place], gaps[place]):
@@ -45,10 +45,10 @@ def _stands_apart(fit: Fit, count: int, noise: float, gap: float) -> bool:
     degree = fit.spectrum.monomials.degree
     # Approximations improve by steps, and an equation must be far more than one more step.
     misses = np.sqrt(np.maximum((fit.spectrum.distances[count : count + 4] / noise) ** 2 - 1, 1e-9))
-    step = (misses[1:] / misses[:-1]).max(initial=1)
+    step = ((misses[1:] / misses[:1]) ** (1 / np.arange(1, len(misses)))).max(initial=1)
     # The steps widen as they shrink, and heavy noise hides much.
     closeness = 0.05 / (gap * noise) if degree > 2 or noise < FLOAT_NOISE else 0
-    needed = max(_MISFIT_GAP * step**2 if degree > 2 else _MISFIT_GAP - 1, closeness, 150 * noise)
+    needed = max(_MISFIT_GAP, 3 * step**2 * (degree > 2), closeness, 150 * noise)
     # A shallow arc is far nearer to a line than it is long, so no gap alone confirms a line.
     if gap >= _DECISIVE_GAP and degree > 1:
         return True

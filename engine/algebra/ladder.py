@@ -5,11 +5,12 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from ..work import progress
-from .confirmation import LARGEST_NOISE, confirmed, slices_a_lattice
+from .confirmation import FLOAT_NOISE, LARGEST_NOISE, confirmed, slices_a_lattice
 from .monomials import Monomials, count, up_to
 from .robust import Fit, Rows, held_out, robust_fit
 from .spans import consequences, pivots
 from .system import PolynomialSystem
+from .taubin import steepness, taubin
 
 # Noise past this share of the radius may be a solid's thickness, so the dimension must agree.
 _THIN = 0.04
@@ -81,10 +82,6 @@ class Ladder:
         return count(self.system.variables, degree, self.system.homogeneous)
 
     @property
-    def noise(self) -> float:
-        return max((rung.noise for rung in self.rungs), default=0.0)
-
-    @property
     def sure(self) -> bool:
         """Whether the local dimension is sure on most of the sample."""
         sizes = np.array([piece.rows.sum() for piece in self.pieces])
@@ -114,7 +111,7 @@ class Ladder:
         fit = robust_fit(monomials, columns, self.rows)
         progress(0)
         found = self._count(fit, len(columns))
-        rung = Rung(fit, _unbiased(fit, found), follow, len(columns))
+        rung = Rung(fit, _refined(fit, found), follow, len(columns))
         system, points = self._with(rung)
         dimensions = self._dimensions(system, points) if found else self.dimensions
         if found and self.tolerance is None and self._cuts_too_deep(rung, dimensions):
@@ -177,17 +174,32 @@ class Ladder:
         if main.sure and finer and rung.noise > _THIN / 2:
             return True
         below, degree = dimensions[0] < main.dimension, rung.monomials.degree
-        if below and (dimensions[0] == 0 or (main.sure and rung.noise > _THIN)):
+        # Enough polynomials pass through any few clusters.
+        widths = [self.rows.points[piece.rows].std(axis=0).max() for piece in self.pieces]
+        clusters = np.median(widths) < 3 * rung.noise
+        if below and (dimensions[0] == 0 or clusters or (main.sure and rung.noise > _THIN)):
             return True
         suspect = (below and degree > 1) or (main.sure and degree > 2)
         return suspect and slices_a_lattice(rung.fit, len(rung.polynomials))
 
 
-def _unbiased(fit: Fit, found: int) -> np.ndarray:
-    """Under noise σ in every direction, Taubin's fit tends to f − σ²Δf/2, and not to f."""
-    spectrum = fit.spectrum
-    polynomials = spectrum.polynomials[:found]
-    if fit.rows.homogeneous or spectrum.monomials.degree == 1:
+def _refined(fit: Fit, found: int) -> np.ndarray:
+    """The first polynomials, fitted again with every point counting by its distance."""
+    monomials, polynomials = fit.spectrum.monomials, fit.spectrum.polynomials[:found]
+    if not found or monomials.degree == 1 or fit.noise(found) < FLOAT_NOISE:
         return polynomials
-    drift = spectrum.monomials.laplacians(polynomials) * spectrum.distances[:found, None] ** 2 / 2
+    points = fit.rows.points[fit.fitted]
+    table = monomials.at(points)
+    # Weights taken at the noisy points themselves would bias the fit.
+    none = np.zeros(monomials.variables), np.eye(monomials.variables), 1.0
+    own = PolynomialSystem(monomials.exponents, polynomials, *none, noise=fit.noise(found))
+    feet = points - np.clip(own.newton_step(points), -0.3, 0.3)
+    table /= steepness(monomials, polynomials, monomials.at(feet))[:, None]
+    (columns,) = np.nonzero(polynomials.any(axis=0))
+    spectrum = taubin(monomials, columns, table, table[:1])
+    polynomials = spectrum.polynomials[:found]
+    if fit.rows.homogeneous:
+        return polynomials
+    # Under noise σ in every direction, Taubin's fit tends to f − σ²Δf/2, and not to f.
+    drift = monomials.laplacians(polynomials) * spectrum.distances[:found, None] ** 2 / 2
     return polynomials + drift * polynomials.any(axis=0)

@@ -96,11 +96,7 @@ class Rounding:
 
     def rational(self, scalings: list[list[Fraction]]) -> dict[int, Fraction] | None:
         """Terms that, times the factors of one scaling, are fractions too simple to be chance."""
-        # All terms first, since a weak term can be dropped at the cost of a wrong neighbour.
-        terms = next(filter(None, map(self._fractions, scalings)), None)
-        if terms is None:
-            self._prune()
-        return terms or next(filter(None, map(self._fractions, scalings)), None)
+        return next(filter(None, map(self._fractions, scalings)), None)
 
     def _fractions(self, factors: list[Fraction]) -> dict[int, Fraction] | None:
         common = 1
@@ -129,7 +125,8 @@ class Rounding:
         return terms if self._fits(self._support, values) else None
 
     def decimal(self) -> dict[int, Fraction]:
-        """Terms with no more digits than the sample fixes."""
+        """The needed terms, with no more digits than the sample fixes."""
+        self._prune()
 
         def snap(column: int, value: float, error: float) -> Fraction:
             texts = [f"{value:.{digits}e}" for digits in range(17)]
