@@ -18,7 +18,7 @@ def load(path: Path, options: ReadOptions, limit: int | None) -> Table:
         from pyarrow import parquet
     except ImportError as error:
         raise InputError(
-            'Parquet needs the library pyarrow. Install it with: pip install "variscope[parquet]"'
+            "Parquet needs the extra parquet. Install its library with: pip install pyarrow"
         ) from error
     with parquet.ParquetFile(path) as file:
         rows, width = file.metadata.num_rows, max(1, file.metadata.num_columns)
