@@ -68,7 +68,7 @@ def headline(found: list[Finding]) -> str:
 
 
 def is_cone(results: Mapping[str, Result]) -> bool:
-    return bool(getattr(results.get("local"), "cone", False))
+    return bool(getattr(results.get("dimension"), "cone", False))
 
 
 def _text(value: Any) -> str:

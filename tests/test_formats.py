@@ -226,7 +226,7 @@ def test_parquet(tmp_path, monkeypatch):
     np.testing.assert_array_equal(found.points, POINTS)
     assert list(found.labels) == ["class"]
     monkeypatch.setitem(sys.modules, "pyarrow", None)
-    with pytest.raises(InputError, match=r"variscope\[parquet\]"):
+    with pytest.raises(InputError, match="pip install pyarrow"):
         read(tmp_path / "a.parquet")
 
 

@@ -6,9 +6,10 @@ import numpy as np
 
 from ..analysis import Analysis, Context
 from ..parameters import declare_seed
-from ..results import Result, Table
+from ..results import Number, Result, Table
 from ..spaces import Space
 from ..work import stage
+from .cone import is_cone
 from .distinct import unequal_rows, without_near_repeats
 from .estimate import (
     Estimate,
@@ -38,6 +39,7 @@ def global_auto(context: Context, parameters: Parameters) -> Result:
     long range, with a dimension well clear of the whole numbers. Otherwise the automatic local
     dimension decides, and where the points are unsure their evidence is pooled. If the sample mixes
     dimensions, `mixture` lists them, `dimension` is the highest and the interval spans them all.
+    `cone` says whether the sample looks like a cone over the origin, which suits projective space.
     """
     random = np.random.default_rng(parameters.seed)
     with stage(0, 0.8):
@@ -77,7 +79,11 @@ def global_auto(context: Context, parameters: Parameters) -> Result:
         measured=np.exp(scaling.log_masses),
         fit=np.exp(law.line),
     )
-    return conclude(context, estimate, summary, mixture=Table(mixture, "Mixture"), **plot)
+    with stage(1, 1):
+        cone = Number(is_cone(context.space, local), "Is a cone")
+    return conclude(
+        context, estimate, summary, mixture=Table(mixture, "Mixture"), cone=cone, **plot
+    )
 
 
 def _points_to_read(

@@ -39,7 +39,7 @@ class FindingsPanel(Panel):
         parts = [f"<b>{_unbroken(headline(found))}</b>"]
         if sample and not sample.projective and is_cone(results):
             parts.append(
-                "<div>The sample is a cone, so its rows may stand for lines. "
+                "<div>The sample looks like a cone, so its rows may stand for lines. "
                 "<a href='projective'>Try projective space.</a></div>"
             )
         rows = "".join(map(_lines, found))
