@@ -3,7 +3,8 @@
 import numpy as np
 
 from ..neighbours import Index
-from .chart import RESOLUTION, Chart
+from .chart import Chart
+from .gaps import on_grid
 from .neighbour_graph import Graph
 from .readings import Readings
 from .thickness import cubic_size, map_neighbourhoods
@@ -15,10 +16,9 @@ _CUBIC_GAP = 1.4
 def try_cubics(readings: Readings, graph: Graph, sites: np.ndarray, full: int) -> Readings:
     """Where a part seems to fill the space, see whether it lies on cubics after all."""
     size = cubic_size(graph.chart)
-    # Three layers of a lattice lie on a cubic.
-    generic = (np.diff(graph.distances[sites]) > RESOLUTION * graph.reach[sites, None]).all(axis=1)
     filled = readings.dimension >= full
-    if size is None or np.mean(filled & generic) < 0.5:
+    # Three layers of a lattice lie on a cubic.
+    if size is None or np.mean(filled & ~on_grid(graph.distances[sites])) < 0.5:
         return readings
     probes = sites[filled][:_VOTERS]
     thickness = map_neighbourhoods(lambda near, _: near.curved()[0], graph.chart, probes, size)

@@ -105,8 +105,15 @@ def _median(stack: np.ndarray) -> np.ndarray:
     return layers[(len(layers) - 1) // 2]
 
 
+def on_grid(distances: np.ndarray) -> np.ndarray:
+    """Whether each site's nearest distance is that of four other sites too."""
+    nearest = np.sort(distances[:, 0])
+    low, high = (np.searchsorted(nearest, distances[:, 0] * (1 + s * RESOLUTION)) for s in (-1, 1))
+    return high - low >= 5
+
+
 def _lattice(distances: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The step of the grid where distances tie, and the error of rounding to it; otherwise 0.
+    """The longest step of the grid at each site, and the error of rounding to it; otherwise 0.
 
     Points count as rounded where all squared distances are small multiples of one square.
     """
@@ -117,4 +124,4 @@ def _lattice(distances: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     multiples = squares / quantum
     rounded = (np.abs(multiples - np.round(multiples)) < 1e-3).all(axis=1) & tied.any(axis=1)
     error = np.sqrt(quantum[:, 0] / 12) * distances[:, 0]
-    return tied[:, :4].any(axis=1) * distances[:, 0], rounded * error
+    return on_grid(distances) * distances[:, :8].max(axis=1), rounded * error

@@ -26,7 +26,9 @@ class Graph:
         with stage(0.9, 1):
             usual = self.gather(self.reach, lambda _, near: np.sort(near)[:, near.shape[1] // 4])
         self.isolation = self.reach / usual
-        self.part = components(self.links)
+        # Every third link, from the longest down, connects as well as all of them.
+        self.bridges = self.links[:, ::-3]
+        self.part = components(self.bridges)
         self.part_sizes = np.bincount(self.part)[self.part].clip(max=chart.size)
 
     def gather(
@@ -49,3 +51,12 @@ class Graph:
         count = min(most, int(allowed.sum()))
         sites = turns.argpartition(count - 1)[:count]
         return sites[turns[sites].argsort()]
+
+    def add_sites(self, sites: np.ndarray, missed: np.ndarray) -> np.ndarray:
+        """`sites`, with more spread among them where `missed` points lie dense and together."""
+        rows = np.flatnonzero(missed & (self.reach < 4 * np.median(self.reach[sites])))
+        rows = np.setdiff1d(rows[missed[self.links[rows]].mean(axis=1) > 0.8], sites)
+        if len(rows) < 2 * _NEIGHBOURS:
+            return sites
+        rows = rows[self.chart.lots[rows].argsort()[: len(sites) // 8]]
+        return np.insert(sites, np.arange(len(rows)) * 4, rows)

@@ -11,7 +11,7 @@ _SMALLEST_PIECE = 12
 def find_haze(patches: Patches, solid: np.ndarray, graph: Graph, sites: np.ndarray) -> np.ndarray:
     """Which sites are scattered background: thick, sparse, few, and all around the others."""
     points, reach = graph.chart.points[sites], graph.reach[sites]
-    thick = solid | ((patches.noise > 3 * np.median(patches.noise)) & patches.blurred)
+    thick = solid | ((patches.noise > 2.5 * np.median(patches.noise)) & patches.blurred)
     if thick.mean() > 0.3:
         return np.zeros_like(solid)
     usual = np.median(reach[~thick])

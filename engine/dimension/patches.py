@@ -177,5 +177,5 @@ def _compare(
                 owner[point], best = patch, density
             # Twice the usual distance and two deviations more, plus room for the patch to bend.
             room = (2 * (width - d) ** 0.5 + 2) * residual[patch]
-            room += bend[patch] * (d / 2) * min(max(along / d, 1.0), 4.0)
+            room += bend[patch] * max(d / 2, 1.0) * min(max(along / d, 1.0), 12.0)
             misfit[point] = min(misfit[point], max(across / room, along**0.5 / (2 * d**0.5 + 6)))

@@ -47,11 +47,10 @@ def read_gaps(gaps: Gaps, part_sizes: np.ndarray) -> Readings:
 
     # A lower dimension must beat the gaps above it as they stood when it first became clear.
     above = np.zeros_like(so_far)
-    standing = np.minimum(so_far, DECISIVE + bent)
+    standing = np.clip(so_far, (so_far > 0) * _solid_claim(1), DECISIVE + bent)
     above[..., :-1] = np.maximum.accumulate(standing[..., :0:-1], axis=2)[..., ::-1]
     rivals = np.take_along_axis(above, (clear > 0).argmax(axis=1)[:, None], axis=1)[:, 0]
-    # Many thin directions are surely noise; a single one may be a short side.
-    lead = best - np.maximum(rivals, 0.5 + 1.2 / np.sqrt(np.maximum(rank[:, None] - d, 1)))
+    lead = best - np.maximum(rivals, _solid_claim(np.maximum(rank[:, None] - d, 1)))
     solid = (lead <= 0).all(axis=1)
     dimension = np.where(solid, rank, (lead > 0).argmax(axis=1) + 1)
 
@@ -65,6 +64,11 @@ def read_gaps(gaps: Gaps, part_sizes: np.ndarray) -> Readings:
     nearest_miss = np.where(d < dimension[:, None], missed, np.inf).min(axis=1)
     margin = np.minimum(nearest_miss, np.where(solid, 1, lead[each, dimension - 1]))
     return Readings(dimension, gaps.sizes[step], margin, solid)
+
+
+def _solid_claim(thin_directions: np.ndarray | int) -> np.ndarray:
+    """The gap to beat: many thin directions are surely noise, but one may be a short side."""
+    return 0.5 + 1.2 / np.sqrt(thin_directions)
 
 
 def _within_part(gaps: Gaps, part_sizes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..work import stage
+from ..work import progress, stage
 from .chart import Chart, components
 from .consensus import try_cubics, vote
 from .gaps import ladder, measure_gaps
@@ -27,18 +27,58 @@ class Survey:
     piece: np.ndarray
 
 
+@dataclass(frozen=True)
+class _Cover:
+    """A patch at each site with its `certainty`, and each point's `owner` patch and `misfit`."""
+
+    sites: np.ndarray
+    dimension: np.ndarray
+    certainty: np.ndarray
+    patches: Patches
+    owner: np.ndarray
+    misfit: np.ndarray
+
+
 def survey(chart: Chart, ambient: int, least_sites: int = 1000) -> Survey:
     """Read the dimension at some sites, fit a patch at each, and give every point to a patch."""
-    with stage(0, 0.4, "Finding neighbours"):
+    with stage(0, 0.35, "Finding neighbours"):
         graph = Graph(chart)
-    sites = graph.choose_sites(least_sites + len(chart.points) // 500)
-    part_sizes, full = graph.part_sizes[sites], min(chart.span, ambient)
-    with stage(0.4, 0.75, "Comparing scales"):
+    sites = graph.choose_sites(least_sites + len(chart.points) // 1000)
+    with stage(0.35, 0.8):
+        cover = _cover(graph, sites, ambient)
+    with stage(0.8, 0.95):
+        more = graph.add_sites(sites, cover.misfit >= 1)
+        if len(more) > len(sites):
+            cover = _cover(graph, more, ambient)
+    owner, misfit, patches = cover.owner, cover.misfit, cover.patches
+    with stage(0.95, 0.98, "Joining pieces"):
+        stray = find_strays(graph, patches, cover.sites, owner, misfit)
+        # A link to its site closes the chance gaps of a long curve, and one to −u joins u to it.
+        twins = np.roll(np.arange(len(owner)), chart.size)
+        anchors = np.where(misfit < 1, cover.sites[owner], twins)
+        links = np.concatenate([graph.bridges, np.c_[anchors, twins]], axis=1, dtype=np.int32)
+        progress(0.5)
+        piece = components(links, cover.dimension[owner] * ~stray)
+        absorb_crumbs(piece, owner, stray, graph.links)
+    with stage(0.98, 1):
+        found = cover.dimension[owner] * ~stray
+        alike = graph.gather(found, lambda own, near: (near == own).mean(axis=1))
+    confidence = cover.certainty[owner] * (1 + alike) / 2 / misfit.clip(1, 4) * ~stray
+    noise = patches.noise * (cover.dimension < min(chart.span, ambient))
+    return Survey(found, confidence, patches.radii[owner], noise[owner], patches.size[owner], piece)
+
+
+def _cover(graph: Graph, sites: np.ndarray, ambient: int) -> _Cover:
+    chart, part_sizes = graph.chart, graph.part_sizes[sites]
+    full = min(chart.span, ambient)
+    with stage(0, 0.6, "Comparing scales"):
         readings = read_gaps(measure_gaps(chart, sites, graph.distances[sites]), part_sizes)
-        readings = try_cubics(readings, graph, sites, full)
-        readings, agreement = vote(readings, graph, sites)
-        dimension = np.minimum(readings.dimension, ambient)
-    with stage(0.75, 0.85, "Fitting patches"):
+    with stage(0.6, 0.65):
+        readings, agreement = vote(try_cubics(readings, graph, sites, full), graph, sites)
+    dimension = np.minimum(readings.dimension, ambient)
+    certainty = agreement * (1 - 0.6 * np.exp(-2 * readings.margin))
+    certainty /= 1 + (_points_needed(dimension, dimension >= full) / part_sizes) ** 2
+    with stage(0.65, 0.75, "Fitting patches"):
         # Where sites are far apart, the patches must be larger to cover the points between.
         sizes = ladder(chart.size)
         covering = sizes[np.searchsorted(sizes[:-1], 3 * len(chart.points) / len(sites))]
@@ -46,23 +86,9 @@ def survey(chart: Chart, ambient: int, least_sites: int = 1000) -> Survey:
         patches = Patches.fit(chart, sites, dimension, size)
         _, misfit = patches.likeliest(chart.points[sites], np.arange(len(sites))[:, None])
         usable = (misfit < 1) & ~find_haze(patches, readings.solid, graph, sites)
-    with stage(0.85, 0.95, "Assigning points"):
+    with stage(0.75, 1, "Assigning points"):
         owner, misfit = patches.assign(chart, sites, np.flatnonzero(usable | ~usable.any()))
-    with stage(0.95, 1, "Joining pieces"):
-        stray = find_strays(graph, patches, sites, owner, misfit)
-        # A link to its site closes the chance gaps of a long curve, and one to −u joins u to it.
-        twins = np.roll(np.arange(len(owner)), chart.size)
-        anchors = np.where(misfit < 1, sites[owner], twins)
-        links = np.concatenate([graph.links, np.c_[anchors, twins]], axis=1, dtype=np.int32)
-        piece = components(links, dimension[owner] * ~stray)
-        absorb_crumbs(piece, owner, stray, graph.links)
-        found = dimension[owner] * ~stray
-        alike = graph.gather(found, lambda own, near: (near == own).mean(axis=1))
-    certainty = agreement * (1 - 0.6 * np.exp(-2 * readings.margin))
-    certainty /= 1 + (_points_needed(dimension, dimension >= full) / part_sizes) ** 2
-    confidence = certainty[owner] * (1 + alike) / 2 / misfit.clip(1, 4) * ~stray
-    noise = patches.noise * (dimension < full)
-    return Survey(found, confidence, patches.radii[owner], noise[owner], size[owner], piece)
+    return _Cover(sites, dimension, certainty, patches, owner, misfit)
 
 
 def _points_needed(dimension: np.ndarray, fills_space: np.ndarray) -> np.ndarray:
