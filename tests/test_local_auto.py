@@ -60,6 +60,7 @@ SHAPES = {
     "helix": (1, lambda r: helix(r, 2500)),
     "roll": (2, lambda r: roll(r, 2000)),
     "ball": (3, lambda r: sphere(r, 4, 800)[:, :3]),
+    "solid piled against its faces": (3, lambda r: r.random((2000, 3)) ** 1.7),
     "stretched box": (4, lambda r: embed(r, r.random((1000, 4)) * [8, 4, 2, 1], 9, 0.01)),
     "Gaussian blobs": (4, lambda r: blobs(r, 1500)),
     "six circles": (6, lambda r: embed(r, circles(r, 6, 1500), 14, 0.01)),

@@ -49,7 +49,7 @@ class Chart:
 
     def _project(self, given: np.ndarray, near: float) -> None:
         columns = given.shape[1]
-        some = given[self.sources[:: 1 + len(self.sources) * columns // 2_000_000]]
+        some = given[self.sources[:: 1 + len(self.sources) // max(1500, 2_000_000 // columns)]]
         centre = np.zeros(columns)
         if not self.mirrored:
             lengths = np.linalg.norm(some - np.median(some, axis=0), axis=1)

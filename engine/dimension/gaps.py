@@ -30,7 +30,7 @@ class Gaps:
     """`flat[site, size, d - 1]` is the log ratio of the d-th thickness to the next.
 
     `curved` is the same once curvature is removed. `ranks[site, size]` counts the directions
-    with any thickness at all. `kurtosis[site, size, j]` is along the principal axis j, from 0.
+    with any thickness at all. `kurtosis` and the absolute `skew` are along each principal axis.
     """
 
     sizes: np.ndarray
@@ -39,6 +39,7 @@ class Gaps:
     ranks: np.ndarray
     radii: np.ndarray
     kurtosis: np.ndarray
+    skew: np.ndarray
 
 
 def measure_gaps(chart: Chart, sites: np.ndarray, distances: np.ndarray) -> Gaps:
@@ -62,20 +63,20 @@ def measure_gaps(chart: Chart, sites: np.ndarray, distances: np.ndarray) -> Gaps
         unlike = np.einsum("ijk,ijk->ij", differences, differences)
         pool = np.take_along_axis(near, unlike.argsort(kind="stable")[:, :_POOLED_SITES], axis=1)
         tables.append(_median(table[pool.T]))
-        flat, curved, _ = tables[-1].swapaxes(0, 1)
+        flat, curved, *_ = tables[-1].swapaxes(0, 1)
         traits[:, :-1] = np.maximum(traits[:, :-1], np.minimum(flat[:, :-1], DECISIVE))
         if step > 1:
             # A site whose pool is mostly of another part has outgrown its own.
             curved[np.sum(unlike < _UNLIKE, axis=1) <= pool.shape[1] // 2, -1] = np.inf
-    flat, curved, kurtosis = np.stack(tables, axis=2).swapaxes(0, 1)
+    flat, curved, kurtosis, skew = np.stack(tables, axis=2).swapaxes(0, 1)
     ranks, radii = flat[..., -1].astype(int), curved[..., -1]
-    return Gaps(sizes, flat[..., :-1], curved[..., :-1], ranks, radii, kurtosis)
+    return Gaps(sizes, flat[..., :-1], curved[..., :-1], ranks, radii, kurtosis, skew)
 
 
 def _measure(near: Neighbourhoods, spacing: np.ndarray, rounding: np.ndarray) -> np.ndarray:
-    """Three rows a site: flat gaps then the rank, curved gaps then the radius, and kurtosis."""
+    """Rows for each site: flat gaps then the rank, curved gaps then the radius, kurtosis, skew."""
     sites, count, width = near.centred.shape
-    table = np.zeros((sites, 3, width + 1), np.float32)
+    table = np.zeros((sites, 4, width + 1), np.float32)
     logs = np.log(np.maximum(near.spreads, rounding))
     flat = -np.diff(logs)[:, : max(1, int(count / 2.5))]
     table[:, 0, : flat.shape[1]] = flat
@@ -91,8 +92,10 @@ def _measure(near: Neighbourhoods, spacing: np.ndarray, rounding: np.ndarray) ->
         table[:, 1, :fitted] = curved * (near.radii[:, None] > 2.1 * spacing)
     table[:, 1, -1] = near.radii
     shown = slice(flat.shape[1] + 1)
-    squares = (near.axes[:, shown] / near.spreads[:, shown, None] @ near.centred.mT) ** 2
-    table[:, 2, : squares.shape[1]] = np.einsum("ijk,ijk->ij", squares, squares) / count
+    scores = near.axes[:, shown] / near.spreads[:, shown, None] @ near.centred.mT
+    squares = scores**2
+    for row, other in (2, squares), (3, scores):
+        table[:, row, : scores.shape[1]] = np.abs(np.einsum("ijk,ijk->ij", squares, other)) / count
     return table
 
 

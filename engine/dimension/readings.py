@@ -93,8 +93,11 @@ def _clear(gaps: Gaps, counted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The flat and the curved gaps, with 0 for those that a solid could show as well.
 
     Chance opens gaps of order 1/√k. The rim of a solid ball opens a curved one, once in view.
+    Points that pile up against an edge open a modest one, and are lopsided across it.
     """
     sizes, d = gaps.sizes[:, None], np.arange(1, counted.shape[2] + 1)
+    piled = (gaps.skew[..., 1:] > 0.6) & (np.maximum(gaps.flat, gaps.curved) < 1.5) & (d <= 3)
+    counted = counted & ~piled
     chance = 1 / np.sqrt(np.minimum(sizes, _STEADY_SIZE))
     least = 0.62 + 1.6 * chance
     rim = np.where(sizes > 40, np.maximum(0.55, 1.05 - 0.03 * d) + 1.2 * chance, least + 0.05)
