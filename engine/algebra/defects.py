@@ -14,9 +14,9 @@ from ..work import stage
 from .patches import (
     fit_cones,
     fit_forks,
+    gaps,
     graph_misfit,
     in_chunks,
-    nearest_to,
     principal_patches,
     squares,
     unit,
@@ -70,7 +70,7 @@ def find_defects(
             looks.append((rows, np.full(len(rows), level), *_look(thinned, rows, dimension)))
         if np.median(looks[0][3]) < 0.5 / _COARSE:
             break
-    row, level_of, radius, misfit, ends = map(np.concatenate, zip(*looks, strict=True))
+    row, level_of, radius, misfit, beyond = map(np.concatenate, zip(*looks, strict=True))
 
     noise = _noise(row, radius * misfit, misfit < _THIN, piece[row], size)
     floor = noise / radius
@@ -94,11 +94,11 @@ def find_defects(
     excess = np.sqrt(np.maximum(misfit[useful] ** 2 - (1.3 * floor[useful]) ** 2, 0))
     np.maximum.at(roughness, row[useful], excess)
     # A larger patch than the noise calls for would take a fold for an edge.
-    rim = ends & own[row] & clear & ~rough & ((level_of == 0) | (floor > 1 / (3 * _CLEAR)))
-    folds = row[rough & (floor > 1 / (4 * _CLEAR))]
-    if len(folds):
-        gaps = nearest_to(space.subset(folds), space.coordinates[row[rim]], 1)[1]
-        rim[rim] = gaps[:, 0] > 2 * radius[rim]
+    rim = (beyond < 0.02) & own[row] & clear & ((level_of == 0) | (floor > 1 / (3 * _CLEAR)))
+    folds = row[rough & ((level_of == 0) | (floor > 1 / (4 * _CLEAR)))]
+    rim[rim] = gaps(space, row[rim], folds) > 2 * radius[rim]
+    # The sample ends outright at only a few points. Those that nearly do fill in between them.
+    rim[rim] = gaps(space, row[rim], row[rim & (beyond == 0)]) < 3 * radius[rim]
     return Defects(
         _seconded(space, joined(locus)),
         Marks(space.coordinates[row[rim]], radius[rim]),
@@ -123,27 +123,35 @@ def _noise(
 
 
 def _look(space: CoordinateSpace, centres: np.ndarray, dimension: int) -> list[np.ndarray]:
-    """The radius and misfit of each centre's patch, and whether the sample ends at it."""
+    """The radius and misfit of each centre's patch, and the share of the sample beyond it."""
     size = patch_size(dimension)
     wide = min(size + 30, space.size)
 
     def look(chunk: slice) -> tuple[np.ndarray, ...]:
         offsets = space.offsets(centres[chunk], space.around(centres[chunk], wide).indices)
         patches = principal_patches(offsets[:, :size], dimension)
-        return patches.radius, graph_misfit(patches, dimension)[0], _ends(offsets, patches.axes)
+        beyond = _share_beyond(offsets, patches.axes, 0.35)
+        if len(ends := np.flatnonzero(beyond == 0)):
+            # A thin scatter farther out means that the density drops, and the shape goes on.
+            rows = centres[chunk][ends]
+            offsets = space.offsets(rows, space.around(rows, min(4 * wide, space.size)).indices)
+            scatter = _share_beyond(offsets, patches.axes[ends], 0.7)
+            beyond[ends] = scatter * (scatter < 0.1)
+        return patches.radius, graph_misfit(patches, dimension)[0], beyond
 
     return in_chunks(look, len(centres), wide * (space.coordinates.shape[1] + size))
 
 
-def _ends(offsets: np.ndarray, tangents: np.ndarray) -> np.ndarray:
-    """Whether the neighbours on a point's own sheet leave half of its tangent space empty."""
+def _share_beyond(offsets: np.ndarray, tangents: np.ndarray, cosine: float) -> np.ndarray:
+    """The share of the neighbours on a point's own sheet that lie opposite to most of them."""
     directions = unit(offsets) @ tangents.mT
     on_sheet = squares(directions) > 0.6
     # The patch itself is one sheet, however it bends.
     on_sheet[:, : patch_size(tangents.shape[1])] = True
     inward = unit((directions * on_sheet[:, :, None]).sum(axis=1))
-    behind = (directions @ inward[:, :, None])[:, :, 0] < -0.1
-    return ~(behind & on_sheet).any(axis=1) & (on_sheet.sum(axis=1) >= 30)
+    beyond = on_sheet & ((directions @ inward[:, :, None])[:, :, 0] < -cosine)
+    counts = on_sheet.sum(axis=1)
+    return np.where(counts >= 30, beyond.sum(axis=1) / counts, 1)
 
 
 class _Verdict(NamedTuple):

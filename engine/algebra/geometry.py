@@ -13,8 +13,8 @@ from .reach import least_radius
 from .strata import Strata, stratify
 from .volume import measure
 
-# Noise, as a share of the sample's size, of floating-point data and of rounded data.
-_EXACT, _PRECISE = 1e-10, 1e-4
+# As shares of the sample's size: the noise of rounded data, and a suspiciously small reach.
+_PRECISE, _TIGHT = 1e-4, 0.005
 _MEASURES = {1: "length", 2: "area"}
 
 
@@ -22,7 +22,7 @@ _MEASURES = {1: "length", 2: "area"}
 class Parameters:
     degree_time: float = declare(
         Real(
-            1.0,
+            3.0,
             "Seconds allowed for the degree, counted as work so that results repeat.",
             above=0,
             high=3600,
@@ -84,16 +84,17 @@ def _reach(context: Context, strata: Strata, random: np.random.Generator) -> dic
     if strata.measurable:
         radius, pair = least_radius(strata, random)
         noise = np.inf if strata.system is None else strata.system.noise
+        unresolved = radius <= noise < np.inf
+        if unresolved and noise < _PRECISE:
+            radius = 0
         # Noise ε can open a crossing into two sheets about √ε apart, and can put points on a
         # component of the zero set that crosses theirs. Then the sample itself decides.
-        if radius < 3 * np.sqrt(noise) and noise > (_PRECISE if radius < noise else _EXACT):
+        elif radius < max(3 * np.sqrt(noise), _TIGHT):
             singular = context.need("singular").singular_points
-            if singular:
+            if singular or (unresolved and singular is None):
                 radius = 0
-            elif singular == 0 and radius < noise < np.inf:
+            elif unresolved:
                 radius, pair = least_radius(replace(strata, system=None), random)
-        elif radius < noise < np.inf:
-            radius = 0
         if radius == 0:
             context.note("The reach is 0 because the shape has singular points.")
         reach = float(np.arctan(radius) if strata.space.homogeneous else radius * strata.scale)

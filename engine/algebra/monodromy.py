@@ -13,8 +13,10 @@ import numpy as np
 from ..work import progress
 from .tracking import Tracker
 
-#: The work that an ordinary two-core machine does in a second.
-WORK_PER_SECOND = 1_200_000_000
+# The work that an ordinary two-core machine does in a second.
+_WORK_PER_SECOND = 2_000_000_000
+# The share of the time spent on a lower bound, once the whole degree is out of reach.
+_HOPELESS = 0.15
 _SAME = 1e-6
 # An end that misses some equation by more than this is no point of a variety.
 _INCONSISTENT = 0.02
@@ -34,20 +36,14 @@ class Budget:
     """Seconds, counted as work so that results repeat. The clock is only a backstop."""
 
     def __init__(self, tracker: Tracker, seconds: float) -> None:
-        self._tracker, self._seconds = tracker, seconds
-        self._limit = tracker.work + seconds * WORK_PER_SECOND
-        self._deadline = np.inf
+        self._tracker, self._work = tracker, seconds * _WORK_PER_SECOND
+        self._deadline = time.monotonic() + 5 + 10 * seconds
 
-    def paths(self) -> int:
-        """How many more paths there is time for."""
-        left = self._limit - self._tracker.work
-        # The clock starts after the first paths, which may have had to compile the tracker.
-        if self._tracker.work:
-            self._deadline = min(self._deadline, time.monotonic() + 5 + 10 * self._seconds)
-        progress(min(1, 1 - left / (self._seconds * WORK_PER_SECOND)))
-        return (
-            0 if time.monotonic() > self._deadline else int(max(left, 0) / self._tracker.path_work)
-        )
+    def paths(self, share: float = 1) -> int:
+        """How many more paths there is time for, within this share of it."""
+        progress(min(1, self._tracker.work / self._work))
+        left = max(share * self._work - self._tracker.work, 0)
+        return int(left / self._tracker.path_work) if time.monotonic() < self._deadline else 0
 
 
 class WitnessSet:
@@ -74,10 +70,15 @@ class WitnessSet:
 
     def complete(self, budget: Budget) -> None:
         """Loop until every orbit is whole, or the time is up, or loops have long found nothing."""
-        fruitless = 0
-        while not self.whole.all() and fruitless < _FRUITLESS_LOOPS and (paths := budget.paths()):
-            known = len(self.points)
-            self._loop(self._random.permutation(np.flatnonzero(~self.whole))[: paths // 2 + 1])
+        fruitless, expected = 0, 0.0
+        while not self.whole.all() and fruitless < _FRUITLESS_LOOPS:
+            known, paths = len(self.points), budget.paths()
+            if not (paths := paths if 4 * expected < paths else budget.paths(_HOPELESS)):
+                break
+            chosen = self._random.permutation(np.flatnonzero(~self.whole))[: paths // 2 + 1]
+            met_again = self._loop(chosen)
+            # As in counting fish: the more known points come up again, the fewer there are.
+            expected = known * (len(self.points) - known) / (met_again + 1)
             fruitless = fruitless + 1 if len(self.points) == known else 0
             if fruitless and budget.paths() >= np.count_nonzero(~self.whole):
                 self._test_traces(together=fruitless > _FRUITLESS_LOOPS // 2)
@@ -101,8 +102,12 @@ class WitnessSet:
             self.points = np.vstack([self.points, ends[place]])
         return indices
 
-    def _loop(self, chosen: np.ndarray) -> None:
-        """Out to another slice, and back by another way: a phase changes the way, not the slice."""
+    def _loop(self, chosen: np.ndarray) -> int:
+        """Out to another slice, and back by another way: a phase changes the way, not the slice.
+
+        Returns how many points came back as a different one that was already known.
+        """
+        known = len(self.points)
         away = self._general(*self._slice.shape)
         ends, errors = self._tracker.move(self.points[chosen], self._slice, away)
         arrived = errors < _INCONSISTENT
@@ -112,6 +117,7 @@ class WitnessSet:
             # A path into a whole orbit from outside it must have jumped.
             if second >= 0 and not self.whole[second]:
                 self.orbit[self.orbit == self.orbit[second]] = self.orbit[first]
+        return np.count_nonzero((found >= 0) & (found < known) & (found != chosen[arrived]))
 
     def _test_traces(self, together: bool) -> None:
         """Mark the orbits that pass. If `together`, those that pass only jointly become one."""
@@ -160,11 +166,12 @@ def find_components(
     All those that are not certain count as one. None means that the equations are too
     inconsistent to define a variety.
     """
-    budget = Budget(tracker, seconds)
     witnesses = WitnessSet(tracker, dimension, np.clip(100 * noise, 1e-8, 1e-4), random)
     homes = witnesses.admit(tracker.lift(sample[starts]))
     if witnesses.inconsistency > _INCONSISTENT / 2:
         return None
+    # The clock starts after the first paths, which may have had to compile the tracker.
+    budget = Budget(tracker, seconds)
     witnesses.complete(budget)
     if witnesses.whole.all() and len(set(witnesses.orbit)) > 1 and (paths := budget.paths()):
         homes = witnesses.admit(tracker.lift(sample[: min(paths, _SORTED_POINTS)]))

@@ -58,6 +58,14 @@ def nearest_to(space: CoordinateSpace, places: np.ndarray, count: int) -> list[n
     )
 
 
+def gaps(space: CoordinateSpace, these: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """The distance from each of some points to the nearest of others, as rows or as masks."""
+    places, targets = space.coordinates[these], space.coordinates[others]
+    if not len(targets):
+        return np.full(len(places), np.inf)
+    return nearest_to(space.subset(others), places, 1)[1][:, 0]
+
+
 def squares(vectors: np.ndarray) -> np.ndarray:
     return np.einsum("...i,...i", vectors, vectors)
 
@@ -146,10 +154,10 @@ def fit_forks(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     No quadric holds three branches of a curve. The points are in order of distance.
     """
     each = np.arange(len(points))
-    tips, gaps = [], squares(points)
+    tips, apart = [], squares(points)
     for _ in range(3):
-        tips.append(points[each, gaps.argmax(axis=1)])
-        gaps = np.min([squares(points - tip[:, None]) for tip in tips], axis=0)
+        tips.append(points[each, apart.argmax(axis=1)])
+        apart = np.min([squares(points - tip[:, None]) for tip in tips], axis=0)
     hubs = points[:, np.linspace(0, points.shape[1] // 2, 10).astype(int)]
     spokes = points[:, None] - hubs[:, :, None]
     rays = np.stack(tips, axis=1)[:, None] - hubs[:, :, None]

@@ -37,9 +37,11 @@ def least_radius(strata: Strata, random: np.random.Generator) -> tuple[float, np
         return radius, np.zeros(0, int)
     pair = np.array([starts[best] + origin, target])
     if strata.system is not None:
-        owners = np.searchsorted(starts, pair, "right") - 1
-        ends = [sheets[k].part(pair[[end]] - starts[k]) for end, k in enumerate(owners)]
-        spacing = type(strata.space)(places).nearest(3, pair).distances.max()
+        ends, spacing = [], 0.0
+        for end, owner in zip(pair, np.searchsorted(starts, pair, "right") - 1, strict=True):
+            sheet, row = sheets[owner], np.array([end - starts[owner]])
+            ends.append(sheet.part(row))
+            spacing = max(spacing, type(strata.space)(sheet.places).nearest(4, row).distances.max())
         radius = min(radius, _refine(strata.system, ends, spacing, random))
     return radius, np.concatenate([strata.measured(d) for d in strata.sheets])[pair]
 

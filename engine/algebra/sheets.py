@@ -11,7 +11,7 @@ from .patches import in_chunks, inverse_gram, nearest_to, powers, principal_patc
 from .system import PolynomialSystem
 
 _ROUNDING = 1e-12
-_LARGEST_PATCH = 800
+_LARGEST_PATCH, _PATCH_VALUES = 800, 8000
 _POOLED = 16
 
 
@@ -82,8 +82,9 @@ def estimated_sheet(space: CoordinateSpace, rows: np.ndarray, dimension: int) ->
 
     growing = np.flatnonzero(latest.residual > 1e-7 * latest.radius)
     blurred = np.ones(len(rows), bool)
-    while len(growing) and (size := 2 * size) <= min(_LARGEST_PATCH, space.size // 2):
-        with stage(size / _LARGEST_PATCH / 2, size / _LARGEST_PATCH):
+    largest = min(_LARGEST_PATCH, _PATCH_VALUES // space.ambient, space.size // 2)
+    while len(growing) and (size := 2 * size) <= largest:
+        with stage(size / largest / 2, size / largest):
             wider = _fit(space, rows[growing], dimension, size)
         before, grown = pooled(latest.residual)[growing], latest.residual.copy()
         grown[growing] = wider.residual

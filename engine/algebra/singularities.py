@@ -12,13 +12,13 @@ from ..results import Number, PerPoint, Result
 from ..spaces import CoordinateSpace
 from ..work import stage
 from .defects import Defects, Marks, find_defects, joined, patch_size
-from .patches import in_chunks, nearest_to
+from .inliers import distinct_inliers, without_noise_axes
+from .patches import gaps, nearest_to
 
 TYPES = ("regular", "boundary", "singular")
 REGULAR, BOUNDARY, SINGULAR = range(3)
 MAX_DIMENSION = 8
 _MOST_POINTS = 20_000
-_AXIS_POINTS = 2000
 _WORK = 100_000_000
 # A point takes a mark's type within this share of the radius of the patch that found it.
 _REACHED = 0.5
@@ -45,13 +45,15 @@ def singularities(context: Context, parameters: Parameters) -> Result:
     with stage(0, 0.3):
         local = context.need("local")
     rows = distinct_inliers(context.coordinate_space, local, _MOST_POINTS, parameters.seed)
-    space = _without_noise_axes(context.coordinate_space, local, rows)
+    space = without_noise_axes(context.coordinate_space, local, rows)
     examined = space.subset(rows)
     with stage(0.3, 0.9, "Fitting neighbourhoods"):
         locus, rim, roughness, judged = _survey(examined, local, rows)
     with stage(0.9, 1, "Scoring"):
         score, is_singular = _nearness(space, locus, 3)
         boundary, is_boundary = _nearness(space, rim, 1)
+        # However sparse the sample is there, the point nearest to the locus stands for it.
+        is_singular[rows[nearest_to(examined, locus.places, 1)[0]]] = True
         if roughness.any():
             near = nearest_to(examined, space.coordinates, 4)[0]
             score = np.maximum(score, 0.8 * roughness[near].mean(axis=1).clip(max=0.5))
@@ -71,34 +73,6 @@ def singularities(context: Context, parameters: Parameters) -> Result:
     )
 
 
-def distinct_inliers(space: CoordinateSpace, local: Result, most: int, seed: int) -> np.ndarray:
-    """At most `most` rows in random order, without outliers or repeats."""
-    inliers = np.flatnonzero(np.isfinite(local.dimension))
-    rows = np.random.default_rng(seed).permutation(inliers)[: 4 * most]
-    # Rescaled copies of a projective point differ by rounding.
-    points = space.coordinates[rows].round(12) if space.homogeneous else space.coordinates[rows]
-    return rows[np.sort(np.unique(points, axis=0, return_index=True)[1])[:most]]
-
-
-def _without_noise_axes(space: CoordinateSpace, local: Result, rows: np.ndarray) -> CoordinateSpace:
-    """The sample along those principal axes that hold more than noise, which blurs the rest."""
-    points = space.coordinates[rows[:_AXIS_POINTS]]
-    centre = points.mean(axis=0) * (not space.homogeneous)
-    _, spread, axes = np.linalg.svd(points - centre, full_matrices=False)
-    noise = np.median(np.nan_to_num(local.noise[rows])) * np.sqrt(points.shape).sum()
-    count = np.count_nonzero(spread > min(1.5 * noise, 0.1 * spread[0]))
-    count = max(count, int(local.dimension[rows].max()) + 1 + space.homogeneous)
-    if count >= len(axes):
-        return space
-    chunks = in_chunks(
-        lambda chunk: ((space.coordinates[chunk] - centre) @ axes[:count].T,),
-        space.size,
-        len(centre),
-    )
-    # A projective outlier can be orthogonal to every axis kept.
-    return type(space)(chunks[0] + 1e-300)
-
-
 def _survey(space: CoordinateSpace, local: Result, rows: np.ndarray) -> Defects:
     """The defects in every dimension of `space`, which holds these `rows` of the sample."""
     dimension, scale = local.dimension[rows].astype(int), local.scale[rows]
@@ -115,7 +89,7 @@ def _survey(space: CoordinateSpace, local: Result, rows: np.ndarray) -> Defects:
         # A crossing can pass for a higher dimension, so such points next to these come along.
         chosen, higher = dimension == d, dimension > d
         own = chosen & ~examined
-        chosen[higher] = _gaps(space, higher, chosen) < scale[higher]
+        chosen[higher] = gaps(space, higher, chosen) < scale[higher]
         if count < 2 * size or not own[:count].any():
             continue
         with stage(number / len(present), (number + 1) / len(present)):
@@ -137,20 +111,13 @@ def _contacts(
     """Where a part touches one of higher dimension along a tangent, which makes no cone."""
     spacing = np.median(space.subset(np.flatnonzero(higher)).nearest(1).distances)
     touching, radius = lower.copy(), 4 * spacing
-    touching[lower] = _gaps(space, lower, higher) < spacing
-    touching[touching] = _gaps(space, touching, rough) < radius
+    touching[lower] = gaps(space, lower, higher) < spacing
+    touching[touching] = gaps(space, touching, rough) < radius
     if len(known.radii):
         marked = type(space)(known.places)
-        gaps = nearest_to(marked, space.coordinates[touching], 1)[1][:, 0]
-        touching[touching] = gaps > 3 * np.median(known.radii)
+        apart = nearest_to(marked, space.coordinates[touching], 1)[1][:, 0]
+        touching[touching] = apart > 3 * np.median(known.radii)
     return Marks(space.coordinates[touching], np.full(touching.sum(), radius))
-
-
-def _gaps(space: CoordinateSpace, these: np.ndarray, others: np.ndarray) -> np.ndarray:
-    """The distance from each point in one mask to the nearest in another."""
-    if not others.any():
-        return np.full(these.sum(), np.inf)
-    return nearest_to(space.subset(np.flatnonzero(others)), space.coordinates[these], 1)[1][:, 0]
 
 
 def _nearness(space: CoordinateSpace, marks: Marks, count: int) -> list[np.ndarray]:
@@ -160,8 +127,6 @@ def _nearness(space: CoordinateSpace, marks: Marks, count: int) -> list[np.ndarr
     indices, distances = nearest_to(type(space)(marks.places), space.coordinates, count)
     scale = np.median(marks.radii)
     reached = distances[:, 0] <= _REACHED * np.minimum(marks.radii, scale)[indices[:, 0]]
-    # However sparse the sample is there, the point nearest to a mark stands for it.
-    reached[nearest_to(space, marks.places, 1)[0]] = True
     return [1 / (1 + distances.mean(axis=1) / scale), reached]
 
 

@@ -9,8 +9,8 @@ from ..analysis import Context
 from ..dimension.local_auto import LOW_CONFIDENCE
 from ..spaces import CoordinateSpace
 from ..work import stage
+from .inliers import distinct_inliers, without_noise_axes
 from .sheets import Sheet, estimated_sheet, fewest_points, sheet_on
-from .singularities import distinct_inliers
 from .system import PolynomialSystem
 
 _MOST_POINTS = 30_000
@@ -72,9 +72,11 @@ def stratify(context: Context, seed: int) -> Strata:
         # Projected, an outlier would pass for a point of the shape.
         residual = equations.residual[rows]
         rows = rows[residual <= 5 * np.quantile(residual, 0.9) + 1e-9 * system.scale]
-    # Where the equations are incomplete, even the linear ones may have cut off a part.
-    axes = system.axes if equations.complete else np.eye(len(system.centre))
-    points = (space.coordinates[rows] - system.centre) @ axes / system.scale
+    if equations.complete:
+        points = system.to_local(space.coordinates[rows])
+    else:
+        points = without_noise_axes(space, local, rows).coordinates[rows]
+        points = (points - points.mean(axis=0) * (not space.homogeneous)) / system.scale
     scaled, width = type(space)(points), points.shape[1]
     moved = replace(system, centre=np.zeros(width), axes=np.eye(width), scale=1.0)
 
