@@ -163,7 +163,7 @@ def test_one_very_far_outlier():
 @pytest.mark.parametrize(
     "points",
     [
-        np.random.default_rng(0).uniform(size=(1000, 3)) * [10, 5, 1],
+        np.random.default_rng(0).uniform(size=(3000, 3)) * [10, 5, 1],
         np.random.default_rng(0).normal(size=(1000, 4)),
         np.array(list(itertools.product(range(5), repeat=3))),
         np.array(list(itertools.product(range(4), range(15), range(15)))),

@@ -7,6 +7,7 @@ misses. Noise is told from a miss by its being unrelated from one point to its n
 
 import numpy as np
 
+from .monomials import Monomials
 from .robust import Fit
 
 #: Distances are in units of the sample's radius. No equation is confirmed past this one.
@@ -63,9 +64,14 @@ def _misfit(fit: Fit, count: int, noise: float, gap: float) -> float:
 
     Infinite if it is seen to miss.
     """
-    polynomials = fit.spectrum.polynomials
-    residuals, feet, _ = _residuals(fit, polynomials[count - 1])
+    monomials, polynomials = fit.spectrum.monomials, fit.spectrum.polynomials
+    points = fit.rows.points[fit.fitted | fit.held]
+    residuals, feet, _ = _residuals(monomials, polynomials[count - 1], points)
     size, width = len(feet), len(polynomials)
+    # Sheets that only slice up a thick layer are so close that one Newton step does not land.
+    left = _residuals(monomials, polynomials[count - 1], feet)[0]
+    if gap < 10 and np.median(np.abs(left) / (np.abs(residuals) + 1e-300)) > 0.1:
+        return np.inf
     # One-sided residuals come from the inside of a solid, such as a ball of many dimensions.
     spread = residuals - residuals.mean()
     if gap < 10 and abs((spread**3).mean()) > (0.7 + 8 / np.sqrt(size)) * spread.std() ** 3:
@@ -73,7 +79,7 @@ def _misfit(fit: Fit, count: int, noise: float, gap: float) -> float:
     # Neighbours among the feet, since among the points they would share their noise.
     neighbours, distances = fit.rows.space(feet).nearest(int(np.clip(size // (2 * width), 4, 32)))
     signs = np.ones(neighbours.shape)
-    if fit.rows.homogeneous and fit.spectrum.monomials.degree % 2:
+    if fit.rows.homogeneous and monomials.degree % 2:
         signs = np.sign(np.einsum("pj,pkj->pk", feet, feet[neighbours]))
 
     def shared(values: np.ndarray, pairs: np.ndarray | bool = True) -> tuple[float, float]:
@@ -90,15 +96,16 @@ def _misfit(fit: Fit, count: int, noise: float, gap: float) -> float:
     if correlation - 3 * error > allowed or closest - 3 * doubt > 0.3 + allowed:
         return np.inf
     # The next polynomial is known to miss, so it shows how much of a miss the test can see.
-    seen = shared(_residuals(fit, polynomials[min(count, width - 1)])[0])[0]
+    seen = shared(_residuals(monomials, polynomials[min(count, width - 1)], points)[0])[0]
     power = np.clip(seen / (1 - (noise / fit.following(count)) ** 2), 1e-9, 1)
     hidden_by_fitting = 0.75 * power * width / size
     return float(np.sqrt(min(1, (max(correlation + hidden_by_fitting, 0) + error) / power)))
 
 
-def _residuals(fit: Fit, polynomial: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _residuals(
+    monomials: Monomials, polynomial: np.ndarray, points: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Signed distances from the zero set, the feet of the points on it, and its normals."""
-    monomials, points = fit.spectrum.monomials, fit.rows.points[fit.fitted | fit.held]
     table = monomials.at(points)
     values = table @ polynomial
     gradients = table[:, : monomials.below] @ monomials.derivatives(polynomial[None])[0].T
@@ -114,7 +121,8 @@ def slices_a_lattice(fit: Fit, count: int) -> bool:
 
     The points of a grid lie on a few parallel planes, which say nothing of the shape it fills.
     """
-    _, feet, normals = _residuals(fit, fit.spectrum.polynomials[count - 1])
+    spectrum, points = fit.spectrum, fit.rows.points[fit.fitted | fit.held]
+    _, feet, normals = _residuals(spectrum.monomials, spectrum.polynomials[count - 1], points)
     space = fit.rows.space(feet)
     neighbours, distances = space.nearest(2 * feet.shape[1])
     across = np.einsum("pkj,pj->pk", space.offsets(slice(None), neighbours), normals)

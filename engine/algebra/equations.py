@@ -79,7 +79,9 @@ def equations(context: Context, parameters: Parameters) -> Result:
     limit = limit if parameters.max_monomials == AUTO else parameters.max_monomials
     words = _own_monomials(context, parameters, limit)
     with stage(0, 0.3, "Local dimension"):
-        selection = search.select(space, context.need("local"), limit, parameters.seed)
+        local = context.need("local")
+    with stage(0.3, 0.3, "Choosing points"):
+        selection = search.select(space, local, limit, parameters.seed)
     given = parameters.tolerance
     tolerance = None if given == AUTO else given
     with stage(0.3, 0.8):
@@ -88,9 +90,10 @@ def equations(context: Context, parameters: Parameters) -> Result:
         else:
             highest = None if parameters.degree == AUTO else parameters.degree
             ladder = search.by_degree(selection, highest, limit, tolerance)
-    with stage(0.8, 0.9, "Simplifying"):
+    with stage(0.8, 0.8, "Simplifying"):
         found, system = readable(ladder, selection.points, parameters.basis)
-    with stage(0.9, 1, "Residuals"):
+        exact = _consistent(system, ladder)
+    with stage(0.8, 1, "Residuals"):
         residual = system.distances(space.coordinates) if found else np.full(space.size, np.nan)
 
     rungs, last = ladder.rungs, ladder.rungs[-1]
@@ -118,7 +121,7 @@ def equations(context: Context, parameters: Parameters) -> Result:
         kernel=Table([_kernel(rung, variables, words) for rung in rungs], "Kernel by degree"),
         residual=PerPoint(residual, "Distance from the equations", missing="no equations"),
         complete=Number(complete, "Complete"),
-        exact=Number(_consistent(system, ladder), "Consistent to rounding error"),
+        exact=Number(exact, "Consistent to rounding error"),
         points_needed=Number(needed, "Points needed"),
         singular_values=Array(spectra, "Singular values", listed=False),
         thresholds=Array(thresholds, "Thresholds", listed=False),
@@ -159,7 +162,8 @@ def _outcome(
         context.note(
             f"No {'further ' * found}equation of degree up to {degree} stands out from the "
             "polynomials that only approximate the sample. The shape may not be algebraic, or may "
-            "need a higher degree, more points or less noise."
+            "need a higher degree, more points or less noise. Set a tolerance to accept an "
+            "approximation."
         )
     elif short:
         context.note(

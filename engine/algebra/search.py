@@ -114,17 +114,17 @@ def by_degree(
     late = [rung for rung in ladder.rungs[1:] if len(rung.polynomials)]
     if late and (selection.rows.trusted & ~late[-1].fit.close).any():
         selection = replace(selection, rows=replace(selection.rows, trusted=ladder.rows.trusted))
-        with stage(0.8, 0.9):
+        with stage(0.8, 1):
             again = _climb(selection, degree, limit, tolerance)
         ladder = again if len(again.system) else ladder
-    with stage(0.9, 1):
+    with stage(1, 1):
         return _finest(selection, ladder, min(degree or 6, 6), limit)
 
 
 def _climb(selection: Selection, degree: int | None, limit: int, tolerance: float | None) -> Ladder:
     ladder = Ladder(selection.system, selection.rows, selection.pieces, tolerance)
     for now in range(1, (degree or HIGHEST_AUTOMATIC_DEGREE) + 1):
-        with stage(1 - 0.75 ** (now - 1), 1 - 0.75**now, f"Degree {now}"):
+        with stage(1 - 0.75**now, 1 - 0.75**now, f"Degree {now}"):
             rung = ladder.climb()
         if rung.points_needed:
             break
