@@ -130,6 +130,10 @@ class CoordinateSpace(Space):
     def distances(self, rows: RowIndex = EVERY_ROW, columns: RowIndex = EVERY_ROW) -> np.ndarray:
         return self.between(self.coordinates[rows], self.coordinates[columns])
 
+    def holding(self, points: np.ndarray) -> Self:
+        """A space of the same kind, with these points."""
+        return type(self)(points)  # type: ignore[call-arg]
+
     def offsets(self, rows: RowIndex, neighbours: np.ndarray) -> np.ndarray:
         return self.towards(self.coordinates[rows][:, None], self.coordinates.take(neighbours, 0))
 
