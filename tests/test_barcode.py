@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
 
-import variscope
 from variscope import Cloud, InputError, barcode, example
 from variscope.engine.farthest import farthest_points
 from variscope.engine.spaces import Euclidean, GivenDistances, Projective
@@ -103,7 +102,7 @@ def test_a_circle_dies_at_root_three_or_at_two():
         ("klein-bottle", 3000, 0.05),
         ("so3", 2000, 0),
         ("rank-one", 2500, 0),
-        ("cyclooctane", 4000, 0),
+        ("cyclooctane", 3000, 0),
     ],
 )
 def test_betti_numbers_of_known_shapes(name, n, noise):
@@ -174,6 +173,13 @@ def test_ellipsoid_distance_on_a_circle(source, tolerance):
     assert_same_bars(found.bars, plain_bars(matrix, 1), tolerance)
 
 
+@pytest.mark.parametrize("source", ["pca", "equations"])
+def test_ellipsoids_leave_a_projective_line_alone(source):
+    line = normal(0, 80, 2) @ normal(1, 2, 3)
+    flat = barcode(line, 1, projective=True, ellipsoid=True, tangents=source, landmarks=None)
+    assert_same_bars(flat.bars, barcode(line, 1, projective=True, landmarks=None).bars, 1e-6)
+
+
 @pytest.mark.parametrize(
     ("settings", "message"),
     [
@@ -231,7 +237,12 @@ def test_bottleneck_with_very_many_short_bars():
     assert bottleneck(first, second) == 0.25
 
 
+def test_bottleneck_where_bars_compete_for_partners():
+    first, second = (np.random.default_rng(0).random((2, 600, 2)) * [1, 0.3]).cumsum(axis=2)
+    assert bottleneck(first, second) == pytest.approx(gudhi.bottleneck_distance(first, second, 0))
+
+
 def test_unlike_complexes_do_not_compare():
-    first, second = (variscope.barcode(CUBE, 1, complex=kind) for kind in ("rips", "alpha"))
+    first, second = (barcode(CUBE, 1, complex=kind) for kind in ("rips", "alpha"))
     with pytest.raises(InputError, match="same complex"):
         bottleneck_distances(first, second)

@@ -1,4 +1,4 @@
-"""Each cycle drawn is a cycle, appears early in its bar's life, and is no boundary before its death."""
+"""Each cycle drawn is a cycle, appears early in its bar's life, and is no boundary during it."""
 
 from collections import Counter
 from itertools import combinations, product

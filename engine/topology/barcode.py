@@ -116,7 +116,7 @@ def barcode(context: Context, parameters: Parameters) -> Result:
 
     if np.isinf(cutoff):
         last = max(bars[np.isfinite(bars)].max(initial=0) for each in found for bars in each)
-        cutoff = max(last, 2 * sampling.radius)
+        cutoff = max(last, sampling.diameter)
     first = readings[0]
     fields: dict[str, Field] = {
         "bars": Bars(found[0], "Bars"),

@@ -30,12 +30,13 @@ class Reading(NamedTuple):
 
 
 class Sampling(NamedTuple):
-    """The vertices' number and `spacing`, their `dimension` at that scale, and their `radius`."""
+    """The vertices' number and `spacing`, their `dimension` at that scale, and their extent."""
 
     size: int
     spacing: float
     dimension: float
     radius: float
+    diameter: float
 
     @classmethod
     def of(cls, space: Space) -> "Sampling":
@@ -43,8 +44,9 @@ class Sampling(NamedTuple):
         distances = space.nearest(_FAR, probes).distances
         near, far = distances[:, :_NEAR][:, -1], distances[:, -1]
         growth = np.log(np.median(far) / np.median(near)) / np.log(_FAR / _NEAR)
-        radius = space.distances(probes[:: 1 + len(probes) // 50], probes).max(axis=1).min()
-        return cls(space.size, np.quantile(near, 0.95), 1 / np.clip(growth, 1 / 3, 1), radius)
+        reaches = space.distances(probes[:: 1 + len(probes) // 50], probes).max(axis=1)
+        dimension = 1 / np.clip(growth, 1 / 3, 1)
+        return cls(space.size, np.quantile(near, 0.95), dimension, reaches.min(), reaches.max())
 
     def evidence(self, ratio: float) -> float:
         return (min(ratio, _PLENTY) ** self.dimension - 1) * np.log(self.size)
@@ -81,7 +83,7 @@ def _windows(
     """Each window, finest first, with the least ratio by which its bars stand out."""
     ends = np.concatenate([each.ravel() for each in bars])
     all_births = ends[::2]
-    last = cutoff if np.isfinite(cutoff) else 2 * sampling.radius
+    last = cutoff if np.isfinite(cutoff) else sampling.diameter
     ends = np.append(ends[np.isfinite(ends)], last)
     events = np.unique(np.append(ends[ends > sampling.spacing], sampling.spacing))
     for place in np.flatnonzero(events[1:] >= _NARROWEST * events[:-1]):

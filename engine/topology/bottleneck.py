@@ -1,8 +1,10 @@
 """The bottleneck distance: how far bars must move, at most, to turn one barcode into another."""
 
+from bisect import bisect_left
+
 import numpy as np
-from scipy.sparse import coo_matrix
-from scipy.sparse.csgraph import maximum_bipartite_matching
+from scipy.sparse import csr_matrix
+from scipy.sparse.csgraph import breadth_first_order, maximum_flow
 from scipy.spatial import cKDTree
 
 from .. import work
@@ -52,39 +54,54 @@ def bottleneck(first: np.ndarray, second: np.ndarray) -> float:
     sides = [(first, halves[0], cKDTree(second)), (second, halves[1], cKDTree(first))]
     # No bar does better than its nearest partner or its own removal.
     least = max(np.minimum(half, tree.query(bars, p=np.inf)[0]).max() for bars, half, tree in sides)
-    for side in sides:
-        least = _least_reach(*side, float(least))
+    for bars, half, tree in sides:
+        # Bars that compete for partners are few, so settle those alone and then check the rest.
+        while (crowd := _crowded(_pairs(bars, half, tree, least, least), half, tree.n, least)).size:
+            least = _least_reach(bars[crowd], half[crowd], tree, least)
     return float(least)
 
 
+def _pairs(
+    bars: np.ndarray, halves: np.ndarray, partners: cKDTree, low: float, high: float
+) -> np.ndarray:
+    """Records (i, j, v): bar i has a half above `low`, and partner j is at v ≤ `high` from it."""
+    long = np.flatnonzero(halves > low)
+    tree = cKDTree(bars[long])
+    if tree.count_neighbors(partners, high, p=np.inf) > _MOST_PAIRS:
+        raise InputError(
+            "These barcodes have too many bars of like length to match. Use fewer landmarks."
+        )
+    pairs = tree.sparse_distance_matrix(partners, high, np.inf, output_type="ndarray")
+    pairs["i"] = long[pairs["i"]]
+    return pairs
+
+
 def _least_reach(bars: np.ndarray, halves: np.ndarray, partners: cKDTree, low: float) -> float:
-    """The least δ ≥ `low` at which each bar with a half above δ has its own partner within δ."""
-    high = low
+    """The least δ > `low` at which each bar with a half above δ has its own partner within δ."""
     while True:
-        long = halves > low
-        tree, lengths = cKDTree(bars[long]), halves[long]
-        if tree.count_neighbors(partners, high, p=np.inf) > _MOST_PAIRS:
-            raise InputError(
-                "These barcodes have too many bars of like length to match. Use fewer landmarks."
-            )
-        pairs = tree.sparse_distance_matrix(partners, high, np.inf, output_type="ndarray")
-        if _matches(pairs, lengths, partners.n, high):
+        high = 1.5 * low or halves.min() / 1000
+        pairs = _pairs(bars, halves, partners, low, high)
+        if not _crowded(pairs, halves, partners.n, high).size:
             break
-        low, high = high, 1.5 * high or halves[long].min() / 1000
-    steps = np.concatenate([pairs["v"], lengths])
+        low = high
+    steps = np.concatenate([pairs["v"], halves])
     steps = np.append(np.unique(steps[(steps > low) & (steps < high)]), high)
-    first, last = 0, len(steps) - 1
-    while first < last:
-        middle = (first + last) // 2
-        if _matches(pairs, lengths, partners.n, steps[middle]):
-            last = middle
-        else:
-            first = middle + 1
-    return float(steps[last])
+    first = bisect_left(steps, True, key=lambda s: not _crowded(pairs, halves, partners.n, s).size)
+    return float(steps[first])
 
 
-def _matches(pairs: np.ndarray, halves: np.ndarray, partners: int, reach: float) -> bool:
+def _crowded(pairs: np.ndarray, halves: np.ndarray, partners: int, reach: float) -> np.ndarray:
+    """Bars with halves above `reach` that have too few partners within it; none if all match.
+
+    The matching is found as a flow, since scipy's bipartite matching can take minutes here.
+    """
     long = halves > reach
     near = pairs[(pairs["v"] <= reach) & long[pairs["i"]]]
-    graph = coo_matrix((np.ones(len(near), bool), (near["i"], near["j"])), (len(halves), partners))
-    return bool((maximum_bipartite_matching(graph.tocsr(), "column")[long] >= 0).all())
+    bars, others = np.flatnonzero(long), len(halves) + np.arange(partners)
+    source, sink = others[-1] + 1, others[-1] + 2
+    tails = np.concatenate([np.full(len(bars), source), near["i"], others])
+    heads = np.concatenate([bars, others[near["j"]], np.full(partners, sink)])
+    graph = csr_matrix((np.ones(len(tails), np.int32), (tails, heads)), (sink + 1, sink + 1))
+    spare = graph - maximum_flow(graph, source, sink).flow > 0
+    reached = breadth_first_order(spare, source, return_predecessors=False)
+    return reached[reached < len(halves)]

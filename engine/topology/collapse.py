@@ -9,15 +9,18 @@ retracts onto, so its cycles are cycles of the full complex with the same lifeti
 Neighbourhoods are sets of bits here, which is what makes this faster than gudhi's own collapse.
 """
 
+from typing import Any
+
 import numpy as np
 from numba import njit
-from numba.cpython.unsafe.numbers import trailing_zeros
+from numba.cpython.unsafe import numbers
 
 from .. import work
 from .graph import DENSE_SIZE, Graph
 
 EMPTY, DISCONNECTED, CONNECTED, CONE = range(4)
 
+_lowest_bit: Any = numbers.trailing_zeros
 _NEVER = np.iinfo(np.int32).max
 _ONE = np.uint64(1)
 _WORTH_REPEATING = 0.85
@@ -119,22 +122,22 @@ def _apex(
         candidates[word] = common[word]
     for first in range(words):
         while candidates[first]:
-            apex = 64 * first + np.int64(trailing_zeros(candidates[first]))
+            apex = 64 * first + np.int64(_lowest_bit(candidates[first]))
             candidates[first] &= candidates[first] - _ONE
-            missed, word = -1, 0
+            missed, word = np.int64(-1), 0
             while missed < 0 and word < words:
                 bits = common[word] & ~early[apex, word]
                 absent = bits & ~late[apex, word]
                 if absent:
-                    missed = 64 * word + np.int64(trailing_zeros(absent))
+                    missed = 64 * word + np.int64(_lowest_bit(absent))
                 while bits and missed < 0:
-                    w = 64 * word + np.int64(trailing_zeros(bits))
+                    w = 64 * word + np.int64(_lowest_bit(bits))
                     bits &= bits - _ONE
                     if late_times[apex, w] > time:
                         missed = w
                 word += 1
             if missed < 0:
-                return apex
+                return int(apex)
             # The vertex that this candidate misses rules out all others that miss it.
             for word in range(first, words):
                 candidates[word] &= early[missed, word] | late[missed, word]
@@ -169,7 +172,7 @@ def _classify(edges: np.ndarray, early: np.ndarray, links: np.ndarray) -> None:
                 if not front[first]:
                     first += 1
                     continue
-                w = 64 * first + np.int64(trailing_zeros(front[first]))
+                w = 64 * first + np.int64(_lowest_bit(front[first]))
                 front[first] &= front[first] - _ONE
                 links[edge], first = CONNECTED, 0
                 for word in range(words):
@@ -199,7 +202,7 @@ def _delay(
     effort = 0
     while left and effort < _BURST:
         left -= 1
-        u, v, time = edges[left, 0], edges[left, 1], np.int64(times[left])
+        u, v, time = edges[left, 0], edges[left, 1], int(times[left])
         _flip(early, u, v)
         count = 0
         for word in range(words):
@@ -207,7 +210,7 @@ def _delay(
             bits = (early[u, word] | late[u, word]) & (early[v, word] | late[v, word])
             bits ^= common[word]
             while bits:
-                w = 64 * word + np.int64(trailing_zeros(bits))
+                w = 64 * word + np.int64(_lowest_bit(bits))
                 bits &= bits - _ONE
                 waiting[count], arrivals[count] = w, max(late_times[u, w], late_times[v, w])
                 count += 1

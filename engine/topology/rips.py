@@ -10,7 +10,7 @@ import numpy as np
 
 from .. import work
 from ..spaces import Space
-from .collapse import CONNECTED, DISCONNECTED, EMPTY, TooHard, classify_links, collapse
+from .collapse import CONE, CONNECTED, DISCONNECTED, EMPTY, TooHard, classify_links, collapse
 from .ellipsoids import Ellipsoids
 from .graph import DENSE_SIZE, Graph, longest_first, pairs_within
 from .size import (
@@ -67,13 +67,19 @@ class Rips:
         graph = self.graph(cutoff)
         links = classify_links(graph)
         eventful = graph.values[links <= _last_link(degree)]
-        births = graph.values[links <= _last_link(degree - 1)]
-        first = births.max(initial=0) if degree > 1 else np.inf
-        count = max(np.searchsorted(eventful, first, side="right"), 3 * graph.size)
+        if degree < 2:
+            graph = graph.up_to(eventful.max(initial=0))
+            # Loops are quick to find, so a collapse pays only where most edges will go.
+            cones = np.count_nonzero(links[: len(graph.values)] == CONE)
+            if degree and 3 * cones > 2 * len(graph.values):
+                graph = collapse(graph, rounds=1)
+            return _persistence(graph, degree, fields)
+        last_birth = graph.values[links <= _last_link(degree - 1)].max(initial=0)
+        count = max(np.searchsorted(eventful, last_birth, side="right"), 3 * graph.size)
         while True:
             part = graph.up_to(eventful[:count].max(initial=0))
-            smaller = collapse(part, rounds=1 if degree < 2 else 6) if degree else part
-            if degree > 1 and 2 * len(smaller.values) > len(part.values) > 10_000:
+            smaller = collapse(part)
+            if 2 * len(smaller.values) > len(part.values) > 10_000:
                 # A graph that resists collapse is slow, so go far enough not to need another try.
                 count *= 4
                 smaller = graph.up_to(eventful[:count].max())

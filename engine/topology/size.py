@@ -4,6 +4,7 @@ from math import comb
 
 import numpy as np
 import psutil
+from scipy.sparse import csr_matrix
 
 from ..errors import InputError
 from ..spaces import Space
@@ -26,7 +27,7 @@ def simplex_counts(graph: Graph, degree: int) -> tuple[np.ndarray, np.ndarray]:
     places = graph.matrix(np.arange(1, total + 1, dtype=np.int32)).tocsr()
     places += places.T
 
-    def earlier(vertices: np.ndarray) -> np.ndarray:
+    def earlier(vertices: np.ndarray) -> csr_matrix:
         rows = places[vertices]
         rows.data = rows.data <= np.repeat(probes, np.diff(rows.indptr))
         rows.eliminate_zeros()
