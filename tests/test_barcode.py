@@ -130,6 +130,13 @@ def test_lattices_blobs_and_components(complex):
     assert barcode(blobs, 2, complex=complex).betti == [3, 0, 0]
 
 
+@pytest.mark.parametrize("seed", [21, 23])
+def test_a_gap_in_a_sparse_circle_beside_a_dense_sphere(seed):
+    sphere = example("sphere", n=3000, noise=0.02, seed=seed).points
+    circle = example("circle", n=120, ambient=3, seed=seed).points + 4
+    assert barcode(np.vstack([sphere, circle])).betti == [2, 1, 1]
+
+
 def test_too_few_points_give_no_betti_numbers():
     result = barcode(example("so3", n=60), 3)
     assert (result.betti, result.window) == (None, None)

@@ -103,7 +103,10 @@ def _windows(
                 ratios.append(ratio if degree else ratio ** (1 / sampling.dimension))
             # A gap in the sampling may be all that keeps a long bar from having begun.
             coming = (births > low) & (np.minimum(deaths, cutoff) > _NARROWEST**2 * births)
-            ratios.append(min(births[coming].min(initial=np.inf) / low, _PLENTY) ** weight)
+            ratio = min(births[coming].min(initial=np.inf) / low, _PLENTY)
+            # A loop may lie on a curve, whose gaps vary the most, whatever the rest's dimension.
+            on_curve = degree == 1 and not burst
+            ratios.append(ratio ** (1 / sampling.dimension if on_curve else weight))
         if sum(betti) == 1:
             # Every cloud looks solid at its own size, which is no evidence.
             ratios += [min(high / low, _PLENTY) ** weight, sampling.radius / low]
