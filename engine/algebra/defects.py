@@ -230,5 +230,5 @@ def _seconded(space: CoordinateSpace, marks: Marks) -> Marks:
     """Every patch that holds a singular point leads to it, so a lone mark is chance."""
     if len(marks.radii) < 3:
         return Marks(marks.places[:0], marks.radii[:0])
-    kept = type(space)(marks.places).nearest(2).distances[:, 1] < marks.radii
+    kept = space.holding(marks.places).nearest(2).distances[:, 1] < marks.radii
     return Marks(marks.places[kept], marks.radii[kept])

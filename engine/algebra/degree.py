@@ -72,7 +72,7 @@ def _components(
     if not len(system):
         return [Component(degree=1, certain=True, share=1.0)]
     places = strata.sheets[dimension].places
-    starts = farthest_points(type(strata.space)(places), _STARTS, seed)[0]
+    starts = farthest_points(strata.space.holding(places), _STARTS, seed)[0]
     random = np.random.default_rng(seed)
     tracker = Tracker(system)
     found = find_components(tracker, places, starts, dimension, system.noise, seconds, random)

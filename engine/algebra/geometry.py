@@ -107,7 +107,7 @@ def _reach(context: Context, strata: Strata, random: np.random.Generator) -> dic
 def _volume(context: Context, strata: Strata, random: np.random.Generator) -> dict[str, Field]:
     value = interval = None
     if (dimension := strata.dimension) in strata.sheets:
-        volume, margin = measure(type(strata.space), strata.sheets[dimension], random)
+        volume, margin = measure(strata.space, strata.sheets[dimension], random)
         with np.errstate(over="ignore", under="ignore"):
             unit = float(np.float64(strata.scale) ** dimension)
         if not 0 < volume * unit < np.inf:

@@ -26,7 +26,7 @@ def without_noise_axes(space: CoordinateSpace, local: Result, rows: np.ndarray) 
     centre = points.mean(axis=0) * (not space.homogeneous)
     _, spread, axes = np.linalg.svd(points - centre, full_matrices=False)
     noise = np.median(np.nan_to_num(local.noise[rows])) * np.sqrt(points.shape).sum()
-    count = np.count_nonzero(spread > np.clip(1.5 * noise, 1e-12 * spread[0], 0.1 * spread[0]))
+    count = int((spread > np.clip(1.5 * noise, 1e-12 * spread[0], 0.1 * spread[0])).sum())
     count = max(count, int(local.dimension[rows].max()) + 1 + space.homogeneous)
     if count >= len(axes):
         return space
@@ -35,4 +35,4 @@ def without_noise_axes(space: CoordinateSpace, local: Result, rows: np.ndarray) 
         # A projective outlier can be orthogonal to every axis kept, and must not become 0.
         return ((space.coordinates[chunk] - centre) @ axes[:count].T + 1e-300,)
 
-    return type(space)(in_chunks(project, space.size, len(centre))[0])
+    return space.holding(in_chunks(project, space.size, len(centre))[0])

@@ -117,7 +117,7 @@ class WitnessSet:
             # A path into a whole orbit from outside it must have jumped.
             if second >= 0 and not self.whole[second]:
                 self.orbit[self.orbit == self.orbit[second]] = self.orbit[first]
-        return np.count_nonzero((found >= 0) & (found < known) & (found != chosen[arrived]))
+        return int(((found >= 0) & (found < known) & (found != chosen[arrived])).sum())
 
     def _test_traces(self, together: bool) -> None:
         """Mark the orbits that pass. If `together`, those that pass only jointly become one."""

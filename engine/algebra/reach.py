@@ -41,7 +41,9 @@ def least_radius(strata: Strata, random: np.random.Generator) -> tuple[float, np
         for end, owner in zip(pair, np.searchsorted(starts, pair, "right") - 1, strict=True):
             sheet, row = sheets[owner], np.array([end - starts[owner]])
             ends.append(sheet.part(row))
-            spacing = max(spacing, type(strata.space)(sheet.places).nearest(4, row).distances.max())
+            spacing = max(
+                spacing, strata.space.holding(sheet.places).nearest(4, row).distances.max()
+            )
         radius = min(radius, _refine(strata.system, ends, spacing, random))
     return radius, np.concatenate([strata.measured(d) for d in strata.sheets])[pair]
 

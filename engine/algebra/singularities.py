@@ -114,7 +114,7 @@ def _contacts(
     touching[lower] = gaps(space, lower, higher) < spacing
     touching[touching] = gaps(space, touching, rough) < radius
     if len(known.radii):
-        marked = type(space)(known.places)
+        marked = space.holding(known.places)
         apart = nearest_to(marked, space.coordinates[touching], 1)[1][:, 0]
         touching[touching] = apart > 3 * np.median(known.radii)
     return Marks(space.coordinates[touching], np.full(touching.sum(), radius))
@@ -124,7 +124,7 @@ def _nearness(space: CoordinateSpace, marks: Marks, count: int) -> list[np.ndarr
     """A score that falls with the distance to the nearest `count` marks, and who is at them."""
     if not len(marks.radii):
         return [np.zeros(space.size), np.zeros(space.size, bool)]
-    indices, distances = nearest_to(type(space)(marks.places), space.coordinates, count)
+    indices, distances = nearest_to(space.holding(marks.places), space.coordinates, count)
     scale = np.median(marks.radii)
     reached = distances[:, 0] <= _REACHED * np.minimum(marks.radii, scale)[indices[:, 0]]
     return [1 / (1 + distances.mean(axis=1) / scale), reached]

@@ -77,7 +77,7 @@ def stratify(context: Context, seed: int) -> Strata:
     else:
         points = without_noise_axes(space, local, rows).coordinates[rows]
         points = (points - points.mean(axis=0) * (not space.homogeneous)) / system.scale
-    scaled, width = type(space)(points), points.shape[1]
+    scaled, width = space.holding(points), points.shape[1]
     moved = replace(system, centre=np.zeros(width), axes=np.eye(width), scale=1.0)
 
     estimated = local.dimension[rows].astype(int)

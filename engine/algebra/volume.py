@@ -22,7 +22,7 @@ class Volume(NamedTuple):
     margin: float
 
 
-def measure(kind: type[CoordinateSpace], sheet: Sheet, random: np.random.Generator) -> Volume:
+def measure(space: CoordinateSpace, sheet: Sheet, random: np.random.Generator) -> Volume:
     """The volume of a sheet whose points are in random order.
 
     Its error falls as a power of the number of points, so two halves of the sample reveal it.
@@ -30,9 +30,9 @@ def measure(kind: type[CoordinateSpace], sheet: Sheet, random: np.random.Generat
     dimension = sheet.tangents.shape[1]
     rays = _rays(dimension, random)
     with stage(0, 0.5):
-        value, rim, scatter = _cells(kind, sheet, rays)
+        value, rim, scatter = _cells(space, sheet, rays)
     with stage(0.5, 1):
-        halves = [_cells(kind, sheet.part(slice(k, None, 2)), rays)[0] for k in (0, 1)]
+        halves = [_cells(space, sheet.part(slice(k, None, 2)), rays)[0] for k in (0, 1)]
     drifts = np.subtract(halves, value) / min(1, 2 ** (2 / dimension) - 1)
     margin = np.abs(drifts).max() + 2 * scatter + rim / 2 + 0.002 * value
     # Curvature swells flat cells by their squared width. At a boundary, chance would hide that.
@@ -53,10 +53,10 @@ def _rays(dimension: int, random: np.random.Generator) -> np.ndarray:
     return np.r_[half, -half]
 
 
-def _cells(kind: type[CoordinateSpace], sheet: Sheet, rays: np.ndarray) -> tuple[float, ...]:
+def _cells(space: CoordinateSpace, sheet: Sheet, rays: np.ndarray) -> tuple[float, ...]:
     """The volume, the part of it that lies beyond the outermost points, and its standard error."""
     dimension = rays.shape[1]
-    space = kind(sheet.places)  # type: ignore[call-arg]
+    space = space.holding(sheet.places)
     near = nearest_to(space, space.coordinates, 8 + 16 * min(dimension, 6))[0]
     ball = pi ** (dimension / 2) / gamma(dimension / 2 + 1)
 
