@@ -77,7 +77,9 @@ def rows(seed, peers, each):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=100)
-    parser.add_argument("--peers", choices=["all", "fast", "none"], default="all")
+    parser.add_argument(
+        "--peers", choices=["all", "fast", "none"], default="fast", help="all takes minutes"
+    )
     parser.add_argument("--each", action="store_true", help="print a row for every cloud")
     given = parser.parse_args()
     left_out = {"all": (), "fast": SLOW_PEERS, "none": PEERS}[given.peers]

@@ -129,6 +129,10 @@ def test_noise_is_measured_in_the_data_units(random, ambient, noise):
     assert 300 * noise < np.median(result.scale) < 200
 
 
+def test_curvature_is_not_reported_as_noise(random):
+    assert np.median(local_dimension(low_rank(random, 2, 3, 1, 200)).noise) < 0.01
+
+
 CHANGES = {
     "repeated rows": lambda x, r: np.tile(x, (4, 1)),
     "nearly repeated rows": lambda x, r: np.tile(x, (4, 1)) + r.normal(0, 1e-4, (4 * len(x), 3)),

@@ -21,11 +21,15 @@ def try_cubics(readings: Readings, graph: Graph, sites: np.ndarray, full: int) -
     if size is None or np.mean(filled & ~on_grid(graph.distances[sites])) < 0.5:
         return readings
     probes = sites[filled][:_VOTERS]
-    thickness = map_neighbourhoods(lambda near, _: near.curved()[0], graph.chart, probes, size)
-    gaps = np.quantile(-np.diff(np.log(np.concatenate(thickness))), 0.2, axis=0)[: full - 1]
+    thickness = np.concatenate(
+        map_neighbourhoods(lambda near, _: near.curved()[0], graph.chart, probes, size)
+    )
+    gaps = np.quantile(-np.diff(np.log(thickness)), 0.2, axis=0)[: full - 1]
     if gaps.max() < _CUBIC_GAP:
         return readings
-    found = gaps.argmax() + 1, size, gaps.max() - _CUBIC_GAP, False
+    d = int(gaps.argmax()) + 1
+    # Cubics understate the noise several times over, as they do every thickness.
+    found: list[float] = [d, size, gaps.max() - _CUBIC_GAP, False, 10 * np.median(thickness[:, d])]
     return Readings(*(np.where(filled, new, old) for new, old in zip(found, readings, strict=True)))
 
 

@@ -34,6 +34,7 @@ class _Cover:
     sites: np.ndarray
     dimension: np.ndarray
     certainty: np.ndarray
+    noise: np.ndarray
     patches: Patches
     owner: np.ndarray
     misfit: np.ndarray
@@ -64,8 +65,8 @@ def survey(chart: Chart, ambient: int, least_sites: int = 1000) -> Survey:
         found = cover.dimension[owner] * ~stray
         alike = graph.gather(found, lambda own, near: (near == own).mean(axis=1))
     confidence = cover.certainty[owner] * (1 + alike) / 2 / misfit.clip(1, 4) * ~stray
-    noise = patches.noise * (cover.dimension < min(chart.span, ambient))
-    return Survey(found, confidence, patches.radii[owner], noise[owner], patches.size[owner], piece)
+    scale, noise, size = patches.radii[owner], cover.noise[owner], patches.size[owner]
+    return Survey(found, confidence, scale, noise, size, piece)
 
 
 def _cover(graph: Graph, sites: np.ndarray, ambient: int) -> _Cover:
@@ -88,7 +89,8 @@ def _cover(graph: Graph, sites: np.ndarray, ambient: int) -> _Cover:
         usable = (misfit < 1) & ~find_haze(patches, readings.solid, graph, sites)
     with stage(0.75, 1, "Assigning points"):
         owner, misfit = patches.assign(chart, sites, np.flatnonzero(usable | ~usable.any()))
-    return _Cover(sites, dimension, certainty, patches, owner, misfit)
+    noise = np.minimum(patches.noise, readings.most_noise) * (dimension < full)
+    return _Cover(sites, dimension, certainty, noise, patches, owner, misfit)
 
 
 def _points_needed(dimension: np.ndarray, fills_space: np.ndarray) -> np.ndarray:
