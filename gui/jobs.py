@@ -16,7 +16,7 @@ from ..engine.errors import Cancelled, InputError
 
 T = TypeVar("T")
 
-_REPORT_SECONDS = 0.05
+_REPORT_SECONDS = 0.1
 _CHILD_IMPORTS = ("gudhi.sklearn.rips_persistence",)
 
 

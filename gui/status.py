@@ -1,11 +1,13 @@
 """The status bar: the sample's size, and the job under way."""
 
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar, QStatusBar
 
 from ..engine.findings import describe
 from .documents import Documents
 from .widgets import STRETCH, Line, boxed, label, row, tip, tool
 
+_STEP_MS = 150
 _MESSAGE_MS = 5000
 
 
@@ -26,7 +28,10 @@ class StatusBar(QStatusBar):
         self.setMinimumHeight(self.sizeHint().height())
         self._show_job()
         self._show_sample()
-        workspace.jobs.changed.connect(self._show_job)
+        # Each step of the bar repaints the window, and a job that ends at once should not flash.
+        self._soon = QTimer(self, singleShot=True, interval=_STEP_MS)
+        self._soon.timeout.connect(self._show_job)
+        workspace.jobs.changed.connect(lambda: self._soon.isActive() or self._soon.start())
         workspace.sample_changed.connect(self._show_sample)
         workspace.status.connect(lambda text: self.showMessage(text, _MESSAGE_MS))
 
@@ -49,5 +54,4 @@ class StatusBar(QStatusBar):
             step = "compiling, the first time only" if runner.compiling else jobs[0].message
             waiting = f" ({len(jobs) - 1} more)" * (len(jobs) > 1)
             self.job.setText(": ".join(filter(None, (jobs[0].title, step))) + waiting)
-            self.progress.setMaximum(0 if runner.compiling else 100)
             self.progress.setValue(round(100 * jobs[0].fraction))

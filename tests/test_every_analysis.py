@@ -74,7 +74,7 @@ def test_it_can_be_cancelled(kind, method):
     watcher = Impatient()
     with work.monitored(watcher), pytest.raises(Cancelled):
         watcher.armed = True
-        analyse(kind, method, variscope.example("sphere", n=3000).points)
+        analyse(kind, method, variscope.example("sphere", n=50_000, ambient=90).points)
 
 
 @pytest.mark.parametrize(

@@ -188,7 +188,7 @@ def test_cancel_kills_a_call_that_cannot_be_interrupted(app):
     answers = []
     app.wait(lambda: psutil.Process().children())
     app.workspace.task("click", "Click", lambda: 7, answers.append)
-    app.wait(lambda: answers)
+    app.wait(lambda: answers and app.window.status.cancel.isVisible())
     app.click(app.window.status.cancel)
     app.example("circle", n=100)
     assert answers == [7] and app.workspace.stored("barcode").betti == [1, 1]

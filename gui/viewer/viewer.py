@@ -45,6 +45,7 @@ class Viewer(QWidget):
         self.glass.setMinimumSize(200, 150)
         self.setLayout(column(self.top, (stack, 1), self.bottom, spacing=0))
 
+        self._source = ""
         self._field: PerPoint | None = None
         self._colouring: Colouring | None = None
         self._positions: np.ndarray | None = None
@@ -64,7 +65,7 @@ class Viewer(QWidget):
         workspace.sample_changed.connect(self._recolour)
         workspace.sample_changed.connect(self._restart)
         workspace.embedding_changed.connect(self._restart)
-        workspace.result_changed.connect(self._recolour)
+        workspace.result_changed.connect(self._result_changed)
         workspace.view_changed.connect(self._view_changed)
         workspace.marks_changed.connect(self._later.start)
         workspace.overlays_changed.connect(self._later.start)
@@ -79,6 +80,12 @@ class Viewer(QWidget):
             self._recolour()
         elif key == "camera":
             self._later.start()
+
+    def _result_changed(self, kind: str) -> None:
+        if kind in (current_source(self._workspace).split(":")[0], self._source.split(":")[0]):
+            self._recolour()
+        else:
+            self.top.refresh()
 
     def _recolour(self) -> None:
         self._colouring = None
@@ -128,7 +135,8 @@ class Viewer(QWidget):
             if self._positions is None:
                 self._positions = self._toured(embedding.positions)
             if self._colouring is None:
-                self._field = source_field(workspace, current_source(workspace))
+                self._source = current_source(workspace)
+                self._field = source_field(workspace, self._source)
                 self._colouring = colour(self._field, len(self._positions), style)
             shapes = (self._shape(each) for owned in workspace.overlays.values() for each in owned)
             self.scene = Scene(
