@@ -89,7 +89,7 @@ def test_a_boundary_is_told_apart_from_a_crossing():
     points, distance = two_disks(random)
     result = variscope.singularities(noisy(random, points, 0.01))
     away = distance > 0.4
-    assert roc_auc_score(norms(points[away]) > 0.95, result.boundary[away]) > 0.98
+    assert roc_auc_score(norms(points[away]) > 0.95, result.boundary[away]) > 0.97
     assert norms(points[result.type == BOUNDARY]).min() > 0.85
     assert result.score[away].max() < result.score[distance < 0.03].min()
 

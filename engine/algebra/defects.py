@@ -68,6 +68,7 @@ def find_defects(
         with stage(0.7 - 0.7 / 2**level, 0.7 - 0.35 / 2**level):
             rows = centres[centres < thinned.size]
             looks.append((rows, np.full(len(rows), level), *_look(thinned, rows, dimension)))
+        # Larger patches only help against noise.
         if np.median(looks[0][3]) < 0.5 / _COARSE:
             break
     row, level_of, radius, misfit, beyond = map(np.concatenate, zip(*looks, strict=True))
@@ -93,15 +94,19 @@ def find_defects(
     roughness = np.zeros(space.size)
     excess = np.sqrt(np.maximum(misfit[useful] ** 2 - (1.3 * floor[useful]) ** 2, 0))
     np.maximum.at(roughness, row[useful], excess)
+    points = space.coordinates
     # A larger patch than the noise calls for would take a fold for an edge.
-    rim = (beyond < 0.02) & own[row] & clear & ((level_of == 0) | (floor > 1 / (3 * _CLEAR)))
-    folds = row[rough & ((level_of == 0) | (floor > 1 / (4 * _CLEAR)))]
-    rim[rim] = gaps(space, row[rim], folds) > 2 * radius[rim]
+    fine = (level_of == 0) | (floor > 1 / (3 * _CLEAR))
+    rim = (beyond < 0.02) & own[row] & clear & fine & ~rough
+    # A fold is a rough place that no singular point explains, and its tip is no edge.
+    folds, marks = rough & fine, _seconded(space, joined(locus))
+    folds[folds] = gaps(space, row[folds], marks.places) > 3 * radius[folds]
+    rim[rim] = gaps(space, row[rim], points[row[folds]]) > 2 * radius[rim]
     # The sample ends outright at only a few points. Those that nearly do fill in between them.
-    rim[rim] = gaps(space, row[rim], row[rim & (beyond == 0)]) < 3 * radius[rim]
+    rim[rim] = gaps(space, row[rim], points[row[rim & (beyond == 0)]]) < 3 * radius[rim]
     return Defects(
-        _seconded(space, joined(locus)),
-        Marks(space.coordinates[row[rim]], radius[rim]),
+        marks,
+        Marks(points[row[rim]], radius[rim]),
         roughness,
         shown.max(),
     )

@@ -58,12 +58,12 @@ def nearest_to(space: CoordinateSpace, places: np.ndarray, count: int) -> list[n
     )
 
 
-def gaps(space: CoordinateSpace, these: np.ndarray, others: np.ndarray) -> np.ndarray:
-    """The distance from each of some points to the nearest of others, as rows or as masks."""
-    places, targets = space.coordinates[these], space.coordinates[others]
-    if not len(targets):
-        return np.full(len(places), np.inf)
-    return nearest_to(space.subset(others), places, 1)[1][:, 0]
+def gaps(space: CoordinateSpace, rows: np.ndarray, places: np.ndarray) -> np.ndarray:
+    """The distance from each of `rows`, which may be a mask, to the nearest of some places."""
+    points = space.coordinates[rows]
+    if not len(places):
+        return np.full(len(points), np.inf)
+    return nearest_to(space.holding(places), points, 1)[1][:, 0]
 
 
 def squares(vectors: np.ndarray) -> np.ndarray:

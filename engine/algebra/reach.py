@@ -13,7 +13,7 @@ from .system import PolynomialSystem
 _SURE, _DOUBT = 12, 3.3
 _MOST_ROUNDS, _TRIALS = 100, 40
 # A radius this far below the spacing of the points is a singular point's.
-_POINTED = 1e-3
+_POINTED = 2e-3
 
 
 class Bottleneck(NamedTuple):

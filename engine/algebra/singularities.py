@@ -89,7 +89,7 @@ def _survey(space: CoordinateSpace, local: Result, rows: np.ndarray) -> Defects:
         # A crossing can pass for a higher dimension, so such points next to these come along.
         chosen, higher = dimension == d, dimension > d
         own = chosen & ~examined
-        chosen[higher] = gaps(space, higher, chosen) < scale[higher]
+        chosen[higher] = gaps(space, higher, space.coordinates[chosen]) < scale[higher]
         if count < 2 * size or not own[:count].any():
             continue
         with stage(number / len(present), (number + 1) / len(present)):
@@ -111,12 +111,10 @@ def _contacts(
     """Where a part touches one of higher dimension along a tangent, which makes no cone."""
     spacing = np.median(space.subset(np.flatnonzero(higher)).nearest(1).distances)
     touching, radius = lower.copy(), 4 * spacing
-    touching[lower] = gaps(space, lower, higher) < spacing
-    touching[touching] = gaps(space, touching, rough) < radius
+    touching[lower] = gaps(space, lower, space.coordinates[higher]) < spacing
+    touching[touching] = gaps(space, touching, space.coordinates[rough]) < radius
     if len(known.radii):
-        marked = space.holding(known.places)
-        apart = nearest_to(marked, space.coordinates[touching], 1)[1][:, 0]
-        touching[touching] = apart > 3 * np.median(known.radii)
+        touching[touching] = gaps(space, touching, known.places) > 3 * np.median(known.radii)
     return Marks(space.coordinates[touching], np.full(touching.sum(), radius))
 
 
