@@ -28,8 +28,7 @@ def try_cubics(readings: Readings, graph: Graph, sites: np.ndarray, full: int) -
     if gaps.max() < _CUBIC_GAP:
         return readings
     d = int(gaps.argmax()) + 1
-    # Cubics understate the noise several times over, as they do every thickness.
-    found: list[float] = [d, size, gaps.max() - _CUBIC_GAP, False, 10 * np.median(thickness[:, d])]
+    found: list[float] = [d, size, gaps.max() - _CUBIC_GAP, False, np.median(thickness[:, d])]
     return Readings(*(np.where(filled, new, old) for new, old in zip(found, readings, strict=True)))
 
 

@@ -30,7 +30,8 @@ class Gaps:
     """`flat[site, size, d - 1]` is the log ratio of the d-th thickness to the next.
 
     `curved` is the same once curvature is removed. `ranks[site, size]` counts the directions
-    with any thickness at all. `kurtosis` and the absolute `skew` are along each principal axis.
+    with any thickness at all. `kurtosis` and the absolute `skew` are along each principal axis,
+    and `thickness` holds the curved thicknesses.
     """
 
     sizes: np.ndarray
@@ -40,6 +41,7 @@ class Gaps:
     radii: np.ndarray
     kurtosis: np.ndarray
     skew: np.ndarray
+    thickness: np.ndarray
 
 
 def measure_gaps(chart: Chart, sites: np.ndarray, distances: np.ndarray) -> Gaps:
@@ -68,22 +70,24 @@ def measure_gaps(chart: Chart, sites: np.ndarray, distances: np.ndarray) -> Gaps
         if step > 1:
             # A site whose pool is mostly of another part has outgrown its own.
             curved[np.sum(unlike < _UNLIKE, axis=1) <= pool.shape[1] // 2, -1] = np.inf
-    flat, curved, kurtosis, skew = np.stack(tables, axis=2).swapaxes(0, 1)
+    flat, curved, *shape = np.stack(tables, axis=2).swapaxes(0, 1)
     ranks, radii = flat[..., -1].astype(int), curved[..., -1]
-    return Gaps(sizes, flat[..., :-1], curved[..., :-1], ranks, radii, kurtosis, skew)
+    return Gaps(sizes, flat[..., :-1], curved[..., :-1], ranks, radii, *shape)
 
 
 def _measure(near: Neighbourhoods, spacing: np.ndarray, rounding: np.ndarray) -> np.ndarray:
-    """Rows for each site: flat gaps then the rank, curved gaps then the radius, kurtosis, skew."""
+    """The rows of `Gaps` for each site. The rank ends the flat gaps, and the radius the curved."""
     sites, count, width = near.centred.shape
-    table = np.zeros((sites, 4, width + 1), np.float32)
+    table = np.zeros((sites, 5, width + 1), np.float32)
     logs = np.log(np.maximum(near.spreads, rounding))
     flat = -np.diff(logs)[:, : max(1, int(count / 2.5))]
     table[:, 0, : flat.shape[1]] = flat
     rank = np.sum(near.spreads > 1.5 * RESOLUTION * near.spreads[:, :1], axis=1)
     table[:, 0, -1] = np.where(rank <= count / 3, np.maximum(rank, 1), width)
     if count > SMALLEST_SIZE:
-        curved = -np.diff(np.log(np.maximum(near.curved()[0], rounding)))
+        thickness = np.maximum(near.curved()[0], rounding)
+        table[:, 4, : thickness.shape[1]] = thickness
+        curved = -np.diff(np.log(thickness))
         fitted = curved.shape[1]
         if fitted + 1 < logs.shape[1]:
             # The axes left out of the fit must be thin as well.

@@ -17,14 +17,14 @@ class Readings(NamedTuple):
     """For each site: its dimension, the size at which it shows, and by what margin.
 
     A site is `solid` if no gap won, so that every direction with any thickness counts.
-    `most_noise` is the most noise that would leave its gap open.
+    `thinness` is the curved thickness just below its gap, or infinite.
     """
 
     dimension: np.ndarray
     size: np.ndarray
     margin: np.ndarray
     solid: np.ndarray
-    most_noise: np.ndarray
+    thinness: np.ndarray
 
 
 def read_gaps(gaps: Gaps, part_sizes: np.ndarray) -> Readings:
@@ -58,15 +58,17 @@ def read_gaps(gaps: Gaps, part_sizes: np.ndarray) -> Readings:
 
     # Read at the first size where the gap is nearly at its widest; the smallest is a last resort.
     own = clear[each, :, dimension - 1]
-    most_noise = np.where(own > 0, gaps.radii * np.exp(-own), np.inf).min(axis=1)
     own[:, 0] *= ~own[:, 1:2].any(axis=1)
     step = (own >= np.minimum(0.8 * own.max(axis=1), 1.7)[:, None]).argmax(axis=1)
     step = np.where(solid, np.searchsorted(gaps.sizes, 6 * rank).clip(max=steps - 1), step)
+    widest = curved[each, :, dimension - 1].argmax(axis=1)
+    opens = curved[each, widest, dimension - 1] > 0
+    thinness = np.where(opens, gaps.thickness[each, widest, dimension], np.inf)
     faint = (np.maximum(gaps.flat, gaps.curved) * counted)[:, 2:].max(axis=1, initial=0)
     missed = np.minimum(-lead, np.maximum(1.2 - faint, 0) + ~solid[:, None])
     nearest_miss = np.where(d < dimension[:, None], missed, np.inf).min(axis=1)
     margin = np.minimum(nearest_miss, np.where(solid, 1, lead[each, dimension - 1]))
-    return Readings(dimension, gaps.sizes[step], margin, solid, most_noise)
+    return Readings(dimension, gaps.sizes[step], margin, solid, thinness)
 
 
 def _solid_claim(thin_directions: np.ndarray | int) -> np.ndarray:

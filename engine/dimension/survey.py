@@ -89,7 +89,9 @@ def _cover(graph: Graph, sites: np.ndarray, ambient: int) -> _Cover:
         usable = (misfit < 1) & ~find_haze(patches, readings.solid, graph, sites)
     with stage(0.75, 1, "Assigning points"):
         owner, misfit = patches.assign(chart, sites, np.flatnonzero(usable | ~usable.any()))
-    noise = np.minimum(patches.noise, readings.most_noise) * (dimension < full)
+    # Where the shape bends too much for a patch, its equations give a rough measure of the noise.
+    overstated = patches.blurred & (patches.noise > 8 * readings.thinness)
+    noise = np.where(overstated, 1.5 * readings.thinness, patches.noise) * (dimension < full)
     return _Cover(sites, dimension, certainty, noise, patches, owner, misfit)
 
 
