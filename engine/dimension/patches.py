@@ -110,10 +110,24 @@ class Patches:
         _compare(points, choices.astype(np.int32), *patches, owner, misfit)
         return owner, misfit
 
+    def without_greedy(self, chart: Chart, sites: np.ndarray, usable: np.ndarray) -> np.ndarray:
+        """`usable`, less the patches that take more sites of a lower dimension than of their own.
+
+        Spare axes let a patch follow curvature, so a few wrong readings could take a whole part.
+        """
+        for _ in range(4):
+            owner = self.assign(chart, sites, usable, sites[usable])[0][sites[usable]]
+            lower = self.dimension[usable] < self.dimension[owner]
+            greedy = np.bincount(owner, 2 * lower - 1, len(sites))[usable] >= 2
+            if not greedy.any():
+                break
+            usable = usable[~greedy]
+        return usable
+
     def assign(
-        self, chart: Chart, sites: np.ndarray, usable: np.ndarray
+        self, chart: Chart, sites: np.ndarray, usable: np.ndarray, rows: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
-        """`likeliest` for every point, among the `usable` patches whose sites are nearest.
+        """`likeliest` for the points `rows`, among the `usable` patches whose sites are nearest.
 
         Each common dimension offers its own nearest, so that a dense part cannot hide a sparse one.
         """
@@ -122,15 +136,14 @@ class Patches:
         kind = np.where(np.isin(dimension, common), dimension, 0)
         groups = [usable[kind == each] for each in np.unique(kind)]
         searches = [(group, Index(chart.points[sites[group]])) for group in groups]
-        order = chart.space.order
-        owner, misfit = np.empty(len(order), np.int32), np.empty(len(order))
+        owner, misfit = np.zeros(len(chart.points), np.int32), np.zeros(len(chart.points))
 
         def choose(chunk: slice) -> None:
-            points = chart.points.take(order[chunk], axis=0)
+            points = chart.points.take(rows[chunk], axis=0)
             choices = [group[index.query(points, _CANDIDATES).indices] for group, index in searches]
-            owner[order[chunk]], misfit[order[chunk]] = self.likeliest(points, np.hstack(choices))
+            owner[rows[chunk]], misfit[rows[chunk]] = self.likeliest(points, np.hstack(choices))
 
-        map_chunks(choose, len(order), 4096)
+        map_chunks(choose, len(rows), 4096)
         return owner, misfit
 
 

@@ -88,7 +88,8 @@ def _cover(graph: Graph, sites: np.ndarray, ambient: int) -> _Cover:
         _, misfit = patches.likeliest(chart.points[sites], np.arange(len(sites))[:, None])
         usable = (misfit < 1) & ~find_haze(patches, readings.solid, graph, sites)
     with stage(0.75, 1, "Assigning points"):
-        owner, misfit = patches.assign(chart, sites, np.flatnonzero(usable | ~usable.any()))
+        kept = patches.without_greedy(chart, sites, np.flatnonzero(usable | ~usable.any()))
+        owner, misfit = patches.assign(chart, sites, kept, chart.space.order)
     # Where the shape bends too much for a patch, its equations give a rough measure of the noise.
     overstated = patches.blurred & (patches.noise > 8 * readings.thinness)
     noise = np.where(overstated, 1.5 * readings.thinness, patches.noise) * (dimension < full)
