@@ -151,6 +151,13 @@ def test_outliers_do_not_capture_the_landmarks(landmarks):
     assert (result.landmarks >= 3000).sum() <= 2
 
 
+def test_strays_near_the_shape_do_not_fill_its_holes():
+    torus = example("torus", n=1500, noise=0.03, seed=1).points
+    strays = np.random.default_rng(1).uniform(torus.min(0) - 0.3, torus.max(0) + 0.3, (75, 3))
+    result = barcode(np.vstack([torus, strays]))
+    assert result.betti == [1, 2, 1] and (result.outliers < 1500).sum() <= 3
+
+
 @pytest.mark.parametrize("complex", ["rips", "alpha"])
 def test_subsampling_stays_within_the_stated_error(complex):
     points = example("torus", n=400)

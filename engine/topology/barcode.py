@@ -170,8 +170,8 @@ def _outliers(context: Context, parameters: Parameters) -> np.ndarray:
         parameters.landmarks != AUTO and parameters.landmarks >= context.space.size
     ):
         return np.zeros(context.space.size, bool)
-    known = np.isnan(context.need("local").dimension) if parameters.landmarks == AUTO else None
-    outliers = find_outliers(context.space, known)
+    dimension = context.need("local").dimension if parameters.landmarks == AUTO else None
+    outliers = find_outliers(context.space, dimension)
     if count := int(outliers.sum()):
         context.note(f"Outliers left out: {count:,}. With landmarks=all, every point is used.")
     return outliers
