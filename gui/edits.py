@@ -70,7 +70,7 @@ def add_sample(workspace: Workspace, cloud: Cloud, **details: Any) -> None:
 
 def sample_selection(workspace: Workspace) -> None:
     rows = selected_rows(workspace)
-    _make_sample(workspace, f"{len(rows):,} selected", lambda _: rows)
+    _make_sample(workspace, f"{len(rows):,} points", lambda _: rows)
 
 
 def subsample(workspace: Workspace, way: str, count: int, seed: int) -> None:
@@ -83,7 +83,7 @@ def subsample(workspace: Workspace, way: str, count: int, seed: int) -> None:
             return np.sort(farthest_points(sample.space, count, seed)[0])
         return np.sort(np.random.default_rng(seed).choice(len(sample.cloud), count, replace=False))
 
-    _make_sample(workspace, f"{count:,} {way}, seed {seed}", choose)
+    _make_sample(workspace, f"{count:,} {way} (seed {seed})", choose)
 
 
 def _make_sample(workspace: Workspace, name: str, choose: Callable[[Sample], np.ndarray]) -> None:
@@ -94,7 +94,9 @@ def _make_sample(workspace: Workspace, name: str, choose: Callable[[Sample], np.
 
     def make() -> tuple[Cloud, np.ndarray]:
         rows = choose(sample)
-        return checked(sample.cloud.subset(rows, f"{parent.name}: {name}"), parent.projective), rows
+        return checked(
+            sample.cloud.subset(rows, f"{name} of {parent.name}"), parent.projective
+        ), rows
 
     def made(outcome: tuple[Cloud, np.ndarray]) -> None:
         cloud, rows = outcome

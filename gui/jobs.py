@@ -17,7 +17,7 @@ from ..engine.errors import Cancelled, InputError
 T = TypeVar("T")
 
 _REPORT_SECONDS = 0.1
-_CHILD_IMPORTS = ("gudhi.sklearn.rips_persistence",)
+_CHILD_IMPORTS = "gudhi.sklearn.rips_persistence", "variscope.engine.topology.barcode"
 
 
 def _ignore(value: Any) -> None:
@@ -211,7 +211,8 @@ class _JobMonitor(work.Monitor):
 
 
 def warm_up(runner: JobRunner) -> None:
-    """Load the compiler and start the child, so that the first analysis does not wait for them."""
+    """Start the child and load the compiler, so that the first analysis does not wait for them."""
+    runner.warm_child()
     from numba.core import event
 
     class CompileWatcher(event.Listener):

@@ -42,7 +42,8 @@ def histogram(field: PerPoint, style: dict[str, Any], selected: np.ndarray) -> H
         return None
     whole = bool(field.whole and np.ptp(values) <= 2 * _BINS)
     if whole:
-        edges = np.arange(values.min() - 1, values.max() + 3) - 0.5
+        margin = 0 if field.names else 1
+        edges = np.arange(values.min() - margin, values.max() + 2 + margin) - 0.5
     else:
         low, high = np.percentile(values, [0.2, 99.8])
         edges = np.linspace(low, high, _BINS + 1) if high > low else low + np.array([-0.5, 0.5])

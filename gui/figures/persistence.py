@@ -58,12 +58,16 @@ class Barcodes:
             return cutoff
         return float(min(cutoff, 1.25 * values[finite].max(initial=0)) or 1)
 
+    def lengths(self, bars: np.ndarray) -> np.ndarray:
+        """As far as the axis goes: a bar that is born just before the cut-off is a short one."""
+        return np.minimum(bars[:, 1], self.end) - bars[:, 0]
+
     def groups(self) -> list[tuple[int, int, np.ndarray, np.ndarray]]:
         """For each layer and degree, the places of the bars long enough to show, and those bars."""
         found = []
         for layer, by_degree in enumerate(self.layers):
             for degree, bars in enumerate(by_degree):
-                places = np.flatnonzero(bars[:, 1] - bars[:, 0] >= self.shortest)
+                places = np.flatnonzero(self.lengths(bars) >= self.shortest)
                 found.append((layer, degree, places, bars[places]))
         return found
 
@@ -133,9 +137,8 @@ class BarcodeFigure(_BarsFigure):
     def _draw_strip(
         self, content: Barcodes, layer: int, degree: int, places: np.ndarray, bars: np.ndarray
     ) -> None:
-        lengths = np.minimum(bars[:, 1], content.end) - bars[:, 0]
-        weights = np.maximum(lengths / (lengths.max() or 1), 1e-3) ** 1.5
-        weights[np.isinf(bars[:, 1])] = 1
+        lengths = content.lengths(bars)
+        weights = np.maximum(lengths / max(lengths.max(), 0.2 * content.end), 1e-3) ** 1.5
         # However many short bars there are, together they take no more room than a few long ones.
         short = weights < 0.2
         weights[short] *= min(1, 2.5 / (weights[short].sum() or 1))
@@ -161,7 +164,12 @@ class BarcodeFigure(_BarsFigure):
         brushes = [inks[place] for place in endless]
         self.addItem(
             pg.ScatterPlotItem(
-                right[endless], heights[endless], symbol="t2", size=11, pen=None, brush=brushes
+                right[endless],
+                heights[endless],
+                symbol="t2",
+                size=np.clip(90 * rooms[endless], 3, 11),
+                pen=None,
+                brush=brushes,
             )
         )
         self.offer(layer, degree, places, left, right, heights)

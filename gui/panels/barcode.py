@@ -142,7 +142,7 @@ class BarcodePanel(AnalysisPanel):
             long = [
                 (degree, place)
                 for degree, bars in enumerate(self.content.layers[0])
-                for place, length in enumerate(np.diff(bars[:_KEYBOARD_BARS]).ravel())
+                for place, length in enumerate(self.content.lengths(bars[:_KEYBOARD_BARS]))
                 if length > 0.15 * self.content.end
             ]
             order: list[BarIndex | None] = [None, *sorted(long, key=lambda bar: bar[0] == 0), None]

@@ -176,7 +176,7 @@ class GLCanvas:
             shading = shape.shading(scene.camera.rotation(scene.flat))
             draw("triangles", shape.vertices[shape.triangles], np.repeat(shading, 3))
         if shape.edges is not None:
-            gloo.set_line_width((3 if shape.bold else 1) * ratio)
+            gloo.set_line_width((2 if shape.bold else 1) * ratio)
             draw("lines", shape.vertices[shape.edges], 1 if shape.bold else 0.3)
         if shape.dots is not None:
             draw("points", shape.vertices, shape.dots)

@@ -133,6 +133,6 @@ def _paint_shape(
             painter.drawEllipse(QPointF(*place), radius, radius)
     if shape.edges is not None:
         painter.setOpacity(1 if shape.bold else 0.3)
-        painter.setPen(QPen(ink, 3 if shape.bold else 1))
+        painter.setPen(QPen(ink, 2 if shape.bold else 1))
         ends = places[shape.edges[stride(shape.edges)]].reshape(-1, 4)
         painter.drawLines([QLineF(*line) for line in ends.tolist()])

@@ -1,0 +1,48 @@
+"""Takes the manual's pictures from the real window: scripts/screenshots"""
+
+import os
+import sys
+import tempfile
+from pathlib import Path
+
+ROOT = Path(__file__).parent.parent
+sys.path.insert(0, str(ROOT / "tests"))
+
+from driver import Driver  # noqa: E402
+
+
+def shoot(app, name):
+    app.screen().save(str(ROOT / "docs" / "pictures" / f"{name}.png"))
+
+
+def main():
+    app = Driver((1360, 800))
+    app.act("Light")
+    app.example("cyclooctane")
+    app.act("Analyse everything")
+    shoot(app, "window")
+    app.viewer.top.view.pick("isomap")
+    app.viewer.top.colour.pick("singular:type")
+    app.panel("singular")
+    app.act("Dark")
+    shoot(app, "isomap")
+
+    app.act("Light")
+    app.example("circle-and-sphere")
+    app.click(app.panel("barcode").next_bar)
+    app.workspace.set_focus(2001)
+    shoot(app, "evidence")
+
+    app.panel("local")
+    app.panel("equations")
+    box = next(box for box, entry in app.viewer.glass.legend if entry.name == "1")
+    app.click(app.viewer.glass, box.center())
+    app.act("Make sample")
+    app.act("Analyse everything")
+    shoot(app, "circle")
+    app.quit()
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as os.environ["VARISCOPE_HOME"]:
+        main()
