@@ -126,7 +126,8 @@ def _dimension(results: Mapping[str, Result]) -> Iterator[Finding]:
 
 def _pieces(results: Mapping[str, Result]) -> Iterator[Finding]:
     local = results.get("local")
-    if local is None or "pieces" not in local.fields:
+    is_fractal = getattr(results.get("dimension"), "dimension", 0) % 1 > 0
+    if local is None or "pieces" not in local.fields or is_fractal:
         return
     size = len(local.dimension)
     notable = [piece for piece in local.pieces if piece["size"] >= _NOTABLE_SHARE * size]
@@ -145,7 +146,11 @@ def _pieces(results: Mapping[str, Result]) -> Iterator[Finding]:
 def _smoothness(results: Mapping[str, Result]) -> Iterator[Finding]:
     if singular := results.get("singular"):
         words = _uncapitalised(singular.summary)
-        yield Finding("singular", "Smoothness", words, _local_sureness(results.get("local")), words)
+        if singular.singular_points is None:
+            yield Finding("singular", "Smoothness", words, UNSURE)
+        else:
+            sureness = _local_sureness(results.get("local"))
+            yield Finding("singular", "Smoothness", words, sureness, words)
 
 
 def _betti(results: Mapping[str, Result]) -> Iterator[Finding]:

@@ -236,3 +236,12 @@ def test_too_few_published_matrices_say_how_many_are_needed(published):
 def test_cyclooctane_is_a_singular_surface_of_unfinished_degree(published):
     result = variscope.geometry(published("cyclooctane"))
     assert (result.dimension, result.reach, result.degree_status) == (2, 0, "at least")
+
+
+@pytest.mark.parametrize("name", ["cantor", "koch"])
+def test_a_fractal_is_not_measured_as_if_it_were_smooth(name):
+    cloud = variscope.example(name, n=2000)
+    result = variscope.geometry(cloud)
+    assert result.dimension == pytest.approx(cloud.truth["euclidean"]["dimension"], abs=0.06)
+    assert (result.degree, result.reach, result.volume) == (None, None, None)
+    assert "fractal" in variscope.singularities(cloud).summary

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..analysis import Analysis, Context
+from ..dimension.global_auto import is_fractal
 from ..parameters import Real, declare, declare_seed
 from ..results import Field, Interval, Number, Result, Rows, Table, Text
 from ..work import stage
@@ -46,6 +47,10 @@ def geometry(context: Context, parameters: Parameters) -> Result:
     samples (2018).
     """
     with stage(0, 0.5):
+        is_curved = any(row["degree"] > 1 for row in context.need("equations").equations)
+    if not is_curved and is_fractal(context):
+        return _of_fractal(context)
+    with stage(0.5, 0.5):
         strata = stratify(context, parameters.seed)
     random = np.random.default_rng(parameters.seed)
     with stage(0.5, 0.7, "Degree"):
@@ -68,6 +73,19 @@ def geometry(context: Context, parameters: Parameters) -> Result:
     if not strata.measurable:
         summary += "; too few points to be sure, or to measure more"
     return context.result(summary.capitalize().replace(" inf", " infinite"), **fields)
+
+
+def _of_fractal(context: Context) -> Result:
+    dimension = context.need("dimension").dimension
+    return context.result(
+        f"A fractal of dimension {dimension:.2f}, which has no degree, reach or volume",
+        dimension=Number(dimension, "Dimension"),
+        **_degree(Degree("unknown", "A fractal is no variety.", [])),
+        reach=Number(None, "Reach"),
+        reach_pair=Rows(np.zeros(0, int), "Points that set the reach"),
+        volume=Number(None, "Volume"),
+        volume_interval=Interval(None, "Volume interval", of="volume"),
+    )
 
 
 def _degree(found: Degree) -> dict[str, Field]:

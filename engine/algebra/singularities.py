@@ -6,6 +6,7 @@ from itertools import combinations
 import numpy as np
 
 from ..analysis import Analysis, Context
+from ..dimension.global_auto import is_fractal
 from ..dimension.local_auto import LOW_CONFIDENCE
 from ..parameters import declare_seed
 from ..results import Number, PerPoint, Result
@@ -61,10 +62,14 @@ def singularities(context: Context, parameters: Parameters) -> Result:
     kind[np.isnan(local.dimension)] = REGULAR
     counts = np.bincount(kind, minlength=3).tolist()
     decided = judged > 0.5
-    if not decided:
+    summary = _summary(counts, decided)
+    if is_fractal(context):
+        summary, decided = "a fractal, which is smooth nowhere", False
+        context.note("On a fractal the scores only show where it is roughest at the finest scale.")
+    elif not decided:
         context.note(_shortfall(int(np.median(local.dimension[rows])), len(rows)))
     return context.result(
-        _summary(counts, decided),
+        summary,
         score=PerPoint(score, "Singularity score"),
         boundary=PerPoint(boundary, "Boundary score"),
         type=PerPoint(kind.astype(float), "Type", whole=True, names=TYPES),

@@ -86,6 +86,12 @@ def global_auto(context: Context, parameters: Parameters) -> Result:
     )
 
 
+def is_fractal(context: Context) -> bool:
+    """For the analyses that mean nothing without tangent spaces."""
+    with stage(0, 0):
+        return bool(context.need("dimension").dimension % 1 > 0)
+
+
 def _points_to_read(
     whole: Space, is_outlier: np.ndarray, random: np.random.Generator
 ) -> tuple[np.ndarray, Space]:
