@@ -12,7 +12,6 @@ from ..work import map_chunks
 
 #: Spreads below this share of the largest are rounding error.
 RESOLUTION = 1e-5
-NEIGHBOURS = 16
 _USUAL_WIDTH, _MOST_WIDTH = 48, 160
 _LARGEST_CLUMP = 128
 _charts: WeakKeyDictionary[Space, "Chart"] = WeakKeyDictionary()
