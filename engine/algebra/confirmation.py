@@ -5,10 +5,14 @@ stands apart: all that is left of it on the sample is noise, while the next poly
 misses. Noise is told from a miss by its being unrelated from one point to its neighbours.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 
 from .monomials import Monomials
 from .robust import Fit
+from .spans import factor
+from .taubin import steepness, whiten
 
 #: Distances are in units of the sample's radius. No equation is confirmed past this one.
 LARGEST_NOISE = 0.08
@@ -17,46 +21,53 @@ FLOAT_NOISE = 1e-12
 # A gap this wide confirms an equation whatever its residuals look like.
 _DECISIVE_GAP = 1e6
 # How many times larger the next polynomial's misfit must be than the equations' can be.
-_MISFIT_GAP = 4.0
+_MISFIT_GAP = 2.5
 _CANDIDATES = 4
+_PAIRED_ROWS = 400
 
 
-def confirmed(fit: Fit, previous: float, ceiling: float) -> int:
+def confirmed(fit: Fit, previous: float, ceiling: float, simple: Callable[[int], bool]) -> int:
     """How many of the first polynomials are equations, with noise of at most `ceiling`.
 
-    `previous` is the distance of the best polynomial that was turned down one degree lower.
+    `previous` is the distance of the best polynomial that was turned down one degree lower, and
+    `simple` tells whether so many have fractions for coefficients, beyond all chance.
     """
     if not fit.covers:
         return 0
     spectrum = fit.spectrum
-    noise = np.maximum.accumulate(np.maximum(spectrum.distances, spectrum.held_out))
+    # The held-out points are fewer, so they count only beyond their own sampling error.
+    held_out = spectrum.held_out / (1 + 1.5 / np.sqrt(fit.held.sum()))
+    noise = np.maximum.accumulate(np.maximum(spectrum.distances, held_out))
     noise = np.maximum(noise, fit.rows.rounding)
     gaps = np.minimum(np.r_[spectrum.distances[1:], 1], previous) / noise
     # A few held-out points can all fall near a false zero set by chance.
-    least = max(1.2, 10 ** (5 / fit.held.sum()))
-    (counts,) = np.nonzero((gaps >= least) & (noise <= ceiling))
-    for place in sorted(counts[np.argsort(-gaps[counts])[:_CANDIDATES]], reverse=True):
-        if _stands_apart(fit, place + 1, noise[place], gaps[place]):
-            return int(place) + 1
+    least = max(1.1, 10 ** (5 / fit.held.sum()))
+    (places,) = np.nonzero((gaps >= least) & (noise <= ceiling))
+    for place in sorted(places[np.argsort(-gaps[places])[:_CANDIDATES]].tolist(), reverse=True):
+        margin = _margin(fit, place + 1, noise[place], gaps[place])
+        if margin >= 1 or (margin > 0 and simple(place + 1)):
+            return place + 1
     return 0
 
 
-def _stands_apart(fit: Fit, count: int, noise: float, gap: float) -> bool:
-    """Whether the next polynomial misses by far more than the first `count` possibly can."""
+def _margin(fit: Fit, count: int, noise: float, gap: float) -> float:
+    """The next polynomial's miss, as a share of what would set the first `count` apart.
+
+    Zero if they are seen to miss too.
+    """
     degree = fit.spectrum.monomials.degree
-    # Approximations improve by steps, and an equation must be far more than one more step.
-    misses = np.sqrt(np.maximum((fit.spectrum.distances[count : count + 4] / noise) ** 2 - 1, 1e-9))
-    step = ((misses[1:] / misses[:1]) ** (1 / np.arange(1, len(misses)))).max(initial=1)
-    # The steps widen as they shrink, and heavy noise hides much.
-    closeness = 0.05 / (gap * noise) if degree > 2 or noise < FLOAT_NOISE else 0
-    needed = max(_MISFIT_GAP, 3 * step**2 * (degree > 2), closeness, 150 * noise)
     # A shallow arc is far nearer to a line than it is long, so no gap alone confirms a line.
     if gap >= _DECISIVE_GAP and degree > 1:
-        return True
+        return np.inf
+    # Approximations improve by steps, and an equation must be far more than one more step.
+    misses = np.sqrt(np.maximum((fit.spectrum.distances[count : count + 4] / noise) ** 2 - 1, 1e-9))
+    steps = 0.27 * np.prod(misses[1:] / misses[:1]) ** (4 / 3) if degree > 2 else 4
+    # The steps widen as they shrink, and heavy noise hides much.
+    closeness = 0.05 / (gap * noise) if degree > 2 or noise < FLOAT_NOISE else 0
+    needed = max(_MISFIT_GAP, steps, closeness, 100 * noise)
     if noise < FLOAT_NOISE:
-        return gap >= np.clip(needed, 1000, _DECISIVE_GAP / 10)
-    misfit = _misfit(fit, count, noise, gap)
-    return bool(np.sqrt(gap**2 - 1) / misfit >= min(needed, _DECISIVE_GAP))
+        return float(gap / np.clip(needed, 1000, _DECISIVE_GAP / 10))
+    return float(np.sqrt(gap**2 - 1) / _misfit(fit, count, noise, gap) / min(needed, _DECISIVE_GAP))
 
 
 def _misfit(fit: Fit, count: int, noise: float, gap: float) -> float:
@@ -77,7 +88,7 @@ def _misfit(fit: Fit, count: int, noise: float, gap: float) -> float:
     if gap < 10 and abs((spread**3).mean()) > (0.7 + 8 / np.sqrt(size)) * spread.std() ** 3:
         return np.inf
     # Neighbours among the feet, since among the points they would share their noise.
-    neighbours, distances = fit.rows.space(feet).nearest(int(np.clip(size // (2 * width), 4, 32)))
+    neighbours, distances = fit.rows.space(feet).nearest(int(np.clip(size // (3 * width), 4, 32)))
     signs = np.ones(neighbours.shape)
     if fit.rows.homogeneous and monomials.degree % 2:
         signs = np.sign(np.einsum("pj,pkj->pk", feet, feet[neighbours]))
@@ -88,18 +99,35 @@ def _misfit(fit: Fit, count: int, noise: float, gap: float) -> float:
         products, total = own * others * signs, (own**2 + others**2).sum() / 2 + 1e-300
         return products.sum() / total, np.sqrt(2 * (products**2).sum()) / total
 
+    # Taubin's fit is a little biased, and what a better fit would remove is no miss.
+    moves = _moves(fit, count, feet)
+    residuals = residuals - moves @ (residuals @ moves)
     correlation, error = shared(residuals)
+    # Fitting leaves pure noise with a negative correlation of known size.
+    some = slice(_PAIRED_ROWS)
+    correlation += (
+        np.einsum("pj,pkj->pk", moves[some], moves[neighbours[some]]) * signs[some]
+    ).mean()
     # A miss that changes sign often shows only between the very closest points.
     closest, doubt = shared(residuals, distances <= np.quantile(distances[:, 0], 0.5))
-    # The fit's own bias grows with the noise.
-    allowed = 0.08 + 3 * noise
-    if correlation - 3 * error > allowed or closest - 3 * doubt > 0.3 + allowed:
+    # Curvature and rounding leave a trace, which is forgiven where the next miss dwarfs it.
+    allowed = min(gap / 2000, 0.08) + noise / 4
+    if correlation - 3 * error > allowed or closest - 3 * doubt > 0.4 + 3 * noise:
         return np.inf
     # The next polynomial is known to miss, so it shows how much of a miss the test can see.
     seen = shared(_residuals(monomials, polynomials[min(count, width - 1)], points)[0])[0]
     power = np.clip(seen / (1 - (noise / fit.following(count)) ** 2), 1e-9, 1)
-    hidden_by_fitting = 0.75 * power * width / size
-    return float(np.sqrt(min(1, (max(correlation + hidden_by_fitting, 0) + error) / power)))
+    return float(np.sqrt(min(1, (max(correlation, 0) + error) / power)))
+
+
+def _moves(fit: Fit, count: int, feet: np.ndarray) -> np.ndarray:
+    """Orthonormal columns: how other coefficients would move the zero set at its points `feet`."""
+    monomials, polynomials = fit.spectrum.monomials, fit.spectrum.polynomials
+    table = monomials.at(feet)
+    constant = table[:, : int(polynomials[:, 0].any())]
+    moves = np.c_[constant, table @ polynomials[count:].T]
+    moves /= steepness(monomials, polynomials[count - 1 : count], table)[:, None]
+    return moves @ factor(whiten, moves.T @ moves) if moves.size else moves
 
 
 def _residuals(

@@ -1,5 +1,7 @@
 """The climb through the degrees, keeping in each the equations that are new."""
 
+from collections.abc import Callable
+from copy import copy
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -15,6 +17,9 @@ from .taubin import steepness, taubin
 # Noise past this share of the radius may be a solid's thickness, so the dimension must agree.
 _THIN = 0.04
 _RANK_ROWS = 150
+# Limits on the doubtful equations whose coefficients are looked at.
+_MOST_DOUBTFUL = 6
+_DOUBTFUL_MONOMIALS = 130
 
 
 @dataclass(frozen=True)
@@ -64,7 +69,8 @@ class Ladder:
 
     `system` holds those past the linear ones, and `rows` are in its coordinates. `dimensions`
     holds the zero set's dimension on each of `pieces`. With a `tolerance`, every polynomial
-    within that distance, in the data's units, is an equation.
+    within that distance, in the data's units, is an equation. `simple` tells whether a ladder's
+    last equations have coefficients too simple to be an approximation's.
     """
 
     system: PolynomialSystem
@@ -72,6 +78,7 @@ class Ladder:
     pieces: list[Piece]
     tolerance: float | None = None
     ceiling: float = LARGEST_NOISE
+    simple: Callable[["Ladder"], bool] = lambda _: False
     rungs: list[Rung] = field(default_factory=list)
 
     def __post_init__(self) -> None:
@@ -110,32 +117,40 @@ class Ladder:
         """Look for equations in the monomials at the places `columns`."""
         fit = robust_fit(monomials, columns, self.rows)
         progress(0)
-        found = self._count(fit, len(columns))
-        rung = Rung(fit, _refined(fit, found), follow, len(columns))
-        system, points = self._with(rung)
-        dimensions = self._dimensions(system, points) if found else self.dimensions
-        if found and self.tolerance is None and self._cuts_too_deep(rung, dimensions):
-            rung = replace(rung, polynomials=rung.polynomials[:0])
-            system, points = self._with(rung)
-        elif found:
-            self.rows = replace(self.rows, trusted=fit.close)
-            self.dimensions = dimensions
-        if points is not self.rows.points:
-            self.rows = replace(self.rows, points=points)
-        self.system = system
-        self.rungs.append(rung)
-        return rung
 
-    def _count(self, fit: Fit, columns: int) -> int:
+        def extended(found: int) -> Ladder:
+            return self._extended(Rung(fit, _refined(fit, found), follow, len(columns)))
+
+        def simple(found: int) -> bool:
+            few = found <= _MOST_DOUBTFUL and len(monomials) <= _DOUBTFUL_MONOMIALS
+            return few and self.simple(extended(found))
+
         if self.tolerance is None:
             previous = self.rungs[-1].turned_down if self.rungs else np.inf
-            return confirmed(fit, previous, self.ceiling)
-        tolerance = self.tolerance / self.system.scale
-        found = int((fit.spectrum.distances <= tolerance).sum())
-        # A point or a line must be left, and too few points fit anything.
-        found = min(found, columns - 1 - (fit.spectrum.monomials.degree == 1))
-        unconfirmed = found > 0 and fit.noise(found) > 3 * max(tolerance, fit.rows.rounding)
-        return 0 if unconfirmed else max(found, 0)
+            found = confirmed(fit, previous, self.ceiling, simple)
+        else:
+            found = _within(fit, len(columns), self.tolerance / self.system.scale)
+        ladder = extended(found)
+        if (
+            found
+            and self.tolerance is None
+            and self._cuts_too_deep(ladder.rungs[-1], ladder.dimensions)
+        ):
+            ladder = extended(0)
+        vars(self).update(vars(ladder))
+        return self.rungs[-1]
+
+    def _extended(self, rung: Rung) -> "Ladder":
+        """A copy with one more rung."""
+        ladder = copy(self)
+        ladder.rungs = [*self.rungs, rung]
+        ladder.system, points = self._with(rung)
+        if points is not self.rows.points:
+            ladder.rows = replace(self.rows, points=points)
+        if len(rung.polynomials):
+            ladder.rows = replace(ladder.rows, trusted=rung.fit.close)
+            ladder.dimensions = self._dimensions(ladder.system, points)
+        return ladder
 
     def _with(self, rung: Rung) -> tuple[PolynomialSystem, np.ndarray]:
         """The system with this rung's equations, and the rows in its coordinates."""
@@ -181,6 +196,15 @@ class Ladder:
             return True
         suspect = (below and degree > 1) or (main.sure and degree > 2)
         return suspect and slices_a_lattice(rung.fit, len(rung.polynomials))
+
+
+def _within(fit: Fit, columns: int, tolerance: float) -> int:
+    """How many polynomials are within `tolerance`, if the held-out points agree."""
+    found = int((fit.spectrum.distances <= tolerance).sum())
+    # A point or a line must be left, and too few points fit anything.
+    found = min(found, columns - 1 - (fit.spectrum.monomials.degree == 1))
+    unconfirmed = found > 0 and fit.noise(found) > 3 * max(tolerance, fit.rows.rounding)
+    return 0 if unconfirmed else max(found, 0)
 
 
 def _refined(fit: Fit, found: int) -> np.ndarray:

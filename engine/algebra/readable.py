@@ -23,11 +23,15 @@ _LARGEST_INTEGER_FACTOR = 100_000
 
 @dataclass(frozen=True)
 class Equation:
-    """Terms in the data's coordinates, and the distance on held-out points in the data's units."""
+    """Terms in the data's coordinates, and the distance on held-out points in the data's units.
+
+    `chance` is how likely an approximation would be to have fractions as simple.
+    """
 
     terms: dict[Word, Fraction]
     rational: bool
     residual: float
+    chance: float
 
     @property
     def degree(self) -> int:
@@ -145,13 +149,14 @@ class _Writer:
         # Fractions may be simple in the data's unit, or in the frame's.
         units = dict.fromkeys([frame.unit, Fraction(1)])
         factors = [[unit ** -len(word) for word in monomials.words] for unit in units]
-        found, terms, rational = solved(found, np.sort(taken)), [], []
+        found, terms, rational, chances = solved(found, np.sort(taken)), [], [], []
         for row, pivot in zip(found, np.sort(taken).tolist(), strict=True):
             progress(0)
             rounding = Rounding(triangle, worth, row.copy(), pivot, fit.fitted.sum(), rung.noise)
             fractions = rounding.rational(factors)
             terms.append(fractions or rounding.decimal())
             rational.append(fractions is not None and self._basis != "svd")
+            chances.append(rounding.chance)
             row[:] = 0
             row[list(terms[-1])] = list(terms[-1].values())
         if self._basis == "svd":
@@ -161,9 +166,11 @@ class _Writer:
         residuals = mean_distances(monomials, found, table[fit.held]) * float(frame.unit)
         words = [tuple(free[list(word)].tolist()) for word in monomials.words]
         equations = []
-        for row, exact, residual in zip(terms, rational, residuals.tolist(), strict=True):
+        for row, exact, *evidence in zip(terms, rational, residuals.tolist(), chances, strict=True):
             expanded = frame.expand({words[column]: number for column, number in row.items()})
-            equations.append(Equation(_primitive(expanded) if exact else expanded, exact, residual))
+            equations.append(
+                Equation(_primitive(expanded) if exact else expanded, exact, *evidence)
+            )
         return equations, found
 
     def _worth(self, rung: Rung, monomials: Monomials, free: np.ndarray) -> np.ndarray:

@@ -109,13 +109,13 @@ class _Fitter:
             suspects |= levers & ~vouched
             wanted = fit.close & ~suspects
             dropping = (kept & ~wanted).any()
-            settled = not dropping and (wanted & ~kept).mean() <= 0.05
-            stalled = gap < 1.1 * before and not (gap > 3 and dropping)
-            if (settled or stalled) and not strict:
+            returning = (wanted & ~kept).mean() > 0.05
+            stalled = gap < 1.1 * before and gap <= 3
+            if not (strict or returning or (dropping and not stalled)):
                 break
             # Many outliers bend the fit and so hide one another, until a harder cut frees it.
             strict = turn < _STRICT_ROUNDS and gap > 1.03 * before
-            strict = strict and (kept & ~fit.close).mean() > 0.005 * (gap < 2)
+            strict = strict and (kept & ~fit.close).any()
             wanted &= (fit.deviations < 0.4) | ~np.bool_(strict)
             if not self.suffice(wanted, len(self._columns) if strict else 1):
                 break

@@ -39,6 +39,8 @@ class Rounding:
         share = math.sqrt(1 / spare + (0.02 + noise) ** 2 / 9)
         floor = _FLOAT_ERROR * worth @ np.abs(fitted)
         self._error = float(max(share * np.linalg.norm(triangle @ fitted), floor))
+        #: How likely other coefficients would be to lie as near to fractions as simple.
+        self.chance = 1.0
         self._solve(np.setdiff1d(np.nonzero(fitted)[0], pivot))
         self._sort()
 
@@ -99,7 +101,7 @@ class Rounding:
         return next(filter(None, map(self._fractions, scalings)), None)
 
     def _fractions(self, factors: list[Fraction]) -> dict[int, Fraction] | None:
-        common = 1
+        common, chances = 1, []
 
         def snap(column: int, value: float, error: float) -> Fraction | None:
             nonlocal common
@@ -115,6 +117,7 @@ class Rounding:
                 # Among hundreds of coefficients one strays further, and `_fits` has the last word.
                 if abs(fraction - Fraction(value) * factor) <= reach * (1 + (size == 1)):
                     common *= size
+                    chances.extend([float(2 * reach * size**2)] * bool(fraction))
                     return fraction / factor
             return None
 
@@ -122,7 +125,11 @@ class Rounding:
         if terms is None:
             return None
         values = np.array([float(terms.get(column, 0)) for column in self._support])
-        return terms if self._fits(self._support, values) else None
+        if not self._fits(self._support, values):
+            return None
+        # Symmetry explains zeros and some sharp ratios, so only the loosest few terms count.
+        self.chance = math.prod(sorted(chances)[-3:])
+        return terms
 
     def decimal(self) -> dict[int, Fraction]:
         """The needed terms, with no more digits than the sample fixes."""

@@ -13,6 +13,7 @@ from ..work import stage
 from .confirmation import FLOAT_NOISE
 from .ladder import Ladder, Piece
 from .monomials import Monomials, Word
+from .readable import readable
 from .robust import Rows
 from .system import PolynomialSystem
 
@@ -26,6 +27,7 @@ _FARTHEST = 1e6
 # Limits on monomials where nothing suggests that there are more equations, or finer ones.
 _DOUBTFUL_MONOMIALS = 460
 _FINER_MONOMIALS = 130
+_CHANCE = 1e-4
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,13 @@ class Selection:
     system: PolynomialSystem
     rows: Rows
     pieces: list[Piece]
+
+    def simple(self, ladder: Ladder) -> bool:
+        """Whether the last rung's coefficients are fractions, beyond all chance."""
+        found = readable(ladder, self.points, "row-echelon")[0][
+            -len(ladder.rungs[-1].polynomials) :
+        ]
+        return all(each.chance < _CHANCE for each in found)
 
 
 def select(space: CoordinateSpace, local: Result, limit: int, seed: int) -> Selection:
@@ -122,7 +131,9 @@ def by_degree(
 
 
 def _climb(selection: Selection, degree: int | None, limit: int, tolerance: float | None) -> Ladder:
-    ladder = Ladder(selection.system, selection.rows, selection.pieces, tolerance)
+    ladder = Ladder(
+        selection.system, selection.rows, selection.pieces, tolerance, simple=selection.simple
+    )
     for now in range(1, (degree or HIGHEST_AUTOMATIC_DEGREE) + 1):
         with stage(1 - 0.75**now, 1 - 0.75**now, f"Degree {now}"):
             rung = ladder.climb()
