@@ -139,7 +139,9 @@ def _pieces(results: Mapping[str, Result]) -> Iterator[Finding]:
     if betti and betti[0] != len(notable):
         sureness = LIKELY if sureness == SURE else sureness
         remark = f"The barcode counts {betti[0]}: it joins parts that touch or lie close."
-    phrase = {0: "", 1: "one piece"}.get(len(notable), f"{len(notable)} pieces")
+    phrase = {0: "", 1: "one piece"}.get(len(notable), f"{len(notable)} pieces") * (
+        sureness != UNSURE
+    )
     yield Finding("local", "Pieces", answer, sureness, phrase, remark)
 
 
@@ -166,6 +168,8 @@ def _betti(results: Mapping[str, Result]) -> Iterator[Finding]:
     if other and other != barcode.betti:
         remark = f"Over Z/{barcode.other_field} they are {_text(other)}, so there is torsion."
     sureness = SURE if high >= 1.5 * low else LIKELY
+    if sum(barcode.betti) == 1:
+        sureness, remark = LIKELY, f"A hole under {low:.2g} across could hide between the points."
     yield Finding("barcode", "Betti numbers", answer, sureness, f"Betti numbers {answer}", remark)
 
 

@@ -26,7 +26,7 @@ DEFAULT_STYLE: dict[str, Any] = {
 }
 #: Entry 0 of a table of colours is for missing values.
 LEVELS = 255
-_MOST_CLASSES = 40
+MOST_CLASSES = 40
 _SAMPLED = 50_000
 
 
@@ -46,6 +46,12 @@ class Colouring:
     table: np.ndarray
     entries: tuple[LegendEntry, ...] = ()
     limits: tuple[float, float] | None = None
+
+    def rows(self, entry: LegendEntry) -> np.ndarray:
+        return np.flatnonzero(self.levels == entry.level)
+
+    def describe(self, entry: LegendEntry) -> str:
+        return f"{self.title} {entry.name}"
 
     def colour(self, level: int) -> QColor:
         return QColor(*self.table[level].tolist())
@@ -93,7 +99,7 @@ def colour(field: PerPoint | None, size: int, style: dict[str, Any]) -> Colourin
     levels = np.zeros(size, np.uint8)
     if field.whole or style["round"]:
         classes, codes, counts = _classes(present)
-        if len(classes) <= _MOST_CLASSES or field.names:
+        if len(classes) <= MOST_CLASSES or field.names:
             levels[known] = codes % LEVELS + 1
             table[1 : len(classes) + 1] = _class_colours(field, classes, style)[:LEVELS]
             named = [

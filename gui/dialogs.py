@@ -22,6 +22,7 @@ from .forms import ParameterForm
 from .widgets import Chooser, tip
 
 _LARGEST_PICTURE_SIDE = 8000
+_BUTTONS = QMessageBox.StandardButton
 
 
 def _answer(dialog: QDialog, read: Callable[[], Any]) -> Any:
@@ -83,15 +84,20 @@ def ask_subsample(size: int) -> tuple[str, int, int] | None:
 
 
 def ask_save_path(title: str, name: str, kinds: dict[str, str]) -> Path | None:
-    """`kinds` maps suffixes, such as ".csv", to their descriptions."""
+    """`kinds` maps suffixes, such as ".csv", to their descriptions. The path ends in one."""
     filters = {f"{text} (*{suffix})": suffix for suffix, text in kinds.items()}
     dialog = QFileDialog(QApplication.activeWindow(), title, "", ";;".join(filters))
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-    # The dialog adds the suffix itself, so that its warning covers the file really written.
-    dialog.setDefaultSuffix(next(iter(kinds)))
-    dialog.filterSelected.connect(lambda chosen: dialog.setDefaultSuffix(filters[chosen]))
-    dialog.selectFile("".join("-" if letter in './\\:*?"<>|' else letter for letter in name))
-    return _answer(dialog, lambda: Path(dialog.selectedFiles()[0]))
+    dialog.selectFile("".join("-" if letter in '/\\:*?"<>|' else letter for letter in name))
+    path = _answer(dialog, lambda: Path(dialog.selectedFiles()[0]))
+    if path is None or path.suffix.lower() in kinds:
+        return path
+    path = path.with_name(path.name + filters.get(dialog.selectedNameFilter(), next(iter(kinds))))
+    # The dialog's own warning did not cover this name.
+    buttons = _BUTTONS.Yes | _BUTTONS.No
+    if path.exists() and _question(title, f"Replace {path.name}?", buttons) != _BUTTONS.Yes:
+        return None
+    return path
 
 
 def ask_open_paths(title: str, suffixes: Iterable[str]) -> list[str]:
@@ -102,13 +108,12 @@ def ask_open_paths(title: str, suffixes: Iterable[str]) -> list[str]:
 
 def ask_to_save(name: str) -> bool | None:
     """Whether to save first; None if the user would rather stay."""
-    kinds = QMessageBox.StandardButton
-    box = QMessageBox(
-        QMessageBox.Icon.Question,
-        "Unsaved changes",
-        f"Save the changes to {name}?",
-        kinds.Save | kinds.Discard | kinds.Cancel,
-        QApplication.activeWindow(),
-    )
+    buttons = _BUTTONS.Save | _BUTTONS.Discard | _BUTTONS.Cancel
+    pressed = _question("Unsaved changes", f"Save the changes to {name}?", buttons)
+    return {_BUTTONS.Save: True, _BUTTONS.Discard: False}.get(pressed)
+
+
+def _question(title: str, text: str, buttons: QMessageBox.StandardButton) -> Any:
+    box = QMessageBox(QMessageBox.Icon.Question, title, text, buttons, QApplication.activeWindow())
     box.setTextFormat(Qt.TextFormat.PlainText)
-    return _answer(box, lambda: {kinds.Save: True, kinds.Discard: False}.get(kinds(box.result())))
+    return _answer(box, lambda: _BUTTONS(box.result()))

@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from PySide6.QtCore import QObject, QSettings, QTimer, Signal
 
 from ..engine import examples
@@ -27,12 +28,16 @@ _MOST_RECENT = 8
 class Documents(QObject):
     #: The file, or whether the project differs from it, may have changed.
     changed = Signal()
+    #: An offer of work left by a crash, with its (title, action) choices.
+    recoverable = Signal(str, list)
 
     def __init__(self, workspace: Workspace, settings: QSettings) -> None:
         super().__init__()
         self.workspace, self._settings = workspace, settings
         self.file: ProjectFile | None = None
         self._saved = Project()
+        #: Where the work belongs: its file, or the one that it was recovered from.
+        self._origin: Path | None = None
         self._recovery = recovery.Recovery()
         self._recovery_failed = False
         self._sources: dict[str | None, Source] = {}
@@ -42,7 +47,7 @@ class Documents(QObject):
 
     @property
     def name(self) -> str:
-        return self.file.path.stem if self.file else "Untitled"
+        return self._origin.stem if self._origin else "Untitled"
 
     @property
     def modified(self) -> bool:
@@ -69,7 +74,7 @@ class Documents(QObject):
         options: dict[str, Any],
         replacing: str | None = None,
     ) -> None:
-        """Add a sample, in place of the one whose id is `replacing`."""
+        """Add a sample, in place of the one with the id `replacing` unless that has kept results."""
         workspace = self.workspace
         change = partial(self.preview, source, options)
 
@@ -77,8 +82,11 @@ class Documents(QObject):
             if cloud.reading.get("suggest_transpose"):
                 change(replacing)
                 return
+            old = workspace.project.sample(replacing)
+            if old and _is_same(old.cloud.get(), cloud):
+                return
             workspace.undo.beginMacro("add sample")
-            if old := workspace.project.sample(replacing):
+            if old and not any(result.name for result in old.results):
                 edits.delete_sample(workspace, old)
             edits.add_sample(workspace, cloud)
             workspace.undo.endMacro()
@@ -130,13 +138,15 @@ class Documents(QObject):
     def new(self) -> None:
         self.leave(lambda: self._begin(Project(), None))
 
-    def leave(self, then: Callable[[], Any]) -> None:
+    def leave(self, then: Callable[[], Any], stay: Callable[[], Any] = lambda: None) -> None:
         """Call `then` once unsaved changes are saved or given up."""
         wish = dialogs.ask_to_save(self.name) if self.modified else False
         if wish:
             self.save(then)
         elif wish is False:
             then()
+        else:
+            stay()
 
     def save(self, then: Callable[[], Any] = lambda: None) -> None:
         file, project = self.file, self.workspace.project
@@ -152,7 +162,7 @@ class Documents(QObject):
 
     def ask_save_as(self, then: Callable[[], Any] = lambda: None) -> None:
         samples = self.workspace.project.samples
-        name = self.name if self.file or not samples else samples[0].name
+        name = self.name if self._origin or not samples else samples[0].name
         if path := dialogs.ask_save_path("Save project", name, {SUFFIX: "Variscope project"}):
             self.save_as(path, then)
 
@@ -191,7 +201,7 @@ class Documents(QObject):
         self._adopt(file, project)
 
     def _adopt(self, file: ProjectFile | None, saved: Project) -> None:
-        self.file, self._saved = file, saved
+        self.file, self._saved, self._origin = file, saved, file.path if file else None
         if file:
             others = [str(path) for path in self.recent() if path != file.path]
             self._settings.setValue("recent", [str(file.path), *others][:_MOST_RECENT])
@@ -213,45 +223,49 @@ class Documents(QObject):
                 self._recovery_failed = True
                 self.workspace.report(error)
 
-        record = partial(
-            self._recovery.record, self.workspace.project, self.file.path if self.file else None
-        )
+        record = partial(self._recovery.record, self.workspace.project, self._origin)
         update = record if self.modified else self._recovery.discard
         self.workspace.task("recovery", "", update, failed=failed)
 
-    def offer_recovery(self) -> None:
+    def offer_recovery(self, *_: object) -> None:
         def offer(found: list[recovery.Abandoned]) -> None:
             if not found:
                 return
             left = found[0]
             when = time.strftime("%d %B, %H:%M", time.localtime(left.time))
             name = left.path.name if left.path else ", ".join(left.sample_names[:3])
-            restore = partial(self.leave, partial(self._restore, left))
-            discard = partial(self.workspace.task, object(), "", left.discard, offer_rest)
+            restore = partial(self.leave, partial(self._restore, left), self.offer_recovery)
+            discard = partial(self.workspace.task, object(), "", left.discard, self.offer_recovery)
             text = f"Variscope ended with unsaved work on {name} ({when})."
-            self.workspace.tell(text, [("Restore", restore), ("Discard", discard)])
-
-        def offer_rest(_: None) -> None:
-            self.offer_recovery()
+            self.recoverable.emit(text, [("Restore", restore), ("Discard", discard)])
 
         self.workspace.task("abandoned", "", recovery.abandoned, offer)
 
     def _restore(self, left: recovery.Abandoned) -> None:
-        def take_over() -> Project:
-            project = left.restore()
-            # The old copy goes only once this window's own is safe.
-            self._recovery.record(project, left.path)
-            left.discard()
-            return project
-
         def restored(project: Project) -> None:
+            def take_over() -> None:
+                # The old copy goes only once this window's own is safe.
+                self._recovery.record(project, left.path)
+                left.discard()
+
             self._begin(project, None)
             self._adopt(None, Project())
+            self._origin = left.path
+            self.workspace.task(object(), "", take_over, self.offer_recovery)
             self.workspace.tell("The work is back, and not yet saved.", [("Save…", self.save)])
 
-        self.workspace.task("open", "Restoring", take_over, restored)
+        def failed(error: Exception) -> None:
+            self.workspace.report(error)
+            self.offer_recovery()
+
+        self.workspace.task("open", "Restoring", left.restore, restored, failed)
 
     def close(self) -> None:
         """The user has chosen to quit, so nothing is left to recover."""
         self._recovery_timer.stop()
         self._recovery.discard()
+
+
+def _is_same(old: Cloud, new: Cloud) -> bool:
+    roles = [(cloud.columns, list(cloud.labels), cloud.is_distance_matrix) for cloud in (old, new)]
+    return roles[0] == roles[1] and np.array_equal(old.points, new.points)

@@ -11,6 +11,7 @@ from ..engine.analysis import Sample
 from ..engine.cloud import Cloud
 from ..engine.registry import FIRST_LOOK
 from ..storage.project import HIDDEN, SELECTED, Payload, ResultEntry, SampleEntry
+from .colouring import MOST_CLASSES, Colouring
 from .workspace import Workspace
 
 
@@ -47,9 +48,17 @@ class _Presence:
         workspace.change(project.without_sample(self.entry.id))
 
 
+def _show_changed(
+    workspace: Workspace, sample_id: str, change: Callable[[SampleEntry], SampleEntry]
+) -> None:
+    """Undo must not change a sample out of sight."""
+    workspace.update(sample_id, change)
+    workspace.show_sample(sample_id)
+
+
 def _change_sample(workspace: Workspace, title: str, entry: SampleEntry, **new: Any) -> None:
     def setter(values: dict[str, Any]) -> Callable[[], None]:
-        return lambda: workspace.update(entry.id, lambda now: replace(now, **values))
+        return lambda: _show_changed(workspace, entry.id, lambda now: replace(now, **values))
 
     old = {name: getattr(entry, name) for name in new}
     workspace.undo.push(_Edit(title, setter(new), setter(old)))
@@ -68,9 +77,21 @@ def add_sample(workspace: Workspace, cloud: Cloud, **details: Any) -> None:
     workspace.undo.push(_Edit("add sample", presence.put, presence.take))
 
 
-def sample_selection(workspace: Workspace) -> None:
+def sample_selection(workspace: Workspace, colouring: Colouring) -> None:
+    """A selection that is one entry of the legend takes its name."""
     rows = selected_rows(workspace)
-    _make_sample(workspace, f"{len(rows):,} points", lambda _: rows)
+    entries = [e for e in colouring.entries if np.array_equal(rows, colouring.rows(e))]
+    name = colouring.describe(entries[0]) if entries else f"{len(rows):,} points"
+    _make_sample(workspace, name, lambda _: rows)
+
+
+def sample_each_colour(workspace: Workspace, colouring: Colouring) -> None:
+    entries = [entry for entry in colouring.entries if entry.level and entry.count > 1]
+    if not 2 <= len(entries) <= MOST_CLASSES:
+        workspace.tell(f"First colour the cloud by something that has 2 to {MOST_CLASSES} classes.")
+        return
+    for entry in entries:
+        _make_sample(workspace, colouring.describe(entry), lambda _, e=entry: colouring.rows(e))  # type: ignore[misc]
 
 
 def subsample(workspace: Workspace, way: str, count: int, seed: int) -> None:
@@ -137,12 +158,18 @@ def set_projective(workspace: Workspace, projective: bool) -> None:
 def _swap_result(
     workspace: Workspace, title: str, owner: str, old: ResultEntry | None, new: ResultEntry | None
 ) -> None:
+    # A result that is not kept displaces a later run's, which comes back on the reverse step.
+    displaced: list[ResultEntry] = []
+
     def swap(gone: ResultEntry | None, added: ResultEntry | None) -> Callable[[], None]:
         def change(entry: SampleEntry) -> SampleEntry:
-            entry = entry.without_result(gone.id) if gone else entry
-            return entry.with_result(added) if added else entry
+            entry = before = entry.without_result(gone.id) if gone else entry
+            for result in filter(None, (*displaced, added)):
+                entry = entry.with_result(result)
+            displaced[:] = [result for result in before.results if result not in entry.results]
+            return entry
 
-        return lambda: workspace.update(owner, change)
+        return lambda: _show_changed(workspace, owner, change)
 
     workspace.undo.push(_Edit(title, swap(old, new), swap(new, old)))
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from PySide6.QtWidgets import QApplication, QMenu
 
-from ..engine.errors import InputError
 from ..engine.registry import EVERYTHING, KINDS
 from ..storage import export
 from ..storage.atomic import write_bytes
@@ -28,7 +28,7 @@ def save(
 ) -> None:
     """Ask where to save `what`, and call `write` in the background."""
     if path := _ask(workspace, what, kinds):
-        workspace.task(("write", path), "Exporting", lambda: write(path), _saved(workspace, path))
+        workspace.write(path, lambda: write(path))
 
 
 def _ask(workspace: Workspace, what: str, kinds: dict[str, str]) -> Path | None:
@@ -36,18 +36,9 @@ def _ask(workspace: Workspace, what: str, kinds: dict[str, str]) -> Path | None:
     return ask_save_path(f"Save {what}", f"{entry.name} {what}", kinds) if entry else None
 
 
-def _saved(workspace: Workspace, path: Path) -> Callable[[Any], None]:
-    return lambda _: workspace.status.emit(f"Saved {path}")
-
-
 def save_figure(workspace: Workspace, figure: Figure, what: str) -> None:
     if path := _ask(workspace, what, FIGURE_KINDS):
-        try:
-            write_bytes(path, figure.as_file(path.suffix.lower()))
-        except InputError as error:
-            workspace.report(error)
-        else:
-            _saved(workspace, path)(None)
+        workspace.write(path, partial(write_bytes, path, figure.as_file(path.suffix.lower())))
 
 
 def save_picture(workspace: Workspace, scene: Scene, width: int, height: int) -> None:
@@ -80,7 +71,7 @@ def save_report(workspace: Workspace) -> None:
                 path, report.page([report.section(entry.name, sample, results, figures, failures)])
             )
 
-        workspace.task(("write", path), "Exporting", write, _saved(workspace, path))
+        workspace.write(path, write)
 
 
 def copy(workspace: Workspace, text: str) -> None:

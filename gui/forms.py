@@ -40,7 +40,7 @@ class ParameterForm(QWidget):
     def _add(self, name: str) -> None:
         parameter = self._declared[name]
         help = f"{parameter.help}\nTakes {parameter.allowed()}."
-        title = tip(label(name.replace("_", " ").capitalize()), help)
+        title = tip(label(parameter.title or name.replace("_", " ").capitalize()), help)
         title.setBuddy(self.editors[name])
         self._layout.addRow(title, tip(self.editors[name], help))
 

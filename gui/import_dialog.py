@@ -17,7 +17,7 @@ from .jobs import explain
 from .widgets import STRETCH, Chooser, Grid, button, clear_layout, column, label, row, say
 from .workspace import Workspace
 
-_MOST_COLUMNS = 60
+_FIRST_COLUMNS, _LAST_COLUMNS = 50, 10
 _ROLE_TITLES = {role: role for role in readers.ROLES} | {
     "degrees": "angle, degrees",
     "radians": "angle, radians",
@@ -57,7 +57,7 @@ class ImportDialog(QDialog):
         self.table = Grid("The first rows. Under each column's name, choose its role.")
         self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Interactive)
         self.table.horizontalHeader().setDefaultSectionSize(130)
-        self.roles: list[Chooser] = []
+        self.roles: dict[int, Chooser] = {}
         self.problem = label(role="error", wrap=True)
         self.hint = label(wrap=True)
         self._choices = row()
@@ -73,8 +73,9 @@ class ImportDialog(QDialog):
         self._change({n: v for n, v in values if v not in usual or self.options.get(n, v) != v})
 
     def _role_changed(self, _: str) -> None:
-        roles = [chooser.currentData() for chooser in self.roles]
-        self._change(self._preview.role_options([*roles, *self._preview.roles[len(roles) :]]))
+        chosen = {place: chooser.currentData() for place, chooser in self.roles.items()}
+        roles = [chosen.get(place, role) for place, role in enumerate(self._preview.roles)]
+        self._change(self._preview.role_options(roles))
 
     def _change(self, changes: dict[str, Any]) -> None:
         if any(self.options.get(n) != v for n, v in changes.items() if n not in _KEEPING_COLUMNS):
@@ -94,18 +95,19 @@ class ImportDialog(QDialog):
         self.array.offer({name: name for name in preview.arrays}, preview.array)
         self.array.setVisible(len(preview.arrays) > 1)
         self.form.show_values(self.options, preview.options)
-        names = preview.columns[:_MOST_COLUMNS]
-        self.table.fill(names, [[], *(cells[:_MOST_COLUMNS] for cells in preview.rows)])
-        self.roles = []
-        for place, role in enumerate(preview.roles[:_MOST_COLUMNS]):
-            chooser = Chooser("This column's role", self._role_changed).offer(_ROLE_TITLES, role)
-            self.table.setCellWidget(0, place, chooser)
+        every = range(len(preview.columns))
+        shown = sorted({*every[:_FIRST_COLUMNS], *every[-_LAST_COLUMNS:]})
+        names, *rows = ([cells[i] for i in shown] for cells in (preview.columns, *preview.rows))
+        self.table.fill(names, [[], *rows])
+        self.roles = {}
+        for place, source in enumerate(shown):
+            self.roles[source] = chooser = Chooser("This column's role", self._role_changed)
+            self.table.setCellWidget(0, place, chooser.offer(_ROLE_TITLES, preview.roles[source]))
             self.table.setRowHeight(0, chooser.sizeHint().height())
-            self.roles.append(chooser)
         hints = [
             "This table has few rows and many columns. If each column is a point, transpose it."
             * preview.suggest_transpose,
-            f"The first {len(names)} of {len(preview.columns):,} columns are shown."
+            f"The first {_FIRST_COLUMNS} and last {_LAST_COLUMNS} columns are shown."
             * (len(preview.columns) > len(names)),
         ]
         say(self.hint, " ".join(filter(None, hints)))

@@ -29,7 +29,7 @@ class Job:
     """`function` runs on the thread, and the callbacks on the GUI thread.
 
     A new job replaces an earlier one with the same `key`. A job without a `title` shows no
-    progress, and the Cancel button leaves it alone.
+    progress, and the Cancel button leaves it alone, as it does an `essential` one.
     """
 
     key: Hashable
@@ -39,6 +39,7 @@ class Job:
     failed: Callable[[Exception], None] = _ignore
     partial: Callable[[Any], None] | None = None
     interactive: bool = False
+    essential: bool = False
     cancelled: bool = False
     fraction: float = 0.0
     message: str = ""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import partial
 from importlib.metadata import version
 from typing import TYPE_CHECKING, Any
@@ -18,8 +19,10 @@ from .theme import theme
 from .widgets import Action, Chooser, as_tooltip
 
 if TYPE_CHECKING:
+    from .colouring import Colouring
     from .window import MainWindow
     from .workbench import Workbench
+    from .workspace import Workspace
 
 _KEYS = QKeySequence.StandardKey
 _CONTROLS = """<table cellspacing="4">
@@ -27,7 +30,7 @@ _CONTROLS = """<table cellspacing="4">
 <tr><td>Pan</td><td>drag with the right button or Shift, or Shift and the arrow keys</td></tr>
 <tr><td>Zoom</td><td>scroll, or + and −</td></tr>
 <tr><td>Inspect</td><td>click a point; double-click to put a probe anywhere</td></tr>
-<tr><td>Select</td><td>lasso (L), box (B), the legend, a histogram, a piece, or table rows</td></tr>
+<tr><td>Select</td><td>lasso (L), box (B), legend (1 to 9), histogram, pieces or table</td></tr>
 <tr><td></td><td>Shift adds and Alt subtracts</td></tr>
 <tr><td>Plots</td><td>drag and scroll to zoom; the A in the corner resets</td></tr>
 <tr><td>Help</td><td>each panel's ? says how to read it</td></tr></table>"""
@@ -49,7 +52,7 @@ class Menus:
         themes, group = self._view.addMenu("&Theme"), QActionGroup(window)
         for choice in "system", "light", "dark":
             action = group.addAction(
-                self._add(themes, choice.capitalize(), partial(theme.choose, choice))
+                self._add(themes, choice.capitalize(), partial(self._choose_theme, choice))
             )
             action.setCheckable(True)
             action.setChecked(choice == theme.choice)
@@ -115,7 +118,9 @@ class Menus:
         self._add(menu, "&Hide", partial(edits.hide_selection, workspace), "H")
         self._add(menu, "&Show all", partial(edits.show_all, workspace), "Shift+H")
         menu.addSeparator()
-        self._add(menu, "&Make sample", partial(edits.sample_selection, workspace), "M")
+        self._add(menu, "&Make sample", partial(self._by_colour, edits.sample_selection), "M")
+        each = partial(self._by_colour, edits.sample_each_colour)
+        self._add_for_sample(menu, "One sample for each &colour", each)
         self._add_for_sample(
             menu, "Sample of &random or farthest points…", self._ask_subsample, "Shift+M"
         )
@@ -146,12 +151,14 @@ class Menus:
             self._add_for_sample(
                 menu, name.capitalize(), partial(viewer.use_tool, name), name[0].upper()
             )
-        self._add_for_sample(menu, "&Reset camera", viewer.top.reset_camera, "Home")
+        self._add_for_sample(menu, "&Reset camera", viewer.top.reset_camera, "R")
         self._add_for_sample(menu, "Go to the &cloud", viewer.glass.setFocus, "Ctrl+0")
         menu.addSeparator()
         for place, (name, panel) in enumerate(workbench.panels.items(), 1):
-            key = f"Ctrl+{place}" if place < 10 else None
+            key = f"Ctrl+{place}" if place < 10 else f"Ctrl+Shift+{panel.title[0]}"
             self._add_for_sample(menu, f"{panel.title} panel", partial(focus, name), key)
+        self._add_for_sample(menu, "&Arrange panels", workbench.toggle_arranging)
+        self.actions["Arrange panels"].setCheckable(True)
         self._add_for_sample(menu, "Reset &layout", workbench.reset_layout)
 
         everything = partial(workspace.analyse_missing, EVERYTHING)
@@ -174,6 +181,14 @@ class Menus:
         for title in {*_SELECTION_BUTTONS, "Selected rows"} & self.actions.keys():
             self.actions[title].setEnabled(selecting)
         self.actions["Show all"].setEnabled(present and bool((marks == HIDDEN).any()))
+
+    def _by_colour(self, make: Callable[[Workspace, Colouring], None]) -> None:
+        if scene := self._window.workbench.viewer.scene:
+            make(self._workspace, scene.colouring)
+
+    def _choose_theme(self, choice: str) -> None:
+        theme.choose(choice)
+        self._window.settings.setValue("theme", choice)
 
     def _ask_example(self) -> None:
         shape = Chooser("The shape to sample", lambda _: None, 22)

@@ -36,7 +36,7 @@ class StatusBar(QStatusBar):
         workspace.status.connect(lambda text: self.showMessage(text, _MESSAGE_MS))
 
     def cancel_all(self) -> None:
-        self._workspace.jobs.cancel(lambda job: bool(job.title))
+        self._workspace.jobs.cancel(lambda job: bool(job.title) and not job.essential)
 
     def _show_sample(self) -> None:
         sample = self._workspace.sample

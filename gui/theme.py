@@ -83,9 +83,9 @@ _STYLE_SHEET = """
 QMainWindow::separator {{ background: {c.line}; width: 1px; height: 1px; margin: 2px; }}
 QDockWidget {{ titlebar-close-icon: url("{icons}/close.svg");
     titlebar-normal-icon: url("{icons}/float.svg"); }}
-QCheckBox::indicator, QListView::indicator {{ width: 11px; height: 11px; background: {c.paper};
+QCheckBox::indicator, QTableView::indicator {{ width: 11px; height: 11px; background: {c.paper};
     border: 1px solid {c.muted}; border-radius: 2px; }}
-QCheckBox::indicator:checked, QListView::indicator:checked {{ image: url("{icons}/tick.svg"); }}
+QCheckBox::indicator:checked, QTableView::indicator:checked {{ image: url("{icons}/tick.svg"); }}
 QCheckBox::indicator:disabled {{ border-color: {c.line}; }}
 QDockWidget::title {{ padding: 3px 6px; }}
 QTabBar::tab {{ padding: 4px 7px; border: none; border-bottom: 2px solid transparent;
@@ -93,6 +93,12 @@ QTabBar::tab {{ padding: 4px 7px; border: none; border-bottom: 2px solid transpa
 QTabBar::tab:selected {{ color: {c.text}; border-bottom-color: {c.accent}; }}
 QTabBar::tab:hover, QTabBar::tab:focus {{ color: {c.accent}; }}
 QTreeView, QTableView, QListView, QTextBrowser {{ border: 1px solid {c.line}; }}
+QToolButton:checked {{ color: {c.accent}; border: 1px solid {c.accent}; border-radius: 3px; }}
+QSlider::groove:horizontal {{ height: 4px; background: {c.line}; border-radius: 2px; }}
+QSlider::handle:horizontal {{ width: 12px; margin: -4px 0; background: {c.muted};
+    border-radius: 6px; }}
+QSlider::handle:horizontal:hover, QSlider::handle:horizontal:focus {{ background: {c.accent}; }}
+QSlider::handle:horizontal:disabled {{ background: {c.line}; }}
 QToolButton::menu-indicator {{ image: none; }}
 QToolTip {{ color: {c.text}; background: {c.paper}; border: 1px solid {c.line}; padding: 3px; }}
 QStatusBar::item {{ border: none; }}

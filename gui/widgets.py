@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, QSize, Qt
-from PySide6.QtGui import QColor, QIcon, QPainter, QPaintEvent, QPixmap
+from PySide6.QtGui import QColor, QIcon, QPainter, QPaintEvent, QPixmap, QWheelEvent
 from PySide6.QtWidgets import (
     QAbstractItemView,
     QApplication,
@@ -140,6 +140,10 @@ class Chooser(QComboBox):
             self.view().setMinimumWidth(min(420, self.view().sizeHintForColumn(0) + 24))
         self.setCurrentIndex(max(0, self.findData(current)))
         return self
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        """A stray scroll must not start an analysis."""
+        event.ignore()
 
     def pick(self, key: str) -> None:
         """As if the user had picked it."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QMimeData, QSettings, QSize, QTimer
+from PySide6.QtCore import QMimeData, QSettings, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QStackedLayout
 
@@ -23,6 +23,8 @@ if TYPE_CHECKING:
     from .workbench import Workbench
 
 _QUIT_MS = 600
+_WRITE_POLL_MS = 100
+_FIRST_SIZE = QSize(1500, 920)
 
 
 class MainWindow(QMainWindow):
@@ -32,20 +34,25 @@ class MainWindow(QMainWindow):
         theme.choose(str(settings.value("theme", "system")))
         self.workspace = Workspace()
         self.documents = Documents(self.workspace, settings)
-        self.banner = Banner()
+        self.banner, self.recovery_banner = Banner(), Banner()
         self.welcome = Welcome(self.documents)
         self.status = StatusBar(self.documents)
         self._pages = QStackedLayout()
         self._pages.addWidget(self.welcome)
-        self.setCentralWidget(boxed(column(self.banner, (self._pages, 1), spacing=0)))
+        self.setCentralWidget(
+            boxed(column(self.recovery_banner, self.banner, (self._pages, 1), spacing=0))
+        )
         self.setStatusBar(self.status)
         self.menus = Menus(self)
         self.setAcceptDrops(True)
         self._painted = self._laid_out = self._may_close = False
         if not self.restoreGeometry(settings.value("geometry", b"")):  # type: ignore[arg-type]
-            self.resize(self.screen().availableSize().boundedTo(QSize(1500, 920)))
+            self.resize(_FIRST_SIZE.boundedTo(self.screen().availableSize()))
+            if self.size() != _FIRST_SIZE:
+                self.setWindowState(Qt.WindowState.WindowMaximized)
         self.workspace.message.connect(self.banner.tell)
         self.workspace.project_changed.connect(self._turn_page)
+        self.documents.recoverable.connect(self.recovery_banner.tell)
         self.documents.changed.connect(self._show_title)
         self._show_title()
 
@@ -100,12 +107,15 @@ class MainWindow(QMainWindow):
             self.documents.read(Source(text=data.text()), {})
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        if self.workspace.is_writing:
+            event.ignore()
+            QTimer.singleShot(_WRITE_POLL_MS, self, self.close)
+            return
         if self.documents.modified and not self._may_close:
             event.ignore()
             self.documents.leave(self.close_without_asking)
             return
         self.settings.setValue("geometry", self.saveGeometry())
-        self.settings.setValue("theme", theme.choice)
         if self._laid_out:
             self.settings.setValue("docks", self.workbench.saveState())
         self.settings.sync()

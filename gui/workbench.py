@@ -39,8 +39,8 @@ class Workbench(QMainWindow):
         self.setWindowFlags(Qt.WindowType.Widget)
         self.viewer = Viewer(workspace)
         self.setCentralWidget(self.viewer)
-        options = QMainWindow.DockOption
-        self.setDockOptions(self.dockOptions() | options.AllowNestedDocks | options.GroupedDragging)
+        self.setDockNestingEnabled(True)
+        self._arranging = False
         self._retitle_later = QTimer(self, singleShot=True, interval=0)
         self._retitle_later.timeout.connect(self._retitle)
         self.setTabPosition(_AREAS.AllDockWidgetAreas, QTabWidget.TabPosition.North)
@@ -58,10 +58,15 @@ class Workbench(QMainWindow):
             moved.connect(lambda _: self._retitle_later.start())
         return dock
 
+    def toggle_arranging(self) -> None:
+        self._arranging = not self._arranging
+        self._retitle()
+
     def _retitle(self) -> None:
-        """A dock with a tab needs no title bar too: the tab names it, and drags it."""
+        """A dock with a tab needs a title bar only to be dragged or closed."""
         for dock in self.docks.values():
-            tabbed = any(not other.isHidden() for other in self.tabifiedDockWidgets(dock))
+            others = () if self._arranging else self.tabifiedDockWidgets(dock)
+            tabbed = any(not other.isHidden() for other in others)
             blank = dock.titleBarWidget()
             if tabbed and not blank:
                 dock.setTitleBarWidget(QWidget(dock))

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
 from typing import Any
 from weakref import WeakValueDictionary
 
@@ -18,6 +20,7 @@ from ..storage.project import Project, ResultEntry, SampleEntry
 from .jobs import Job, JobRunner, explain
 
 PRINCIPAL_VIEW = {"view": "principal", "columns": []}
+_REMEMBERED_VIEWS = 4
 
 
 @dataclass(frozen=True)
@@ -70,6 +73,7 @@ class Workspace(QObject):
         self.focus: int | np.ndarray | None = None
         self.marks = np.zeros(0, np.uint8)
         self._previews: dict[Hashable, Result] = {}
+        self._embeddings: dict[Hashable, Embedding] = {}
         self._errors: dict[Hashable, str] = {}
         self._samples: WeakValueDictionary[Hashable, Sample] = WeakValueDictionary()
 
@@ -91,13 +95,27 @@ class Workspace(QObject):
         function: Callable[[], Any],
         done: Callable[[Any], None] = lambda _: None,
         failed: Callable[[Exception], None] | None = None,
+        essential: bool = False,
     ) -> None:
         """Work that the user is waiting for, so it goes ahead of the analyses."""
-        self.jobs.submit(Job(key, title, function, done, failed or self.report, interactive=True))
+        self.jobs.submit(
+            Job(key, title, function, done, failed or self.report, None, True, essential)
+        )
+
+    def write(self, path: Path, function: Callable[[], Any]) -> None:
+        """Export a file in the background. The window does not close before it is written."""
+        self.task(
+            ("write", path), "Exporting", function, lambda _: self.status.emit(f"Saved {path}")
+        )
+
+    @property
+    def is_writing(self) -> bool:
+        return any(job.title in ("Exporting", "Saving") for job in self.jobs.titled)
 
     def start(self, project: Project) -> None:
         """Leave the present project for another."""
-        self.jobs.cancel(lambda job: bool(job.title))
+        self.jobs.cancel(lambda job: not job.interactive)
+        self._embeddings.clear()
         self.undo.clear()
         self._previews.clear()
         self._errors.clear()
@@ -145,7 +163,7 @@ class Workspace(QObject):
             self.sample_changed.emit()
             self._embed()
 
-        self.task(("current", "load"), "Loading", load, loaded)
+        self.task(("current", "load"), "Loading", load, loaded, essential=True)
 
     def _sample_of(self, entry: SampleEntry) -> Sample:
         fresh = Sample(entry.cloud.get(), entry.projective)
@@ -155,7 +173,13 @@ class Workspace(QObject):
         shown = self.shown(kind)
         if shown and not shown.result.loaded:
             key = "current", "load", kind
-            self.task(key, "Loading", shown.result.get, lambda _: self.result_changed.emit(kind))
+            self.task(
+                key,
+                "Loading",
+                shown.result.get,
+                lambda _: self.result_changed.emit(kind),
+                essential=True,
+            )
         else:
             self.result_changed.emit(kind)
 
@@ -175,12 +199,31 @@ class Workspace(QObject):
     def _embed(self) -> None:
         sample, choice = self.sample, self.view("embedding", PRINCIPAL_VIEW)
 
+        key = _identity(self.entry), str(choice)
+        known = self._embeddings.get(key)
+
         def embedded(embedding: Embedding) -> None:
+            recent = list(self._embeddings.items())[1 - _REMEMBERED_VIEWS :]
+            self._embeddings = dict([*recent, (key, embedding)])
             self.embedding = embedding
             self.embedding_changed.emit()
 
+        def failed(error: Exception) -> None:
+            self.report(error)
+            if self.sample is sample:
+                self.set_view("embedding", PRINCIPAL_VIEW)
+
         if sample:
-            self.task(("current", "view"), "Drawing", lambda: embed(sample, **choice), embedded)
+            draw = partial(embed, sample, **choice) if known is None else lambda: known
+            is_plain = choice == PRINCIPAL_VIEW
+            self.task(
+                ("current", "view"),
+                "Drawing",
+                draw,
+                embedded,
+                None if is_plain else failed,
+                is_plain,
+            )
 
     def set_overlays(self, owner: str, *overlays: Overlay) -> None:
         if overlays or self.overlays.get(owner):

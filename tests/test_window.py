@@ -8,7 +8,7 @@ import time
 import numpy as np
 import psutil
 import pytest
-from PySide6.QtWidgets import QApplication, QMessageBox
+from PySide6.QtWidgets import QApplication, QMessageBox, QPushButton
 
 import variscope
 from driver import pixels
@@ -237,8 +237,12 @@ def test_work_comes_back_after_a_crash(launch):
     subprocess.run([sys.executable, "-c", CRASH], cwd=os.path.dirname(__file__), check=False)
     app = launch()
     app.settle()
-    assert "unsaved work on Circle" in app.window.banner.message.text()
-    app.press(app.window.banner, "Restore")
+    assert "unsaved work on Circle" in app.window.recovery_banner.message.text()
+    app.window.recovery_banner.findChild(QPushButton).click()
+    app.window.status.cancel_all()
+    app.settle()
+    assert not app.workspace.project.samples
+    app.press(app.window.recovery_banner, "Restore")
     assert app.workspace.stored("barcode").betti == [1, 1] and app.documents.modified
 
 

@@ -1,6 +1,7 @@
 """Looking, selecting, comparing and exporting, in the real window."""
 
 import csv
+import time
 
 import numpy as np
 import pytest
@@ -21,6 +22,7 @@ from scipy.spatial.distance import cdist
 
 import variscope
 from driver import LEFT, pixels
+from variscope.engine import work
 from variscope.gui import edits
 from variscope.gui.theme import LIGHT
 
@@ -185,12 +187,14 @@ def test_keep_compare_rename_delete_and_undo(app):
     compare = app.panel("compare")
     compare.kind.pick("barcode")
     app.settle()
-    for place in range(2):
-        compare.choices.item(place).setCheckState(Qt.CheckState.Checked)
-        app.settle()
-    assert compare.table.item(1, 0).text() == "max_distance"
-    assert "Bottleneck distance" in compare.reading.text()
-    assert compare.choices.item(0).text() == "Circle: <b>all</b>"
+    app.click(compare.tick_all)
+    assert compare.table.horizontalHeaderItem(2).text() == "max_distance"
+    assert "Bottleneck" in compare.reading.text()
+    assert compare.table.item(0, 0).text() == "<b>all</b>: Circle"
+    both = set(app.workspace.entry.results)
+    app.workspace.undo.undo()
+    app.workspace.undo.redo()
+    assert set(app.workspace.entry.results) == both
 
     tree, before = app.panels["project"].tree, app.workspace.entry
     tree.topLevelItem(0).setText(0, "Ring")
@@ -254,9 +258,9 @@ def test_figures_pictures_tables_and_the_report_are_written(app, tmp_path):
             box.setValue(value)
         dialog.accept()
 
-    app.answer(size, app.path(tmp_path / "cloud"))
+    app.answer(size, app.path(tmp_path / "noise 0.05"))
     app.act("Picture of the cloud")
-    assert QImage(str(tmp_path / "cloud.png")).size().toTuple() == (901, 333)
+    assert QImage(str(tmp_path / "noise 0.05.png")).size().toTuple() == (901, 333)
     app.answer(app.path(tmp_path / "local"))
     from_menu(app, app.panel("local"), "Export data")
     with open(tmp_path / "local.csv", encoding="utf-8-sig") as file:
@@ -289,3 +293,25 @@ def test_every_control_has_a_tooltip_and_takes_the_keyboard(app):
     QTest.mouseDClick(app.viewer.glass, LEFT)
     app.settle()
     assert app.viewer.scene.camera.zoom > before.zoom and len(app.workspace.focus) == 2
+
+
+def test_one_sample_for_each_colour(app):
+    app.example("circle-and-sphere", n=600)
+    app.viewer.top.colour.pick("label:part")
+    app.settle()
+    app.act("One sample for each colour")
+    parts = app.workspace.project.samples[1:]
+    found = {part.name: part.latest("dimension").result.get().dimension for part in parts}
+    assert found == {"part circle of Circle and sphere": 1, "part sphere of Circle and sphere": 2}
+
+
+def test_a_cancelled_view_falls_back_and_an_export_outlasts_quitting(app, tmp_path):
+    app.example("circle", n=100)
+    app.viewer.top.view.pick("isomap")
+    app.window.status.cancel_all()
+    app.settle()
+    assert app.viewer.top.view.currentData() == "principal" and app.viewer.scene
+    path = tmp_path / "slow.txt"
+    app.workspace.write(path, lambda: (time.sleep(0.3), work.progress(1), path.touch()))
+    app.quit()
+    assert path.exists()

@@ -48,6 +48,8 @@ class Chart:
     mark: float | None = None
     y_range: tuple[float, float] | None = None
     legend: bool = True
+    #: What the line styles stand for, by their places. The printed legend lists them.
+    styles: tuple[tuple[str, int], ...] = ()
 
 
 def curves_chart(result: Result) -> Chart | None:
@@ -73,7 +75,22 @@ def diagram_chart(diagram: Result, overall: Result | None, hidden: Collection[st
     chart = replace(
         chart, series=shown, x_label="scale ÷ diameter", y_range=(0, 1.06 * top), legend=False
     )
-    return replace(chart, level=level, band=overall.interval) if overall and level >= 0 else chart
+    if overall and level >= 0:
+        chart = replace(
+            chart, level=level, band=overall.interval, styles=(("global dimension", 1),)
+        )
+    named = (
+        replace(s, name=f"{s.name} ({off_scale(chart, s)})") if off_scale(chart, s) else s
+        for s in shown
+    )
+    return replace(chart, series=tuple(named))
+
+
+def off_scale(chart: Chart, series: Series) -> str:
+    """Such as "↑18" for a curve that runs mostly above the plot, and otherwise nothing."""
+    known = series.y[np.isfinite(series.y)]
+    is_above = len(known) and chart.y_range and np.median(known) > chart.y_range[1]
+    return f"↑{np.median(known):.3g}" if is_above else ""
 
 
 def spectrum_chart(equations: Result) -> Chart | None:
@@ -107,9 +124,12 @@ class ChartFigure(Figure):
         self.plotItem.setLogMode(chart.log_x, chart.log_y)
         corner = (-2, -2) if _rises(chart) else (-2, 2)
         named = len({series.name for series in chart.series}) > 1 and (chart.legend or self.printed)
-        self.key(corner if named else None)
+        key = self.key(corner if named else None)
         for series in chart.series:
             self._draw_series(series, named)
+        for name, dash in chart.styles if self.printed else ():
+            pen = self.pen(self.colours.text, 1.5, DASHES[dash % 4])
+            key.addItem(pg.PlotDataItem(pen=pen), html.escape(name))
         up = np.log10 if chart.log_y else float
         if chart.band and np.isfinite(chart.band).all():
             self.band(up(chart.band[0]), up(chart.band[1]), "horizontal")
@@ -133,7 +153,7 @@ class ChartFigure(Figure):
             series.x,
             series.y,
             name=html.escape(series.name) if named and series.name else None,
-            pen=pg.mkPen(ink, width=1 if series.dots else 2, style=DASHES[series.dash % 4]),
+            pen=self.pen(ink, 1 if series.dots else 2, DASHES[series.dash % 4]),
             connect="finite",
             antialias=True,
             symbol="o" if dotted else None,

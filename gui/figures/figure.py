@@ -6,11 +6,10 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QBuffer, QMarginsF, QPointF, QRectF, QSize, QSizeF, Qt, Signal
-from PySide6.QtGui import QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter
+from PySide6.QtGui import QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter, QPen
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QApplication, QSizePolicy
 
-from ...engine.errors import InputError
 from ..theme import LIGHT, Colours, theme
 
 FIGURE_KINDS = {".svg": "SVG drawing", ".pdf": "PDF", ".png": "PNG picture"}
@@ -55,6 +54,8 @@ class Figure(pg.PlotWidget):
         axes = {side: _Axis(side) for side in ("left", "bottom")}
         super().__init__(enableMenu=False, axisItems=axes)
         self.printed = printed
+        #: Device pixels in one logical pixel, which pyqtgraph's pens do not allow for.
+        self.pixel = self.devicePixelRatioF()
         self.content: Any = None
         self.setMinimumSize(130, 90)
         self.setAntialiasing(True)
@@ -88,7 +89,7 @@ class Figure(pg.PlotWidget):
         self.setBackground(self.colours.paper)
         for side in "left", "bottom":
             axis = self.getAxis(side)
-            axis.setPen(self.colours.muted if self.printed else self.colours.line)
+            axis.setPen(self.pen(self.colours.muted if self.printed else self.colours.line))
             axis.setTextPen(self.colours.text if self.printed else self.colours.muted)
         self.plotItem.setVisible(self.content is not None)
         if self.content is not None:
@@ -99,6 +100,11 @@ class Figure(pg.PlotWidget):
 
     def reset_range(self) -> None:
         self.plotItem.enableAutoRange()
+
+    def pen(
+        self, colour: Any, width: float = 1, style: Qt.PenStyle = Qt.PenStyle.SolidLine
+    ) -> QPen:
+        return pg.mkPen(colour, width=width * self.pixel, style=style)
 
     def label_axes(self, bottom: str, left: str) -> None:
         for side, text in ("bottom", bottom), ("left", left):
@@ -125,7 +131,7 @@ class Figure(pg.PlotWidget):
         self.addItem(region, ignoreBounds=True)
 
     def rule(self, position: float, angle: int, colour: str, **options: Any) -> pg.InfiniteLine:
-        pen = pg.mkPen(colour, width=1.5, style=Qt.PenStyle.DashLine)
+        pen = self.pen(colour, 1.5, Qt.PenStyle.DashLine)
         line = pg.InfiniteLine(position, angle, pen, **options)
         self.addItem(line, ignoreBounds=True)
         return line
@@ -155,9 +161,8 @@ class Figure(pg.PlotWidget):
 
 def printed(kind: type[Figure], content: Any, suffix: str, ranges: Any = None) -> bytes:
     """A figure as the bytes of a file."""
-    if suffix not in FIGURE_KINDS:
-        raise InputError(f"A figure's name must end in {', '.join(FIGURE_KINDS)}.")
     figure = kind(printed=True)
+    figure.pixel = _PNG_SCALE if suffix == ".png" else 1
     figure.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
     figure.resize(_PRINT_SIZE)
     figure.present(content)

@@ -33,7 +33,7 @@ class HeatMapFigure(Figure):
         self.addItem(image)
         highest = int(values.max() - 1e-6)
         for level in range(1, highest + 1, 1 + highest // 6):
-            pg.IsocurveItem(values, level, "w").setParentItem(image)
+            pg.IsocurveItem(values, level, self.pen("w")).setParentItem(image)
             crossings = np.flatnonzero(values[:, -1] > level)
             place = crossings[len(crossings) // 2]
             number = pg.TextItem(str(level), "w", anchor=(0.5, 0))

@@ -129,7 +129,9 @@ class BarcodeFigure(_BarsFigure):
         self.getAxis("left").setStyle(tickLength=0)
         self.mark_scales(content)
         for degree in range(1, content.degrees):
-            self.addItem(pg.InfiniteLine(-degree, 0, self.colours.line), ignoreBounds=True)
+            self.addItem(
+                pg.InfiniteLine(-degree, 0, self.pen(self.colours.line)), ignoreBounds=True
+            )
         for layer, degree, places, bars in content.groups():
             if len(places):
                 self._draw_strip(content, layer, degree, places, bars)
@@ -183,9 +185,9 @@ class BarcodeFigure(_BarsFigure):
 class DiagramFigure(_BarsFigure):
     def draw(self, content: Barcodes) -> None:
         self.label_axes(*(("birth", "death") if self.printed else ("", "")))
-        self.addItem(pg.InfiniteLine((0, 0), 45, self.colours.line), ignoreBounds=True)
+        self.addItem(pg.InfiniteLine((0, 0), 45, self.pen(self.colours.line)), ignoreBounds=True)
         if content.scale is not None:
-            scale, pen = content.scale, pg.mkPen(self.colours.text, style=Qt.PenStyle.DashLine)
+            scale, pen = content.scale, self.pen(self.colours.text, style=Qt.PenStyle.DashLine)
             self.plot([0, scale, scale], [scale, scale, content.end], pen=pen)
         legend = self.key()
         for layer, degree, places, bars in content.groups():
@@ -210,7 +212,7 @@ class DiagramFigure(_BarsFigure):
         if content.chosen:
             degree, place = content.chosen
             birth, death = np.minimum(content.layers[0][degree][place], content.end)
-            ring = pg.mkPen(self.colours.text, width=2)
+            ring = self.pen(self.colours.text, 2)
             self.addItem(pg.ScatterPlotItem([birth], [death], size=15, pen=ring, brush=None))
 
     def reset_range(self) -> None:
@@ -234,6 +236,6 @@ class BettiFigure(_BarsFigure):
             self.plot(
                 scales,
                 np.log1p(born - dead),
-                pen=pg.mkPen(self.ink(layer, degree), width=2),
+                pen=self.pen(self.ink(layer, degree), 2),
                 name=degree_name(degree) if self.printed and not layer else None,
             )

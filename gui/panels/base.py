@@ -144,6 +144,8 @@ class AnalysisPanel(Panel):
             )
         else:
             heading = row((self.summary, 1), self.run_button, *tools, spacing=1)
+        # Left to its layout, the panel would push its neighbours aside as the settings unfold.
+        self.setMinimumWidth(250)
         self.setLayout(column(heading, self.error, (self._split, 1), margin=4, spacing=3))
         self._fold()
         workspace.result_changed.connect(self._result_changed)

@@ -5,7 +5,7 @@ from PySide6.QtCore import QPointF
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QLabel
 
 from ...engine.results import Result
-from ..figures.chart import ChartFigure, diagram_chart
+from ..figures.chart import ChartFigure, diagram_chart, off_scale
 from ..theme import DISTINCT
 from ..widgets import STRETCH, boxed, check, clear_layout, column, label, row
 from ..workspace import Workspace
@@ -56,6 +56,7 @@ class DiagramPanel(AnalysisPanel):
         for name, toggle in self.toggles.items():
             toggle.setChecked(name not in hidden)
         self.figure.present(diagram_chart(result, self.workspace.result("dimension"), hidden))
+        self._read(None)
 
     def _toggled(self) -> None:
         hidden = [name for name, toggle in self.toggles.items() if not toggle.isChecked()]
@@ -67,6 +68,10 @@ class DiagramPanel(AnalysisPanel):
         if place is None or result is None or list(self.readings) != list(result.curves):
             for reading in (self._scale, *self.readings.values()):
                 reading.clear()
+            for series in self.figure.content.series if self.figure.content else ():
+                list(self.readings.values())[series.colour].setText(
+                    off_scale(self.figure.content, series)
+                )
             return
         scales = np.log10(result.scales) if self.figure.content.log_x else result.scales
         nearest = np.abs(scales - place.x()).argmin()

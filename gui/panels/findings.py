@@ -11,6 +11,8 @@ from ..widgets import STRETCH, Page, button, column, row
 from ..workspace import Workspace
 from .base import Panel
 
+_WAITING = "The answers appear here as they are found."
+
 
 class FindingsPanel(Panel):
     name, title = "findings", "Findings"
@@ -36,7 +38,7 @@ class FindingsPanel(Panel):
         sample, results = self.workspace.sample, self.workspace.results()
         self.everything.setEnabled(sample is not None and any(k not in results for k in EVERYTHING))
         found = findings(sample, results) if sample else []
-        parts = [f"<b>{_unbroken(headline(found))}</b>"]
+        parts = [f"<b>{_unbroken(headline(found))}</b>" if found else _WAITING * bool(sample)]
         if sample and not sample.projective and is_cone(results):
             parts.append(
                 "<div>The sample looks like a cone, so its rows may stand for lines. "
@@ -61,9 +63,7 @@ def _unbroken(text: str) -> str:
 def _lines(finding: Finding) -> str:
     muted = f"style='color: {theme.colours.muted}'"
     known = (
-        f" <span {muted}>·&nbsp;known:&nbsp;{_unbroken(finding.known)}</span>"
-        if finding.known
-        else ""
+        f" <span {muted}>(known:&nbsp;{_unbroken(finding.known)})</span>" if finding.known else ""
     )
     link = f"<a href='{finding.kind}' style='text-decoration: none'>{finding.title}</a>"
     remark = f"<tr><td></td><td colspan='2' {muted}>{escape(finding.remark)}</td></tr>"

@@ -99,6 +99,11 @@ class ProjectPanel(Panel):
     def delete(self) -> None:
         sample, result = self._entries(self.tree.currentItem())
         if sample and result:
+            # Were the sample to become current in the tree, a second Delete would remove it.
+            item = self.tree.currentItem()
+            others = (self.tree.itemBelow(item), self.tree.itemAbove(item))
+            with QSignalBlocker(self.tree):
+                self.tree.setCurrentItem(next((o for o in others if o and o.parent()), item))
             edits.delete_result(self.workspace, sample.id, result)
         elif sample:
             edits.delete_sample(self.workspace, sample)

@@ -54,7 +54,7 @@ class TopBar(QWidget):
         holder.setDefaultWidget(self.style_editor)
         menu.addAction(holder)
         self.style_button = tool("Style", "Point size, opacity and colours", menu)
-        reset = tool("Reset", "Reset the camera (Home)", self.reset_camera)
+        reset = tool("Reset", "Reset the camera (R)", self.reset_camera)
         choosers = self.space, self.view, self.colour, self.style_button
         main = row(*choosers, STRETCH, *self.tools.values(), self.tour, reset, spacing=3)
         self.setLayout(column(main, self._axis_row, margin=3))

@@ -148,6 +148,10 @@ class Glass(QWidget):
             self._move(*_ARROWS[key], pan=_shifted(event))
         elif key in _ZOOM_KEYS:
             self._zoom(_ZOOM_KEYS[key], QPointF())
+        elif self.scene and 0 <= (place := key - Qt.Key.Key_1) < min(9, len(self.legend)):
+            self.selected.emit(
+                self.scene.colouring.levels == self.legend[place][1].level, "replace"
+            )
         else:
             super().keyPressEvent(event)
 
