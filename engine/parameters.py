@@ -26,7 +26,7 @@ class Parameter:
     """A default of `AUTO` means that the analysis chooses; `None` then means the same.
 
     Where `None` is a value of its own, `none` is the word for it in flags and forms, such as
-    "all". An `advanced` parameter folds away in the form.
+    "all". An `advanced` parameter folds away in the form, and `title` replaces its name there.
     """
 
     default: Any
@@ -34,6 +34,7 @@ class Parameter:
     _: KW_ONLY
     none: str = ""
     advanced: bool = False
+    title: str = ""
 
     def convert(self, value: Any) -> Any:
         """The value in its stored type. Raises `ValueError` or `TypeError` if it is not allowed."""

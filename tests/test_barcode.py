@@ -260,3 +260,8 @@ def test_unlike_complexes_do_not_compare():
     first, second = (barcode(CUBE, 1, complex=kind) for kind in ("rips", "alpha"))
     with pytest.raises(InputError, match="same complex"):
         bottleneck_distances(first, second)
+
+
+def test_a_sparse_closed_shape_is_not_taken_for_a_solid():
+    assert barcode(example("torus", n=150, seed=3)).betti is None
+    assert barcode(example("cyclooctane", n=420)).betti in (None, [1, 1, 2])

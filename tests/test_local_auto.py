@@ -256,3 +256,10 @@ def test_polynomial_features_are_all_the_monomials():
     assert (
         polynomial_features(np.array(primes, float)[None, :, None], 3).ravel().tolist() == expected
     )
+
+
+def test_blank_pixels_do_not_set_the_dimension_of_images():
+    from sklearn.datasets import load_digits
+
+    result = variscope.local_dimension(load_digits().data)
+    assert 5 <= np.nanmedian(result.dimension) <= 12 and "low confidence" in result.summary

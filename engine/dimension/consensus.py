@@ -11,6 +11,7 @@ from .thickness import cubic_size, map_neighbourhoods
 
 _VOTERS = 16
 _CUBIC_GAP = 1.4
+_MANY_DIRECTIONS = 12
 
 
 def try_cubics(readings: Readings, graph: Graph, sites: np.ndarray, full: int) -> Readings:
@@ -42,7 +43,8 @@ def _doubt_solids(
     slopes = np.log(distances[:, -1:] / np.maximum(distances, 1e-100)).sum(axis=1)
     estimate = (distances.shape[1] - 1) / np.maximum(slopes[voters].mean(axis=1), 1e-9)
     rank = readings.dimension
-    hollow = readings.solid & (estimate < 0.5 * rank)
+    # A gap far above the count is only where the columns' variance runs out, as with pixels.
+    hollow = estimate < np.where(readings.solid, 0.5, 0.3 * (rank >= _MANY_DIRECTIONS)) * rank
     fills_chart = readings.solid & (rank == chart.points.shape[1])
     full = np.where(fills_chart & (chart.left_out > 0), min(chart.span, chart.size - 1), rank)
     dimension = np.where(hollow, np.maximum(np.round(estimate), 1), full).astype(int)

@@ -19,12 +19,18 @@ _DEGREE_NAMES = {1: "linear", 2: "quadric", 3: "cubic", 4: "quartic"}
 
 @dataclass(frozen=True)
 class Parameters:
-    n: int | Auto = declare(Whole(AUTO, "Number of points.", low=2, high=5_000_000))
+    n: int | Auto = declare(Whole(AUTO, "Number of points.", low=2, high=5_000_000, title="Points"))
     noise: float = declare(
         Real(0.0, "Uniform noise of ± this on each coordinate.", low=0, high=1e6)
     )
     ambient: int | Auto = declare(
-        Whole(AUTO, "Number of coordinates; extra ones hold only noise.", low=1, high=10_000)
+        Whole(
+            AUTO,
+            "Number of coordinates; extra ones hold only noise.",
+            low=1,
+            high=10_000,
+            title="Coordinates",
+        )
     )
     seed: int = declare_seed()
 

@@ -13,7 +13,7 @@ from ..results import Array, Bars, Field, Interval, Number, Result, Rows, Text
 from ..spaces import CoordinateSpace, Space
 from ..work import stage
 from .alpha import Alpha, spanned
-from .betti import Reading, Sampling, read_betti
+from .betti import Reading, Sampling, may_hide_holes, read_betti
 from .ellipsoids import Ellipsoids, tangents_at
 from .graph import longest_first
 from .landmarks import Landmarks, Spread, find_outliers
@@ -110,6 +110,11 @@ def barcode(context: Context, parameters: Parameters) -> Result:
         found = [[longest_first(bars, cutoff) for bars in each] for each in found]
         sampling = Sampling.of(vertices)
         readings = [read_betti(bars, cutoff, sampling) for bars in found]
+        if parameters.landmarks == AUTO:
+            dimension = context.need("local").dimension
+            readings = [
+                None if r and may_hide_holes(r, vertices, dimension) else r for r in readings
+            ]
     context.chose(max_degree=degree, complex=kind, max_distance=cutoff)
     if parameters.landmarks == AUTO:
         context.chose(landmarks=len(landmarks.rows))

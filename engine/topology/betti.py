@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..dimension.pca import singular_values
 from ..spaces import Space
 
 _NARROWEST = 1.1
@@ -22,6 +23,7 @@ _NEAR, _FAR = 4, 16
 _BURST = 8
 _PLENTY = 100.0
 _PROBES = 1000
+_BENT = 0.3
 
 
 class Reading(NamedTuple):
@@ -75,6 +77,27 @@ def read_betti(bars: list[np.ndarray], cutoff: float, sampling: Sampling) -> Rea
             break
         pieces.append(later)
     return max(pieces, key=lambda piece: piece.window[1] / piece.window[0])
+
+
+def may_hide_holes(reading: Reading, vertices: Space, dimension: np.ndarray) -> bool:
+    """Whether a reading of no holes may only be the look of a sparse sample from afar.
+
+    It may if the shape, with these local dimensions, bends within the gaps that had to close.
+    """
+    d = int(np.nanquantile(dimension, 0.9, method="lower"))
+    if sum(reading.betti) > 1 or d >= min(vertices.ambient, vertices.size // 4):
+        return False
+    probes = np.arange(0, vertices.size, 1 + vertices.size // 30)
+    within = np.median((vertices.distances(probes) <= reading.window[0]).sum(axis=1))
+    near = vertices.nearest(int(max(min(within, 200), 4 * d + 8)), probes).indices
+    some = np.arange(0, vertices.size, 1 + vertices.size // 200)[None]
+
+    def bend(rows: np.ndarray, neighbours: np.ndarray) -> float:
+        spreads = singular_values(vertices.offsets(rows, neighbours))
+        return float(np.median(spreads[:, d] / spreads[:, 0]))
+
+    # Noise thickens small patches too, but not the whole sample.
+    return min(bend(probes, near), bend(probes[:1], some)) > _BENT
 
 
 def _windows(
