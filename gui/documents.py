@@ -74,7 +74,7 @@ class Documents(QObject):
         options: dict[str, Any],
         replacing: str | None = None,
     ) -> None:
-        """Add a sample, in place of the one with the id `replacing` unless that has kept results."""
+        """Add a sample, in place of the sample `replacing` unless that has kept results."""
         workspace = self.workspace
         change = partial(self.preview, source, options)
 

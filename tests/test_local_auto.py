@@ -261,5 +261,5 @@ def test_polynomial_features_are_all_the_monomials():
 def test_blank_pixels_do_not_set_the_dimension_of_images():
     from sklearn.datasets import load_digits
 
-    result = variscope.local_dimension(load_digits().data)
+    result = local_dimension(load_digits().data)
     assert 5 <= np.nanmedian(result.dimension) <= 12 and "low confidence" in result.summary
