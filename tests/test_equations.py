@@ -174,6 +174,9 @@ def test_one_very_far_outlier():
         example("swiss-roll", n=1000, noise=0.001),
         example("swiss-roll", n=1000, noise=0.2),
         np.c_[T, np.sin(np.pi * T)],
+        np.c_[T, np.sin(np.pi * T)].round(3),
+        np.c_[T, np.sin(T)],
+        np.c_[T, np.arctan(T)],
         np.c_[T, np.exp(T)],
     ],
 )

@@ -16,9 +16,9 @@ from .taubin import steepness, whiten
 
 #: Distances are in units of the sample's radius. No equation is confirmed past this one.
 LARGEST_NOISE = 0.08
-#: Below this distance, residuals are the arithmetic's own and need not look like noise.
+#: Below this distance, a sample counts as exact.
 FLOAT_NOISE = 1e-12
-# A gap this wide confirms an equation whatever its residuals look like.
+# A gap this wide confirms quadrics whatever its residuals look like.
 _DECISIVE_GAP = 1e6
 # How many times larger the next polynomial's misfit must be than the equations' can be.
 _MISFIT_GAP = 2.5
@@ -56,9 +56,13 @@ def _margin(fit: Fit, count: int, noise: float, gap: float) -> float:
     Zero if they are seen to miss too.
     """
     degree = fit.spectrum.monomials.degree
-    # A shallow arc is far nearer to a line than it is long, so no gap alone confirms a line.
-    if gap >= _DECISIVE_GAP and degree > 1:
+    # A line follows a shallow arc as closely as that, and a cubic a stretch of a sine.
+    if gap >= _DECISIVE_GAP and degree == 2:
         return np.inf
+    # At rounding error the residuals are the arithmetic's own, and need not look like noise.
+    misfit = _misfit(fit, count, noise, gap) if noise > 5 * fit.rows.rounding else 1
+    if misfit == np.inf:
+        return 0
     # Approximations improve by steps, and an equation must be far more than one more step.
     misses = np.sqrt(np.maximum((fit.spectrum.distances[count : count + 4] / noise) ** 2 - 1, 1e-9))
     steps = 0.27 * np.prod(misses[1:] / misses[:1]) ** (4 / 3) if degree > 2 else 4
@@ -67,7 +71,7 @@ def _margin(fit: Fit, count: int, noise: float, gap: float) -> float:
     needed = max(_MISFIT_GAP, steps, closeness, 100 * noise)
     if noise < FLOAT_NOISE:
         return float(gap / np.clip(needed, 1000, _DECISIVE_GAP / 10))
-    return float(np.sqrt(gap**2 - 1) / _misfit(fit, count, noise, gap) / min(needed, _DECISIVE_GAP))
+    return float(np.sqrt(gap**2 - 1) / misfit / min(needed, _DECISIVE_GAP))
 
 
 def _misfit(fit: Fit, count: int, noise: float, gap: float) -> float:
@@ -112,8 +116,11 @@ def _misfit(fit: Fit, count: int, noise: float, gap: float) -> float:
     closest, doubt = shared(residuals, distances <= np.quantile(distances[:, 0], 0.5))
     # Curvature and rounding leave a trace, which is forgiven where the next miss dwarfs it.
     allowed = min(gap / 2000, 0.08) + noise / 4
-    if correlation - 3 * error > allowed or closest - 3 * doubt > 0.4 + 3 * noise:
-        return np.inf
+    if correlation - 2.5 * error > allowed or closest - 3 * doubt > 0.4 + 3 * noise:
+        # Along the lines of a regular grid, points share their rounding errors. Low degrees get
+        # the benefit of that doubt, and others if it is only the closest points that agree.
+        on_lines = monomials.degree <= 2 or closest - 3 * doubt > 2 * max(correlation, 0)
+        return 1 if on_lines and noise < 0.4 * fit.rows.last_digit else np.inf
     # The next polynomial is known to miss, so it shows how much of a miss the test can see.
     seen = shared(_residuals(monomials, polynomials[min(count, width - 1)], points)[0])[0]
     power = np.clip(seen / (1 - (noise / fit.following(count)) ** 2), 1e-9, 1)

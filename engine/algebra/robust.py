@@ -23,6 +23,7 @@ class Rows:
 
     `radii` are their distances from the middle of the sample, `trusted` is false for those
     suspected to be outliers, and `rounding` is the least distance that floats can resolve.
+    `last_digit` is the step to which the coordinates were rounded.
     """
 
     points: np.ndarray
@@ -30,6 +31,7 @@ class Rows:
     trusted: np.ndarray
     homogeneous: bool
     rounding: float
+    last_digit: float
 
     def space(self, points: np.ndarray) -> CoordinateSpace:
         # An outlier may project onto the origin, which is no projective point.
@@ -142,9 +144,11 @@ class _Fitter:
         # Each row's distance as if it had been left out of the fit.
         distances = np.linalg.norm(values[:, :count], axis=1) / np.maximum(1 - leverage, 0.05)
         distances /= steepness(monomials, spectrum.polynomials[:count], table)
-        typical = max(np.median(distances[kept]), np.median(distances[held]))
+        # Not the median alone: half of a sample can be far more precise than the rest.
+        usual = [np.quantile(distances[r], [0.5, 1 - _MOST_STRAYS]) / [1, 2] for r in (kept, held)]
+        typical = max(np.max(usual), rounding, self._rows.last_digit / 7)
         # The norm of many residuals varies less than a single one.
-        deviations = distances / ((3 + 4.5 / np.sqrt(count)) * max(typical, rounding))
+        deviations = distances / ((3 + 4.5 / np.sqrt(count)) * typical)
         close = deviations <= 1
         covers = bool(min(close.mean(), close[self._held].mean()) >= 1 - _MOST_STRAYS)
         fit = Fit(spectrum, self._rows, fitted, held, deviations, close, covers)

@@ -22,6 +22,7 @@ _FITTED_ROWS = 5000
 _ROWS_OF_A_PIECE = 300
 _MOST_PIECES = 20
 _FEWEST_CLUMPS = 20
+_DIGIT_ROWS, _DIGIT_COLUMNS = 300, 30
 # A point this many radii away is an outlier, and its monomials could overflow.
 _FARTHEST = 1e6
 # Limits on monomials where nothing suggests that there are more equations, or finer ones.
@@ -85,8 +86,24 @@ def select(space: CoordinateSpace, local: Result, limit: int, seed: int) -> Sele
                 Piece(members, dimension, np.median(local.noise[rows[members]]), bool(sure))
             )
     pieces = pieces or [Piece(np.ones(len(rows), bool), space.ambient, np.nan, False)]
-    fitted = Rows((points - centre) / scale, radii, labels[rows] > 0, space.homogeneous, rounding)
+    local_points, step = (points - centre) / scale, _last_digit(points[:_DIGIT_ROWS]) / scale
+    fitted = Rows(local_points, radii, labels[rows] > 0, space.homogeneous, rounding, step)
     return Selection(points, system, fitted, pieces)
+
+
+def _last_digit(points: np.ndarray) -> float:
+    """The step to which the finest column was rounded, in decimals or to single precision."""
+    sizes = np.abs(points[:, np.ptp(points, axis=0) > 0][:, :_DIGIT_COLUMNS])
+    sizes = np.clip(sizes, 1e-280, 1e280)
+    decades, steps = 10 ** np.floor(np.log10(sizes)), np.zeros(sizes.shape)
+    for digits in range(13, -1, -1):
+        step = decades / 10**digits
+        multiples = sizes / step
+        steps = np.where(np.abs(multiples - multiples.round()) < 1e-15 * multiples, step, steps)
+    if (np.ldexp(np.frexp(points)[0], 24) % 1 == 0).all():
+        steps = np.maximum(steps, sizes / 2**23)
+    # One value in ten ends in a zero, and looks coarser than it is.
+    return float(np.quantile(steps, 0.7, axis=0, method="lower").min())
 
 
 def _distinct(space: CoordinateSpace, rows: np.ndarray) -> np.ndarray:
@@ -107,7 +124,9 @@ def in_own_monomials(selection: Selection, words: list[Word], tolerance: float |
         scale = system.scale * max(reach, 1)
         points = (rows.points * system.scale + system.centre) / scale
         system = replace(system, centre=np.zeros(system.variables), scale=scale)
-        rows = replace(rows, points=points, rounding=4e-15)
+        rows = replace(
+            rows, points=points, rounding=4e-15, last_digit=rows.last_digit / max(reach, 1)
+        )
     ladder = Ladder(system, rows, selection.pieces, tolerance)
     ladder.attempt(monomials, np.sort([monomials.index[word] for word in words]))
     return ladder
@@ -171,7 +190,8 @@ def _finest(selection: Selection, coarse: Ladder, degree: int, limit: int) -> La
     """
     floor, budget = FLOAT_NOISE + 10 * selection.rows.rounding, min(limit, _FINER_MONOMIALS)
     noises = np.concatenate([r.fit.spectrum.distances[: len(r.polynomials)] for r in coarse.rungs])
-    noises = noises[noises > floor]
+    # Rounding puts a plane's points on a few parallel planes, exactly.
+    noises = noises[noises > floor + selection.rows.last_digit / 2]
     if coarse.tolerance is not None or not len(noises) or len(selection.system.centre) > budget:
         return coarse
     rows = replace(selection.rows, trusted=coarse.rows.trusted)
