@@ -5,7 +5,7 @@ from timing import print_table, timed
 
 import variscope
 from variscope.engine.analysis import Sample, run
-from variscope.engine.dimension.softmax import softmax_dimension
+from variscope.engine.dimension.softmax.sums import softmax_dimension
 
 
 def plain_shares(points, origins, distances):

@@ -65,10 +65,10 @@ KINDS = {
     "singular": Kind("Singular points", "singularities", {"": "algebra.singularities"}),
     "cycle": Kind("Cycle", "", {"": "topology.cycle"}),
     "skeleton": Kind("Edges of the complex", "", {"": "topology.skeleton"}),
-    "neighbourhood": Kind("Neighbourhood", "", {"": "dimension.neighbourhood"}),
-    "spectra": Kind("Softmax spectra", "softmax_spectra", {"": "dimension.softmax_spectra"}),
-    "sweep": Kind("Softmax sweep", "", {"": "dimension.softmax_sweep"}),
-    "probe": Kind("Softmax probe", "", {"": "dimension.softmax_probe"}),
+    "neighbourhood": Kind("Neighbourhood", "", {"": "dimension.multiscale.neighbourhood"}),
+    "spectra": Kind("Softmax spectra", "softmax_spectra", {"": "dimension.softmax.spectra"}),
+    "sweep": Kind("Softmax sweep", "", {"": "dimension.softmax.sweep"}),
+    "probe": Kind("Softmax probe", "", {"": "dimension.softmax.probe"}),
 }
 
 #: What opening a sample starts, and what "Analyse everything" does.

@@ -7,7 +7,7 @@ from scipy.spatial.distance import cdist
 from variscope import Cloud, InputError, local_dimension
 from variscope.engine import work
 from variscope.engine.analysis import Sample, run
-from variscope.engine.dimension.thickness import polynomial_features
+from variscope.engine.dimension.multiscale.thickness import polynomial_features
 
 pytestmark = pytest.mark.filterwarnings("error")
 

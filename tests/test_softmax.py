@@ -4,7 +4,7 @@ import pytest
 import variscope
 from variscope import InputError
 from variscope.engine.analysis import Sample, run
-from variscope.engine.dimension.softmax import Softmax, softmax_dimension
+from variscope.engine.dimension.softmax.sums import Softmax, softmax_dimension
 
 
 def plain_shares(points, origin, distance, projective=False):
@@ -118,7 +118,7 @@ def test_thinned_sums_are_close():
 
 
 def test_sweep_gives_each_row_an_anchor(monkeypatch):
-    monkeypatch.setattr("variscope.engine.dimension.softmax_sweep._MOST_ANCHORS", 200)
+    monkeypatch.setattr("variscope.engine.dimension.softmax.sweep._MOST_ANCHORS", 200)
     cloud = variscope.example("circle-and-sphere", n=1500)
     sweep = run(Sample(cloud), "sweep", {})
     assert sweep.shares.shape == (16, 200, 4)

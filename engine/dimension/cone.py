@@ -4,8 +4,8 @@ import numpy as np
 
 from ..results import Result
 from ..spaces import Euclidean, Space
+from .multiscale.tangents import tangent_spaces
 from .pca import threshold_dimension
-from .tangents import tangent_spaces
 
 _TESTED_ROWS = 48
 # The share of what a direction chosen at random would leave outside the tangent space.

@@ -5,8 +5,8 @@ import numpy as np
 from ..analysis import Context
 from ..spaces import Space
 from ..work import stage
-from .estimate import likelihood_readings, some_rows
 from .repeats import without_repeats
+from .scaling.estimate import likelihood_readings, some_rows
 
 _PROBES = 500
 # The larger a clump, the wider the gap round it must be before it counts as one point:

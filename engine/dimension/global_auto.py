@@ -11,7 +11,7 @@ from ..spaces import Space
 from ..work import stage
 from .cone import is_cone
 from .distinct import unequal_rows, without_near_repeats
-from .estimate import (
+from .scaling.estimate import (
     Estimate,
     affordable_points,
     conclude,
@@ -19,9 +19,9 @@ from .estimate import (
     likelihood_readings,
     some_rows,
 )
-from .mass_scaling import MassScaling, mass_scaling
-from .mixture import dimensions_present
-from .whole_dimension import BEYOND_DOUBT, whole_dimension
+from .scaling.mass_scaling import MassScaling, mass_scaling
+from .scaling.mixture import dimensions_present
+from .scaling.whole_dimension import BEYOND_DOUBT, whole_dimension
 
 _MOST_POINTS = 30_000
 _UNANIMOUS = 0.96

@@ -12,8 +12,8 @@ from ..spaces import CoordinateSpace
 from ..work import stage
 from .boxes import box_counts
 from .distinct import distinct_points
-from .estimate import conclude, evidence, likelihood_readings
-from .power_law import power_law
+from .scaling.estimate import conclude, evidence, likelihood_readings
+from .scaling.power_law import power_law
 
 _MOST_VALUES = 1_000_000
 _POINTS_PER_BOX = 6

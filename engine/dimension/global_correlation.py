@@ -10,8 +10,8 @@ from ..results import Result
 from ..spaces import Space
 from ..work import map_chunks
 from .distinct import distinct_points
-from .estimate import conclude, evidence, some_rows
-from .power_law import power_law
+from .scaling.estimate import conclude, evidence, some_rows
+from .scaling.power_law import power_law
 
 _MOST_POINTS = 20_000
 _PAIRS = 10_000_000

@@ -9,7 +9,7 @@ from ..parameters import Whole, declare
 from ..results import Result
 from ..work import stage
 from .distinct import distinct_points, is_evenly_spaced
-from .estimate import bracket, conclude, evidence, likelihood_readings, some_rows
+from .scaling.estimate import bracket, conclude, evidence, likelihood_readings, some_rows
 
 
 @dataclass(frozen=True)

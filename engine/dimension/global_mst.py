@@ -9,8 +9,8 @@ from ..parameters import Auto, declare, declare_seed
 from ..results import Result
 from ..spaces import Space
 from .distinct import distinct_points
-from .estimate import affordable_points
-from .growth import ALPHA, growth_dimension
+from .scaling.estimate import affordable_points
+from .scaling.growth import ALPHA, growth_dimension
 from .spanning_tree import spanning_tree
 
 _MOST_POINTS = 50_000

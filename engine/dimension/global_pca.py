@@ -8,8 +8,8 @@ from ..analysis import Analysis, Context
 from ..parameters import declare
 from ..results import Array, Result
 from ..work import progress
-from .estimate import Estimate, conclude, evidence
 from .pca import THRESHOLD, singular_values, threshold_dimension
+from .scaling.estimate import Estimate, conclude, evidence
 
 _BLOCK_VALUES = 2_000_000
 

@@ -11,7 +11,7 @@ from ..spaces import Space
 from ..topology.rips import rips_bars
 from . import global_mst
 from .distinct import distinct_points
-from .growth import ALPHA, growth_dimension
+from .scaling.growth import ALPHA, growth_dimension
 
 # For each degree from 1, the largest subsample whose Rips bars come quickly.
 _LARGEST = 2000, 1000, 400, 150, 80

@@ -10,7 +10,7 @@ from ..results import Result
 from ..spaces import Space
 from ..work import stage
 from .distinct import distinct_points
-from .estimate import UNKNOWN, bracket, conclude, evidence, some_rows
+from .scaling.estimate import UNKNOWN, bracket, conclude, evidence, some_rows
 
 _PLOTTED_POINTS = 200
 _THINNING = 8

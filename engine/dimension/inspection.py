@@ -4,7 +4,7 @@ import numpy as np
 
 from ..analysis import Sample
 from ..results import Result
-from .softmax import softmax_dimension
+from .softmax.sums import softmax_dimension
 
 VARIANCES = np.linspace(0, 1, 101)
 

@@ -11,9 +11,9 @@ from ..parameters import Switch, declare
 from ..results import Array, Field, PerPoint, Result, Table
 from ..spaces import CoordinateSpace
 from ..work import map_chunks, stage
-from .chart import Chart, chart_of, fixed_random
-from .survey import survey
-from .tangents import tangent_spaces
+from .multiscale.chart import Chart, chart_of, fixed_random
+from .multiscale.survey import survey
+from .multiscale.tangents import tangent_spaces
 
 LOW_CONFIDENCE = 0.5
 _PREVIEW_POINTS = 2000

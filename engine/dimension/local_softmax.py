@@ -8,8 +8,8 @@ import numpy as np
 from ..analysis import Analysis, Context
 from ..parameters import AUTO, Auto, Real, declare
 from ..results import Array, PerPoint, Result
-from .softmax import NARROW, Softmax, softmax_dimension
-from .softmax_plan import AT, DISTANCE, anchored_shares, default_distance, exact_shares
+from .softmax.plan import AT, DISTANCE, anchored_shares, default_distance, exact_shares
+from .softmax.sums import NARROW, Softmax, softmax_dimension
 
 # The work past which the sums are subsampled.
 _SECONDS, _SECONDS_A_ROW = 240, 4e-4

@@ -37,7 +37,7 @@ class Ellipsoids(NamedTuple):
 def tangents_at(context: Context, rows: np.ndarray, source: str) -> np.ndarray:
     """The tangent spaces at `rows`, from local PCA or from the sample's equations."""
     from ..algebra.system import PolynomialSystem
-    from ..dimension.tangents import tangent_spaces
+    from ..dimension.multiscale.tangents import tangent_spaces
 
     space = context.space
     if not isinstance(space, CoordinateSpace):

@@ -89,7 +89,7 @@ class LocalPanel(PerPointPanel):
             self._preview(distance=float(self._sweep.distances[step]))
 
     def _preview(self, **moved: float) -> None:
-        from ...engine.dimension.softmax_sweep import swept
+        from ...engine.dimension.softmax.sweep import swept
 
         if self._sweep and (result := self.result) and result.method == _SOFTMAX:
             self._moved |= moved

@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from ..analysis import Analysis, Context
-from ..errors import InputError
-from ..parameters import AUTO, Auto, Whole, declare
-from ..results import Array, Number, Result, Rows
-from .softmax import NARROW, shares_of, squared_lengths, weights_at
-from .softmax_plan import AT, DISTANCE, default_distance, placed
-from .thinning import by_rank
+from ...analysis import Analysis, Context
+from ...errors import InputError
+from ...parameters import AUTO, Auto, Whole, declare
+from ...results import Array, Number, Result, Rows
+from ..thinning import by_rank
+from .plan import AT, DISTANCE, default_distance, placed
+from .sums import NARROW, shares_of, squared_lengths, weights_at
 
 _STEPS = 48
 _HEAVIEST = 2000

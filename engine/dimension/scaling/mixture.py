@@ -3,9 +3,9 @@
 import numpy as np
 from scipy.special import digamma
 
-from ..spaces import Space
+from ...spaces import Space
+from ..local_auto import LOW_CONFIDENCE
 from .estimate import gaussian_reading, some_rows
-from .local_auto import LOW_CONFIDENCE
 
 _LEAST_SHARE = 0.04
 _LEAST_POINTS = 20

@@ -6,9 +6,9 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numba import njit
 
-from ..neighbours import Index
-from ..spaces import CoordinateSpace, Euclidean, Space
-from ..work import map_chunks
+from ...neighbours import Index
+from ...spaces import CoordinateSpace, Euclidean, Space
+from ...work import map_chunks
 
 #: Spreads below this share of the largest are rounding error.
 RESOLUTION = 1e-5

@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import gammaincinv, gammaln
 
-from ..analysis import Context
-from ..results import Array, Curves, Field, Interval, Number, Result
-from ..spaces import SHARED_NEIGHBOURS, CoordinateSpace, Space
-from ..work import map_chunks
+from ...analysis import Context
+from ...results import Array, Curves, Field, Interval, Number, Result
+from ...spaces import SHARED_NEIGHBOURS, CoordinateSpace, Space
+from ...work import map_chunks
 
 _WIDE_INTERVAL = 0.5
 _SEARCH_WORK = 4_000_000_000

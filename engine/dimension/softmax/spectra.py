@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from ..analysis import Analysis, Context
-from ..parameters import AUTO, Auto, Reals, declare
-from ..results import Array, Result
-from .softmax_plan import AT, exact_shares, sweep_distances
+from ...analysis import Analysis, Context
+from ...parameters import AUTO, Auto, Reals, declare
+from ...results import Array, Result
+from .plan import AT, exact_shares, sweep_distances
 
 
 @dataclass(frozen=True)

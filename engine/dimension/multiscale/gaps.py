@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..neighbours import Index
-from ..work import stage
+from ...neighbours import Index
+from ...work import stage
 from .chart import RESOLUTION, Chart
 from .thickness import Neighbourhoods, map_neighbourhoods
 

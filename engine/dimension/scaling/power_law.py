@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..spaces import Space
+from ...spaces import Space
 from .estimate import Estimate, bracket, likelihood_readings
 
 # Wiggles in the log count below this size count as straight.

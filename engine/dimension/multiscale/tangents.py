@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ..results import Result
-from ..spaces import Space
+from ...results import Result
+from ...spaces import Space
 from .chart import Chart, chart_of
 from .thickness import Neighbourhoods, map_neighbourhoods
 

@@ -4,11 +4,11 @@ from functools import cached_property
 
 import numpy as np
 
-from ..spaces import CoordinateSpace
-from ..work import map_chunks, progress
+from ...spaces import CoordinateSpace
+from ...work import map_chunks, progress
+from ..repeats import without_repeats
+from ..thinning import by_rank
 from .reachable import Reachable
-from .repeats import without_repeats
-from .thinning import by_rank
 
 #: Beyond this many coordinates, a table of their products costs more than it saves.
 NARROW = 32

@@ -12,7 +12,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from ..work import map_chunks
+from ...work import map_chunks
 from .chart import RESOLUTION, Chart, principal_axes
 
 T = TypeVar("T")

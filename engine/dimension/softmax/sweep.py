@@ -4,10 +4,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..analysis import Analysis, Context
-from ..results import Array, Number, Result
-from .softmax import NARROW, Softmax, softmax_dimension
-from .softmax_plan import anchored_shares, sweep_distances
+from ...analysis import Analysis, Context
+from ...results import Array, Number, Result
+from .plan import anchored_shares, sweep_distances
+from .sums import NARROW, Softmax, softmax_dimension
 
 _STEPS = 16
 _SECONDS = 6

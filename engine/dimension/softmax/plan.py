@@ -4,12 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from ..analysis import Context
-from ..errors import InputError
-from ..parameters import AUTO, Points, Real
-from ..spaces import CoordinateSpace
-from ..work import map_chunks, stage
-from .softmax import (
+from ...analysis import Context
+from ...errors import InputError
+from ...parameters import AUTO, Points, Real
+from ...spaces import CoordinateSpace
+from ...work import map_chunks, stage
+from .sums import (
     Softmax,
     nearest_rows,
     shares_of,

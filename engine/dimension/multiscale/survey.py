@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..work import progress, stage
+from ...work import progress, stage
 from .chart import Chart, components
 from .consensus import try_cubics, vote
 from .gaps import ladder, measure_gaps

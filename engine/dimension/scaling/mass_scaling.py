@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import digamma
 
-from ..spaces import Space
-from ..work import stage
-from .distinct import is_evenly_spaced
+from ...spaces import Space
+from ...work import stage
+from ..distinct import is_evenly_spaced
 from .estimate import some_rows
 from .power_law import PowerLaw, power_law
 

@@ -4,14 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..analysis import Analysis, Context
-from ..errors import InputError
-from ..parameters import Whole, declare
-from ..results import Array, Curves, Field, Number, Result, Rows
-from ..spaces import CoordinateSpace
+from ...analysis import Analysis, Context
+from ...errors import InputError
+from ...parameters import Whole, declare
+from ...results import Array, Curves, Field, Number, Result, Rows
+from ...spaces import CoordinateSpace
+from ..local_auto import LOW_CONFIDENCE
 from .chart import chart_of
 from .gaps import ladder
-from .local_auto import LOW_CONFIDENCE
 from .tangents import tangent_spaces
 from .thickness import Neighbourhoods, map_neighbourhoods
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..work import map_chunks, stage
+from ...work import map_chunks, stage
 from .chart import Chart, components
 
 _NEIGHBOURS = 16

@@ -1,0 +1,1 @@
+"""The automatic local dimension, step by step. `survey` runs the steps."""

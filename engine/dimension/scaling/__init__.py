@@ -1,0 +1,1 @@
+"""What the global estimators are built from."""

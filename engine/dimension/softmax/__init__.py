@@ -1,0 +1,1 @@
+"""Softmax-weighted local PCA."""
