@@ -17,10 +17,8 @@ def shoot(app, name):
 
 def main():
     app = Driver((1360, 800))
-    app.act("Light")
     app.example("cyclooctane")
     app.act("Analyse everything")
-    shoot(app, "window")
     app.viewer.top.view.pick("isomap")
     app.viewer.top.colour.pick("singular:type")
     app.panel("singular")
@@ -28,7 +26,10 @@ def main():
     shoot(app, "isomap")
 
     app.act("Light")
+    app.panel("local")
     app.example("circle-and-sphere")
+    app.act("Analyse everything")
+    shoot(app, "window")
     app.click(app.panel("barcode").next_bar)
     app.workspace.set_focus(2001)
     shoot(app, "evidence")

@@ -6,8 +6,8 @@ import tomllib
 from pathlib import Path
 
 import pytest
-from reference import PAGE, reference
 
+from reference import PAGE, reference
 from variscope.main import execute
 
 ROOT = Path(__file__).parent.parent
