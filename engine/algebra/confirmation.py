@@ -103,6 +103,9 @@ def _misfit(fit: Fit, count: int, noise: float, gap: float) -> float:
         products, total = own * others * signs, (own**2 + others**2).sum() / 2 + 1e-300
         return products.sum() / total, np.sqrt(2 * (products**2).sum()) / total
 
+    # A plain miss needs no finer look.
+    if gap < 10 and shared(residuals)[0] > 0.6:
+        return np.inf
     # Taubin's fit is a little biased, and what a better fit would remove is no miss.
     moves = _moves(fit, count, feet)
     residuals = residuals - moves @ (residuals @ moves)
