@@ -2,13 +2,14 @@
 
 import re
 import shlex
+import subprocess
+import sys
 import tomllib
 from pathlib import Path
 
 import pytest
 
 from reference import PAGE, reference
-from variscope.main import execute
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -27,7 +28,7 @@ def test_examples_run_and_links_lead_somewhere(page, tmp_path, monkeypatch):
         if language == "python":
             exec(code, names)
         for line in re.findall(r"^\$ variscope (.*)", code, re.M):
-            assert execute(shlex.split(line, comments=True)) == 0
+            subprocess.run([sys.executable, "-m", "variscope.main", *shlex.split(line)], check=True)
     links = re.findall(r"\]\((?!https?:|#)([^)#]+)", re.sub(r"`[^`]*`", "", text))
     assert [link for link in links if not (page.parent / link).exists()] == []
     assert page == PAGES[0] or f"(docs/{page.name})" in PAGES[0].read_text("utf-8")

@@ -4,7 +4,7 @@ from dataclasses import asdict
 
 import numpy as np
 from PySide6.QtCore import QTimer
-from PySide6.QtGui import QOpenGLContext
+from PySide6.QtGui import QGuiApplication, QOpenGLContext
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from ...engine.results import PerPoint
@@ -24,7 +24,9 @@ _TOUR_STEP = 0.009
 
 
 def has_opengl() -> bool:
-    return QOpenGLContext().create()
+    # These platforms may give a context, but no widget can draw with it.
+    is_screen = QGuiApplication.platformName() not in ("offscreen", "minimal", "vnc")
+    return is_screen and QOpenGLContext().create()
 
 
 class Viewer(QWidget):
