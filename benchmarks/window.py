@@ -65,9 +65,6 @@ def launch():
 
 def ready():
     from driver import Driver
-    from variscope.gui.app import application, tune_interpreter
-
-    tune_interpreter(application())
     app = Driver()
     app.settle()
     return app

@@ -7,6 +7,7 @@ import numpy as np
 
 from .analysis import Sample
 from .errors import InputError
+from .subsample import some_rows
 from .work import map_chunks, progress
 
 Map = Callable[[np.ndarray], np.ndarray]
@@ -41,7 +42,7 @@ def embed(sample: Sample, view: str, columns: list[str]) -> Embedding:
     if view == "columns":
         return _columns(sample, columns)
     if cloud.is_distance_matrix:
-        rows = _some_rows(len(cloud), _LANDMARKS)
+        rows = some_rows(len(cloud), _LANDMARKS)
         return _fitted(_classical_scaling(cloud.points[rows], rows), "Classical scaling")
     if sample.projective:
         return _projective(sample)
@@ -90,7 +91,7 @@ def _projective(sample: Sample) -> Embedding:
     from .spaces import Projective
 
     points = sample.cloud.points
-    units = Projective.place(points)[_some_rows(len(points), 5000)]
+    units = Projective.place(points)[some_rows(len(points), 5000)]
     # The number of products is quadratic in the coordinates, so keep the leading ones.
     basis = np.linalg.svd(units, full_matrices=False)[2][:16].T
     left, right = np.triu_indices(basis.shape[1])
@@ -107,7 +108,7 @@ def _projective(sample: Sample) -> Embedding:
 
 def _principal_axes(points: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The mean, the leading axes and their shares of the variance."""
-    some = points[_some_rows(len(points), max(200, _FITTED_VALUES // points.shape[1]))]
+    some = points[some_rows(len(points), max(200, _FITTED_VALUES // points.shape[1]))]
     mean = some.mean(axis=0)
     centred = some - mean
     if centred.shape[0] > centred.shape[1]:
@@ -129,7 +130,7 @@ def _isomap(sample: Sample) -> Embedding:
 
     from .dimension.spanning_tree import spanning_tree
 
-    rows = _some_rows(sample.space.size, _ISOMAP_POINTS)
+    rows = some_rows(sample.space.size, _ISOMAP_POINTS)
     space = sample.space.subset(rows)
     near = space.nearest(_ISOMAP_NEIGHBOURS)
     # The spanning tree joins the pieces that the neighbour graph leaves apart.
@@ -140,7 +141,7 @@ def _isomap(sample: Sample) -> Embedding:
     )
     lengths = np.concatenate([near.distances.ravel(), tree_lengths])[first]
     graph = coo_array((lengths, pairs.T), shape=(space.size, space.size)).tocsr()
-    landmarks = _some_rows(space.size, _LANDMARKS)
+    landmarks = some_rows(space.size, _LANDMARKS)
     geodesics = np.empty((len(landmarks), space.size))
     for start in range(0, len(landmarks), 5):
         progress(start / len(landmarks))
@@ -175,12 +176,6 @@ def _classical_scaling(distances: np.ndarray, landmarks: np.ndarray) -> np.ndarr
     return (axes @ (means - squares) / 2).T
 
 
-def _some_rows(size: int, most: int) -> np.ndarray:
-    if size <= most:
-        return np.arange(size)
-    return np.sort(np.random.default_rng(0).choice(size, most, replace=False))
-
-
 def _fitted(
     points: np.ndarray, caption: str, place: Map | None = None, lift: Map | None = None
 ) -> Embedding:
@@ -192,7 +187,7 @@ def _fitted(
     width = raw.shape[1]
     if width == 0:
         raise InputError("There is nothing to draw: all points coincide.")
-    some = raw[_some_rows(len(raw), 50_000)]
+    some = raw[some_rows(len(raw), 50_000)]
     centre = np.quantile(some, [0.005, 0.995], axis=0, method="nearest").mean(axis=0)
     radii = np.linalg.norm((some - centre)[:, :3], axis=1)
     radius = min(radii.max(), 1.5 * np.quantile(radii, 0.99, method="lower")) or radii.max() or 1

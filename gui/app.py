@@ -10,7 +10,6 @@ from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
 from ..storage.recovery import home
-from .collector import Collector
 from .theme import ICONS, theme
 
 
@@ -40,18 +39,10 @@ def settings() -> QSettings:
     return QSettings(str(home() / "settings.ini"), QSettings.Format.IniFormat)
 
 
-def tune_interpreter(app: QApplication) -> None:
-    """Keep the job thread from getting in the window's way."""
-    # Each of the window's calls into Qt gives up the GIL, and should get it back soon.
-    sys.setswitchinterval(0.0005)
-    Collector(app)
-
-
 def launch(paths: list[str], no_screen: Callable[[], None]) -> NoReturn:
     app = application(no_screen)
     from .window import MainWindow
 
-    tune_interpreter(app)
     window = MainWindow(settings())
     window.show()
     for path in paths:

@@ -1,6 +1,7 @@
 """Garbage collection on the GUI thread: on any other it could destroy a widget and deadlock."""
 
 import gc
+from collections.abc import Callable
 
 from PySide6.QtCore import QObject, QTimer
 
@@ -10,8 +11,9 @@ _INTERVAL_MS = 500
 class Collector(QTimer):
     """Like pyqtgraph's `GarbageCollector`, but it needs no import before the first frame."""
 
-    def __init__(self, parent: QObject) -> None:
+    def __init__(self, parent: QObject, is_idle: Callable[[], bool]) -> None:
         super().__init__(parent, interval=_INTERVAL_MS)
+        self._is_idle = is_idle
         gc.disable()
         self.timeout.connect(self._collect)
         self.start()
@@ -20,4 +22,5 @@ class Collector(QTimer):
         counts = zip(gc.get_count(), gc.get_threshold(), strict=True)
         due = [generation for generation, (count, limit) in enumerate(counts) if count > limit]
         if due:
-            gc.collect(max(due))
+            # A full collection takes a tenth of a second, so it waits for a quiet moment.
+            gc.collect(min(max(due), 2 if self._is_idle() else 1))

@@ -10,6 +10,7 @@ from PySide6.QtGui import QUndoCommand
 from ..engine.analysis import Sample
 from ..engine.cloud import Cloud
 from ..engine.registry import FIRST_LOOK
+from ..engine.subsample import some_rows
 from ..storage.project import HIDDEN, SELECTED, Payload, ResultEntry, SampleEntry
 from .colouring import MOST_CLASSES, Colouring
 from .workspace import Workspace
@@ -102,7 +103,7 @@ def subsample(workspace: Workspace, way: str, count: int, seed: int) -> None:
 
         if way == "farthest":
             return np.sort(farthest_points(sample.space, count, seed)[0])
-        return np.sort(np.random.default_rng(seed).choice(len(sample.cloud), count, replace=False))
+        return some_rows(len(sample.cloud), count, seed)
 
     _make_sample(workspace, f"{count:,} {way} (seed {seed})", choose)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
@@ -9,6 +10,7 @@ from PySide6.QtCore import QMimeData, QSettings, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QStackedLayout
 
+from .collector import Collector
 from .documents import Documents
 from .import_dialog import Source
 from .jobs import warm_up
@@ -33,6 +35,9 @@ class MainWindow(QMainWindow):
         self.settings = settings
         theme.choose(str(settings.value("theme", "system")))
         self.workspace = Workspace()
+        # Each of the window's calls into Qt gives up the GIL, and should get it back soon.
+        sys.setswitchinterval(0.0005)
+        Collector(self, lambda: self.workspace.jobs.idle)
         self.documents = Documents(self.workspace, settings)
         self.banner, self.recovery_banner = Banner(), Banner()
         self.welcome = Welcome(self.documents)

@@ -49,7 +49,6 @@ def launch(monkeypatch, caplog):
         drivers.append(Driver())
         return drivers[-1]
 
-    gc.disable()
     yield start
     for driver in drivers:
         if isValid(driver.window):

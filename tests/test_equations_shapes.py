@@ -108,3 +108,9 @@ def test_rounding_does_not_split_a_flat_into_layers():
 def test_outliers_that_bend_a_fit_of_many_monomials():
     outliers = np.random.default_rng(0).uniform(-1, 1, (10, 12))
     assert degrees(np.vstack([example("rank-two", n=990, seed=10).points, outliers])) == [3] * 4
+
+
+def test_few_points_suffice_where_the_only_noise_is_rounding(published):
+    rows = np.random.default_rng(11).choice(6040, 420, replace=False)
+    result = variscope.equations(published("cyclooctane")[rows])
+    assert result.summary == "6 linear equations and 16 quadrics"

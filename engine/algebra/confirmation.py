@@ -22,6 +22,7 @@ FLOAT_NOISE = 1e-12
 _DECISIVE_GAP = 1e6
 # How many times larger the next polynomial's misfit must be than the equations' can be.
 _MISFIT_GAP = 2.5
+_FINE_ROUNDING = 1e-4
 _CANDIDATES = 4
 _PAIRED_ROWS = 400
 
@@ -47,7 +48,20 @@ def confirmed(fit: Fit, previous: float, ceiling: float, simple: Callable[[int],
         margin = _margin(fit, place + 1, noise[place], gaps[place])
         if margin >= 1 or (margin > 0 and simple(place + 1)):
             return place + 1
-    return 0
+    return _at_last_digit(fit)
+
+
+def _at_last_digit(fit: Fit) -> int:
+    """How many quadrics miss by just the data's rounding, where the next misses by clearly more.
+
+    The noise is known then, so this needs fewer points than telling it from a miss does.
+    """
+    spectrum, error = fit.spectrum, fit.rows.last_digit / np.sqrt(12)
+    count = int((spectrum.distances <= 1.25 * error).sum())
+    if spectrum.monomials.degree != 2 or not count or error > _FINE_ROUNDING or fit.held.sum() < 30:
+        return 0
+    stands_apart = fit.following(count) >= 1.7 * max(spectrum.distances[count - 1], 0.9 * error)
+    return count if stands_apart and fit.noise(count) <= 3.5 * error else 0
 
 
 def _margin(fit: Fit, count: int, noise: float, gap: float) -> float:

@@ -2,11 +2,12 @@
 
 import numpy as np
 
+from ..subsample import some_rows
 from ..analysis import Context
 from ..spaces import Space
 from ..work import stage
 from .repeats import without_repeats
-from .scaling.estimate import likelihood_readings, some_rows
+from .scaling.estimate import likelihood_readings
 
 _PROBES = 500
 # The larger a clump, the wider the gap round it must be before it counts as one point:
@@ -76,4 +77,4 @@ def _repeat_distance(space: Space) -> float:
 
 
 def _probes(space: Space) -> np.ndarray:
-    return some_rows(space.size, _PROBES, np.random.default_rng(0))
+    return some_rows(space.size, _PROBES)

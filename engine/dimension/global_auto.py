@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..subsample import some_rows
 from ..analysis import Analysis, Context
 from ..parameters import declare_seed
 from ..results import Number, Result, Table
@@ -17,7 +18,6 @@ from .scaling.estimate import (
     conclude,
     evidence,
     likelihood_readings,
-    some_rows,
 )
 from .scaling.mass_scaling import MassScaling, mass_scaling
 from .scaling.mixture import dimensions_present

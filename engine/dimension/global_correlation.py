@@ -4,13 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..subsample import some_rows
 from ..analysis import Analysis, Context
 from ..parameters import declare_seed
 from ..results import Result
 from ..spaces import Space
 from ..work import map_chunks
 from .distinct import distinct_points
-from .scaling.estimate import conclude, evidence, some_rows
+from .scaling.estimate import conclude, evidence
 from .scaling.power_law import power_law
 
 _MOST_POINTS = 20_000

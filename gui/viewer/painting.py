@@ -5,6 +5,7 @@ from PySide6.QtCore import QBuffer, QLineF, QPointF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent, QPen, QPolygonF
 from PySide6.QtWidgets import QWidget
 
+from ...engine.subsample import some_rows
 from ...storage.project import HIDDEN, SELECTED
 from ..colouring import rgb
 from .legend import paint_legend
@@ -62,8 +63,8 @@ def paint_scene(
 ) -> QImage:
     """`width` and `height` are in logical pixels, each of which is `ratio` real ones."""
     rows = np.flatnonzero(scene.marks < HIDDEN)
-    if live and len(rows) > _LIVE_POINTS:
-        rows = np.random.default_rng(0).choice(rows, _LIVE_POINTS, replace=False)
+    if live:
+        rows = rows[some_rows(len(rows), _LIVE_POINTS)]
     pixels = _point_pixels(scene, rows, round(width * ratio), round(height * ratio), ratio)
     image = QImage(pixels.data, pixels.shape[1], len(pixels), QImage.Format.Format_RGB32).copy()
     image.setDevicePixelRatio(ratio)

@@ -24,10 +24,6 @@ class Estimate(NamedTuple):
 UNKNOWN = Estimate(math.nan, math.nan, math.nan)
 
 
-def some_rows(size: int, most: int, random: np.random.Generator) -> np.ndarray:
-    return np.arange(size) if size <= most else np.sort(random.choice(size, most, replace=False))
-
-
 def affordable_points(space: Space, most: int) -> int:
     """`most`, or fewer where many coordinates make a search of every pair slow."""
     if not isinstance(space, CoordinateSpace) or space.ambient <= 4:

@@ -4,13 +4,14 @@ from collections.abc import Callable
 
 import numpy as np
 
+from ...subsample import some_rows
 from ...analysis import Context
 from ...parameters import AUTO, Auto, Real
 from ...results import Result
 from ...spaces import Space
 from ...work import stage
 from ..distinct import is_evenly_spaced
-from .estimate import conclude, evidence, likelihood_readings, some_rows
+from .estimate import conclude, evidence, likelihood_readings
 from .power_law import power_law
 
 ALPHA = Real(

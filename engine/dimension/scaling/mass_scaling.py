@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import digamma
 
+from ...subsample import some_rows
 from ...spaces import Space
 from ...work import stage
 from ..distinct import is_evenly_spaced
-from .estimate import some_rows
 from .power_law import PowerLaw, power_law
 
 _NEAR_RANKS = 16

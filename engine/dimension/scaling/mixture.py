@@ -3,9 +3,10 @@
 import numpy as np
 from scipy.special import digamma
 
+from ...subsample import some_rows
 from ...spaces import Space
 from ..local_auto import LOW_CONFIDENCE
-from .estimate import gaussian_reading, some_rows
+from .estimate import gaussian_reading
 
 _LEAST_SHARE = 0.04
 _LEAST_POINTS = 20

@@ -5,13 +5,14 @@ from functools import partial
 
 import numpy as np
 
+from ...subsample import some_rows
 from ...algebra import monomials
 from ...spaces import CoordinateSpace, Euclidean, Projective, Space
 from ...work import map_chunks, progress
 from ..distinct import without_near_repeats
 from ..local_auto import LOW_CONFIDENCE
 from ..pca import singular_values
-from .estimate import Estimate, bracket, gaussian_reading, likelihood_readings, some_rows
+from .estimate import Estimate, bracket, gaussian_reading, likelihood_readings
 
 #: With less support than this, a vote may be one out.
 BEYOND_DOUBT = 0.7
