@@ -65,6 +65,7 @@ def launch():
 
 def ready():
     from driver import Driver
+
     app = Driver()
     app.settle()
     return app

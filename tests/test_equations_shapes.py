@@ -112,5 +112,5 @@ def test_outliers_that_bend_a_fit_of_many_monomials():
 
 def test_few_points_suffice_where_the_only_noise_is_rounding(published):
     rows = np.random.default_rng(11).choice(6040, 420, replace=False)
-    result = variscope.equations(published("cyclooctane")[rows])
+    result = equations(published("cyclooctane")[rows])
     assert result.summary == "6 linear equations and 16 quadrics"

@@ -5,7 +5,7 @@ from scipy.spatial.distance import cdist
 from sklearn.metrics import roc_auc_score
 
 import variscope
-from variscope.engine.algebra.patches import fit_cones, fit_forks
+from variscope.engine.algebra.measuring.patches import fit_cones, fit_forks
 from variscope.engine.algebra.singularities import BOUNDARY, SINGULAR
 
 

@@ -11,10 +11,10 @@ from ..errors import InputError
 from ..parameters import AUTO, Auto, Choice, Real, Whole, Words, declare, declare_seed
 from ..results import Array, Number, PerPoint, Polynomials, Result, Table
 from ..work import stage
-from . import search
-from .ladder import Ladder, Rung
+from .fitting import search
+from .fitting.ladder import Ladder, Rung
+from .fitting.readable import Equation, as_field, readable
 from .monomials import MAX_DEGREE, Word, count, parse
-from .readable import Equation, as_field, readable
 from .system import PolynomialSystem
 
 MAX_MONOMIALS = 3000

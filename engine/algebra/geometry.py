@@ -9,10 +9,10 @@ from ..dimension.global_auto import is_fractal
 from ..parameters import Real, declare, declare_seed
 from ..results import Field, Interval, Number, Result, Rows, Table, Text
 from ..work import stage
-from .degree import Degree, find_degree
-from .reach import least_radius
-from .strata import Strata, stratify
-from .volume import measure
+from .measuring.degree import Degree, find_degree
+from .measuring.reach import least_radius
+from .measuring.strata import Strata, stratify
+from .measuring.volume import measure
 
 # As shares of the sample's size: the noise of rounded data, and a suspiciously small reach.
 _PRECISE, _TIGHT = 1e-4, 0.005

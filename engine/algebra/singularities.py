@@ -12,9 +12,9 @@ from ..parameters import declare_seed
 from ..results import Number, PerPoint, Result
 from ..spaces import CoordinateSpace
 from ..work import stage
-from .defects import Defects, Marks, find_defects, joined, patch_size
-from .inliers import distinct_inliers, without_noise_axes
-from .patches import gaps, nearest_to
+from .measuring.defects import Defects, Marks, find_defects, joined, patch_size
+from .measuring.inliers import distinct_inliers, without_noise_axes
+from .measuring.patches import gaps, nearest_to
 
 TYPES = ("regular", "boundary", "singular")
 REGULAR, BOUNDARY, SINGULAR = range(3)

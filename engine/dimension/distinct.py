@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ..subsample import some_rows
 from ..analysis import Context
 from ..spaces import Space
+from ..subsample import some_rows
 from ..work import stage
 from .repeats import without_repeats
 from .scaling.estimate import likelihood_readings

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..subsample import some_rows
 from ..analysis import Analysis, Context
 from ..parameters import declare_seed
 from ..results import Number, Result, Table
 from ..spaces import Space
+from ..subsample import some_rows
 from ..work import stage
 from .cone import is_cone
 from .distinct import unequal_rows, without_near_repeats

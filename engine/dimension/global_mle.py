@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..subsample import some_rows
 from ..analysis import Analysis, Context
 from ..parameters import Whole, declare
 from ..results import Result
+from ..subsample import some_rows
 from ..work import stage
 from .distinct import distinct_points, is_evenly_spaced
 from .scaling.estimate import bracket, conclude, evidence, likelihood_readings

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..subsample import some_rows
 from ..analysis import Analysis, Context
 from ..parameters import Real, declare, declare_seed
 from ..results import Result
 from ..spaces import Space
+from ..subsample import some_rows
 from ..work import stage
 from .distinct import distinct_points
 from .scaling.estimate import UNKNOWN, bracket, conclude, evidence

@@ -4,11 +4,11 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ...subsample import some_rows
 from ...analysis import Context
 from ...parameters import AUTO, Auto, Real
 from ...results import Result
 from ...spaces import Space
+from ...subsample import some_rows
 from ...work import stage
 from ..distinct import is_evenly_spaced
 from .estimate import conclude, evidence, likelihood_readings

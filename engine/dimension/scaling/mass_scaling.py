@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import digamma
 
-from ...subsample import some_rows
 from ...spaces import Space
+from ...subsample import some_rows
 from ...work import stage
 from ..distinct import is_evenly_spaced
 from .power_law import PowerLaw, power_law

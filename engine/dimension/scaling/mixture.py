@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.special import digamma
 
-from ...subsample import some_rows
 from ...spaces import Space
+from ...subsample import some_rows
 from ..local_auto import LOW_CONFIDENCE
 from .estimate import gaussian_reading
 

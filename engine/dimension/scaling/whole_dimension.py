@@ -5,9 +5,9 @@ from functools import partial
 
 import numpy as np
 
-from ...subsample import some_rows
 from ...algebra import monomials
 from ...spaces import CoordinateSpace, Euclidean, Projective, Space
+from ...subsample import some_rows
 from ...work import map_chunks, progress
 from ..distinct import without_near_repeats
 from ..local_auto import LOW_CONFIDENCE

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..system import PolynomialSystem
 from .patches import in_chunks, squares, unit
 from .sheets import Sheet, sheet_on
 from .strata import Strata
-from .system import PolynomialSystem
 
 # In standard errors: the least height that counts, and what the luckiest pair has gained.
 _SURE, _DOUBT = 12, 3.3

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..spaces import CoordinateSpace
-from ..work import map_chunks
-from .monomials import up_to
+from ...spaces import CoordinateSpace
+from ...work import map_chunks
+from ..monomials import up_to
 
 _TINY = 1e-300
 _STRAYS = 2

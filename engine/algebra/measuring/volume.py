@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.spatial import ConvexHull
 
-from ..spaces import CoordinateSpace
-from ..work import stage
+from ...spaces import CoordinateSpace
+from ...work import stage
 from .patches import in_chunks, nearest_to, squares, unit
 from .sheets import Sheet
 

@@ -5,13 +5,13 @@ from functools import cached_property
 
 import numpy as np
 
-from ..analysis import Context
-from ..dimension.local_auto import LOW_CONFIDENCE
-from ..spaces import CoordinateSpace
-from ..work import stage
+from ...analysis import Context
+from ...dimension.local_auto import LOW_CONFIDENCE
+from ...spaces import CoordinateSpace
+from ...work import stage
+from ..system import PolynomialSystem
 from .inliers import distinct_inliers, without_noise_axes
 from .sheets import Sheet, estimated_sheet, fewest_points, sheet_on
-from .system import PolynomialSystem
 
 _MOST_POINTS = 30_000
 _MEASURED_POINTS = 3000

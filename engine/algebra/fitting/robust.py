@@ -5,8 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from ..spaces import CoordinateSpace, Euclidean, Projective
-from .monomials import Monomials
+from ...spaces import CoordinateSpace, Euclidean, Projective
+from ..monomials import Monomials
 from .taubin import Spectrum, steepness, taubin
 
 _ROUNDS = 15

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..spaces import CoordinateSpace
-from ..work import stage
+from ...spaces import CoordinateSpace
+from ...work import stage
+from ..system import PolynomialSystem
 from .patches import in_chunks, inverse_gram, nearest_to, powers, principal_patches, squares
-from .system import PolynomialSystem
 
 _ROUNDING = 1e-12
 _LARGEST_PATCH, _PATCH_VALUES = 800, 8000

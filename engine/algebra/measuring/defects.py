@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..spaces import CoordinateSpace
-from ..work import stage
+from ...spaces import CoordinateSpace
+from ...work import stage
 from .patches import (
     fit_cones,
     fit_forks,

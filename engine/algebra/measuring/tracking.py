@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
-from ..work import map_chunks
-from .monomials import Monomials, word_of
-from .system import PolynomialSystem
+from ...work import map_chunks
+from ..monomials import Monomials, word_of
+from ..system import PolynomialSystem
 
 _MOST_SOLVES = 1500
 # Arithmetic that takes one core about 0.05 s, and the solves of a usual path.

@@ -6,12 +6,12 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from ..work import progress
+from ...work import progress
+from ..monomials import Monomials, count, up_to
+from ..system import PolynomialSystem
 from .confirmation import FLOAT_NOISE, LARGEST_NOISE, confirmed, slices_a_lattice
-from .monomials import Monomials, count, up_to
 from .robust import Fit, Rows, held_out, robust_fit
 from .spans import consequences, pivots
-from .system import PolynomialSystem
 from .taubin import steepness, taubin
 
 # Noise past this share of the radius may be a solid's thickness, so the dimension must agree.

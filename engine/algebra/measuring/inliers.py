@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ..dimension.distinct import unequal_rows, without_near_repeats
-from ..results import Result
-from ..spaces import CoordinateSpace
+from ...dimension.distinct import unequal_rows, without_near_repeats
+from ...results import Result
+from ...spaces import CoordinateSpace
 from .patches import in_chunks
 
 _AXIS_POINTS = 2000

@@ -10,12 +10,12 @@ from typing import Any
 
 import numpy as np
 
-from ..work import progress
+from ...work import progress
+from ..monomials import Monomials, Word, up_to
+from ..system import PolynomialSystem
 from .ladder import Ladder, Rung
-from .monomials import Monomials, Word, up_to
 from .rounding import Rounding
 from .spans import factor, multiples_of, orthonormal, pivots, solved
-from .system import PolynomialSystem
 from .taubin import balanced, mean_distances, steepness
 
 _LARGEST_INTEGER_FACTOR = 100_000

@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..analysis import Context, Sample
-from ..farthest import farthest_points
-from ..work import stage
+from ...analysis import Context, Sample
+from ...farthest import farthest_points
+from ...work import stage
 from .monodromy import Component, find_components
 from .strata import Strata, stratify
 from .tracking import Tracker

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..work import progress
+from ...work import progress
 from .tracking import Tracker
 
 # The work that an ordinary two-core machine does in a second.

@@ -4,18 +4,18 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..dimension.distinct import unequal_rows, without_near_repeats
-from ..dimension.local_auto import LOW_CONFIDENCE
-from ..errors import InputError
-from ..results import Result
-from ..spaces import CoordinateSpace
-from ..work import stage
+from ...dimension.distinct import unequal_rows, without_near_repeats
+from ...dimension.local_auto import LOW_CONFIDENCE
+from ...errors import InputError
+from ...results import Result
+from ...spaces import CoordinateSpace
+from ...work import stage
+from ..monomials import Monomials, Word
+from ..system import PolynomialSystem
 from .confirmation import FLOAT_NOISE
 from .ladder import Ladder, Piece
-from .monomials import Monomials, Word
 from .readable import readable
 from .robust import Rows
-from .system import PolynomialSystem
 
 HIGHEST_AUTOMATIC_DEGREE = 10
 _FITTED_ROWS = 5000

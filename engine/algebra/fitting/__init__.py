@@ -1,0 +1,1 @@
+"""Finding equations, and making them readable."""

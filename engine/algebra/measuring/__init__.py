@@ -1,0 +1,1 @@
+"""What geometry and singular points are built from."""
