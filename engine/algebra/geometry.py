@@ -60,7 +60,12 @@ def geometry(context: Context, parameters: Parameters) -> Result:
     with stage(0.9, 1, "Volume"):
         volume = _volume(context, strata, random)
 
-    fields = {"dimension": Number(strata.dimension, "Dimension"), **degree, **reach, **volume}
+    dimension = strata.dimension
+    if strata.system is None and not strata.measurable:
+        # On so sparse a sample, the pooled estimate is far better than the points' own.
+        with stage(1, 1):
+            dimension = int(np.nan_to_num(context.need("dimension").dimension, nan=dimension))
+    fields = {"dimension": Number(dimension, "Dimension"), **degree, **reach, **volume}
     at_least = "at least " * (fields["degree_status"].value == "at least")
     words = {
         "dimension": "dimension {}",
