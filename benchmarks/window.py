@@ -6,6 +6,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from dataclasses import replace
 from pathlib import Path
 
 from timing import print_row, print_table
@@ -164,6 +165,34 @@ def _job(done):
     return Job("next", "Next", lambda: None, done)
 
 
+def bars():
+    import numpy as np
+
+    from variscope.engine.results import Bars
+    from variscope.storage.project import ResultEntry
+
+    app, random = ready(), np.random.default_rng(0)
+    app.example("torus")
+    real, births = app.workspace.stored("barcode"), random.random((3, 33_334))
+    lengths = -np.sort(-random.exponential(0.05, births.shape))
+    many = replace(
+        real, fields=real.fields | {"bars": Bars(list(np.dstack([births, births + lengths])))}
+    )
+    app.workspace.update(app.workspace.entry.id, lambda now: now.showing(ResultEntry.of(many)))
+    panel, times = app.panel("barcode"), []
+    for step in range(1, 20):
+        start = now()
+        panel.shortest.setValue(step)
+        panel.repaint()
+        times.append(now() - start)
+    yield (
+        "redrawing a barcode of 100,000 bars from a slider",
+        "fluid",
+        f"{1000 * np.median(times):.0f} ms",
+    )
+    app.quit()
+
+
 def rounds():
     import psutil
 
@@ -184,7 +213,7 @@ def rounds():
     )
 
 
-CASES = {case.__name__: case for case in (launch, everything, million, rounds)}
+CASES = {case.__name__: case for case in (launch, everything, million, bars, rounds)}
 
 if __name__ == "__main__":
     if sys.argv[1:]:

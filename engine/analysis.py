@@ -69,7 +69,11 @@ class Context:
 
     progress = staticmethod(work.progress)
 
-    def __init__(self, sample: Sample, kind: str, method: str, requested: dict[str, Any]) -> None:
+    def __init__(
+        self, sample: Sample, kind: str, method: str, requested: dict[str, Any], is_needed: bool
+    ) -> None:
+        #: Whether anyone would see a partial result. Nobody sees that of a needed analysis.
+        self.shows_partial = work.monitor().shows_partial and not is_needed
         self.sample = sample
         self.space = sample.space
         self._kind, self._method, self._requested = kind, method, requested
@@ -82,14 +86,10 @@ class Context:
         """`space`, for an analysis that declares `needs_coordinates`."""
         return self.space  # type: ignore[return-value]
 
-    @property
-    def shows_partial(self) -> bool:
-        return work.monitor().shows_partial
-
     def need(self, kind: str, **parameters: Any) -> Result:
         """Another analysis of this sample, computed once and then reused."""
         self._sources.append(kind)
-        return run(self.sample, kind, parameters)
+        return run(self.sample, kind, parameters, is_needed=True)
 
     def chose(self, **values: Any) -> None:
         """Record the values taken for parameters that were left automatic."""
@@ -100,7 +100,8 @@ class Context:
 
     def publish(self, summary: str, /, **fields: Field) -> None:
         """Show a partial result. It is never stored."""
-        work.monitor().publish(self.result(summary, **fields))
+        if self.shows_partial:
+            work.monitor().publish(self.result(summary, **fields))
 
     def result(self, summary: str, /, **fields: Field) -> Result:
         named = {"method": self._method} if self._method else {}
@@ -118,7 +119,7 @@ class Context:
         )
 
 
-def run(sample: Sample, kind: str, given: Mapping[str, Any]) -> Result:
+def run(sample: Sample, kind: str, given: Mapping[str, Any], is_needed: bool = False) -> Result:
     """Run an analysis. `given` holds its parameters and, where the kind has several, `method`."""
     method = registry.method_name(kind, given.get("method"))
     analysis = registry.analysis(kind, method)
@@ -129,6 +130,6 @@ def run(sample: Sample, kind: str, given: Mapping[str, Any]) -> Result:
         raise InputError(f"{analysis.title} needs coordinates, and this is a distance matrix.")
     result = sample.recall(kind, method, requested)
     if result is None:
-        result = analysis.function(Context(sample, kind, method, requested), parameters)
+        result = analysis.function(Context(sample, kind, method, requested, is_needed), parameters)
     sample.remember(result)
     return result

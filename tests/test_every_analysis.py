@@ -122,3 +122,18 @@ def test_a_new_estimator_is_one_module_and_one_line(monkeypatch, tmp_path, launc
     app.click(panel.settings_button)
     assert panel.form.editors["rank"].text() == "9"
     assert app.viewer.scene.colouring.limits
+
+
+def test_a_needed_analysis_publishes_nothing_in_place_of_the_one_asked_for():
+    class Watcher(work.Monitor):
+        shows_partial = True
+
+        def publish(self, partial):
+            published.append(partial.kind)
+
+    published, points = [], variscope.example("circle", n=50_000, ambient=20).points
+    with work.monitored(Watcher()):
+        analyse("dimension", "auto", points)
+        assert published == []
+        analyse("local", "auto", points)
+    assert published == ["local"]

@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import numpy as np
 import psutil
@@ -13,12 +14,13 @@ from PySide6.QtWidgets import QApplication, QMessageBox, QPushButton
 import variscope
 from driver import pixels
 from variscope.engine import work
-from variscope.engine.registry import FIRST_LOOK
+from variscope.engine.registry import EVERYTHING, FIRST_LOOK
 from variscope.gui import edits
 from variscope.gui.jobs import Job
 from variscope.gui.theme import DARK, DISTINCT, theme
 
 ORANGE, BLUE, GREEN = DISTINCT[:3]
+PROJECTS = Path(__file__).parent / "projects"
 
 
 def choose(button):
@@ -291,3 +293,14 @@ def test_a_wide_table_opens_the_preview_to_be_transposed(app, tmp_path):
     dialog.accept()
     app.settle()
     assert app.workspace.sample.cloud.points.shape == (300, 3)
+
+
+@pytest.mark.parametrize("path", sorted(PROJECTS.glob("window-*.variscope")), ids=lambda p: p.name)
+def test_a_project_of_a_released_version_opens_whole_in_every_panel(app, path):
+    app.drop(path)
+    assert set(app.workspace.results()) == set(EVERYTHING)
+    for name in app.panels:
+        assert not app.panel(name).error.isVisible()
+    assert "Betti numbers 1, 1; 1 quadric; degree 2" in app.panels["findings"].page.toPlainText()
+    assert app.workspace.shown("barcode").name == "kept" and app.workspace.marks.sum() == 10
+    assert app.viewer.top.colour.currentData() == "singular:score"

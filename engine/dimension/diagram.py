@@ -115,7 +115,7 @@ def dimension_diagram(context: Context, parameters: Parameters) -> Result:
     return context.result(
         f"{len(drawn)} curve{'s' * (len(drawn) > 1)} from {scales[0]:.2g} to {scales[-1]:.2g} of "
         "the diameter",
-        scales=Array(scales, "Scale, as a share of the diameter"),
+        scales=Array(scales, "Scale ÷ diameter"),
         curves=Curves(drawn, "Dimension", log_x=parameters.scales == AUTO),
         diameter=Number(diameter, "Diameter"),
     )

@@ -72,9 +72,7 @@ def diagram_chart(diagram: Result, overall: Result | None, hidden: Collection[st
     level = overall.dimension if overall and overall.dimension is not None else np.nan
     # Some curves shoot up at the ends, and would flatten the rest.
     top = np.nanmax([min(values.max(), 2 * np.median(values) + 2), level])
-    chart = replace(
-        chart, series=shown, x_label="scale ÷ diameter", y_range=(0, 1.06 * top), legend=False
-    )
+    chart = replace(chart, series=shown, y_range=(0, 1.06 * top), legend=False)
     if overall and level >= 0:
         chart = replace(
             chart, level=level, band=overall.interval, styles=(("global dimension", 1),)

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QHeaderView, QStackedLayout, QTableWidgetItem
 from ...engine.registry import KINDS
 from ...engine.results import Result, brief
 from ...storage.project import ResultEntry
-from ..figures.chart import Chart, ChartFigure, curves_chart
+from ..figures.chart import Chart, ChartFigure, curves_chart, diagram_chart
 from ..figures.persistence import BarcodeFigure, Barcodes, degree_name
 from ..widgets import Chooser, Grid, Line, boxed, column, row, tool
 from ..workspace import Workspace
@@ -48,7 +48,7 @@ class ComparePanel(Panel):
         top = row(
             self.kind, self.tick_all, (self.reading, 1), self.menu_button(), self.guide_button
         )
-        body = row((self.table, 3), (self._plot_box, 2))
+        body = row((self.table, 1), (self._plot_box, 1))
         self.setLayout(column(top, self.guide_text, self.error, body, margin=4, spacing=2))
         workspace.project_changed.connect(self.invalidate)
 
@@ -133,8 +133,12 @@ def _bottleneck(first: Result, second: Result) -> str:
     return "Bottleneck " + ", ".join(f"{degree_name(d)} {v:.3g}" for d, v in distances)
 
 
+def _chart(result: Result) -> Chart | None:
+    return diagram_chart(result, None) if result.kind == "diagram" else curves_chart(result)
+
+
 def _overlaid(chosen: list[tuple[str, Result]]) -> Chart | None:
-    charts = [(name, chart) for name, result in chosen if (chart := curves_chart(result))]
+    charts = [(name, chart) for name, result in chosen if (chart := _chart(result))]
     if not charts:
         return None
     colours = list(dict.fromkeys(series.name for _, chart in charts for series in chart.series))
@@ -144,4 +148,5 @@ def _overlaid(chosen: list[tuple[str, Result]]) -> Chart | None:
         for each in chart.series
     )
     styles = tuple((name, place) for place, (name, _) in enumerate(charts))
-    return replace(charts[0][1], series=series, legend=False, styles=styles)
+    y_range = max((chart.y_range for _, chart in charts if chart.y_range), default=None)
+    return replace(charts[0][1], series=series, legend=False, styles=styles, y_range=y_range)

@@ -66,9 +66,9 @@ def _lines(finding: Finding) -> str:
         f" <span {muted}>(known:&nbsp;{_unbroken(finding.known)})</span>" if finding.known else ""
     )
     link = f"<a href='{finding.kind}' style='text-decoration: none'>{finding.title}</a>"
-    remark = f"<tr><td></td><td colspan='2' {muted}>{escape(finding.remark)}</td></tr>"
+    remark = f"<br><span {muted}>{escape(finding.remark)}</span>" * bool(finding.remark)
     return (
         f"<tr><td style='white-space: nowrap; padding-right: 6px'>{link}</td>"
-        f"<td>{escape(finding.answer)}{known}</td>"
-        f"<td align='right' {muted}><nobr>{finding.sureness}</nobr></td></tr>"
-    ) + remark * bool(finding.remark)
+        f"<td>{escape(finding.answer)}{known}{remark}</td>"
+        f"<td align='right' width='48' {muted}><nobr>{finding.sureness}</nobr></td></tr>"
+    )
