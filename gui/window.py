@@ -78,17 +78,17 @@ class MainWindow(QMainWindow):
     def _get_ready(self) -> None:
         self.documents.offer_recovery()
         self.workspace.task("warm up", "", lambda: warm_up(self.workspace.jobs))
-        assert self.workbench
+        # Laying out the docks and compiling the shaders now spares the first sample the wait.
+        self._pages.setCurrentWidget(self.workbench)
+        self.workbench.reset_layout()
+        self.workbench.restoreState(self.settings.value("docks", b""))  # type: ignore[arg-type]
+        self.workbench.viewer.warm_up()
+        self._laid_out = True
+        self._turn_page()
 
     def _turn_page(self) -> None:
-        if not self.workspace.project.samples:
-            self._pages.setCurrentWidget(self.welcome)
-            return
-        self._pages.setCurrentWidget(self.workbench)
-        if not self._laid_out:
-            self._laid_out = True
-            self.workbench.reset_layout()
-            self.workbench.restoreState(self.settings.value("docks", b""))  # type: ignore[arg-type]
+        has_samples = self._laid_out and self.workspace.project.samples
+        self._pages.setCurrentWidget(self.workbench if has_samples else self.welcome)
 
     def _show_title(self) -> None:
         self.setWindowTitle(f"{self.documents.name}[*] – Variscope")

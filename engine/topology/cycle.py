@@ -9,7 +9,7 @@ from scipy.sparse.csgraph import connected_components, minimum_spanning_tree
 from .. import work
 from ..analysis import Analysis, Context
 from ..errors import InputError
-from ..parameters import Switch, Whole, declare
+from ..parameters import Whole, declare
 from ..results import Array, Result, Rows
 from ..spaces import CoordinateSpace, Space
 from .alpha import Alpha
@@ -28,7 +28,6 @@ class Parameters:
     barcode: dict[str, Any] | None = declare_barcode()
     degree: int = declare(Whole(1, "The bar's degree.", low=0))
     index: int = declare(Whole(0, "The bar's place in its degree; 0 is the longest.", low=0))
-    other: bool = declare(Switch(False, "Take the bar from the barcode over the other field."))
 
 
 def cycle(context: Context, parameters: Parameters) -> Result:
@@ -41,9 +40,7 @@ def cycle(context: Context, parameters: Parameters) -> Result:
     """
     result = context.need("barcode", **parameters.barcode or {})
     degree, index = parameters.degree, parameters.index
-    if parameters.other and "other_bars" not in result.fields:
-        raise InputError("This barcode has one field only; compute it with compare_fields.")
-    every = result.other_bars if parameters.other else result.bars
+    every = result.bars
     if degree >= len(every) or index >= len(every[degree]):
         raise InputError(f"The barcode has no bar {index} in degree {degree}.")
     if degree > 2:
@@ -55,7 +52,7 @@ def cycle(context: Context, parameters: Parameters) -> Result:
     if degree == 0:
         rows = _followers(context.space, result, _component(filtration, bars, index, cutoff))
     else:
-        prime = result.other_field if parameters.other else result.parameters["field"]
+        prime = result.parameters["field"]
         chain = _chain(filtration, degree, prime, bars, index, cutoff)
     cells = result.landmarks[np.array(list(chain), int).reshape(-1, degree + 1)]
     if degree:

@@ -14,8 +14,8 @@ from ...storage.project import HIDDEN, SELECTED
 from ..colouring import rgb
 from .scene import UNSELECTED_FADE, Scene, Shape
 
-_BATCH = 20_000
-_FRAME_SECONDS = 0.022
+_BATCH = 10_000
+_FRAME_SECONDS = 0.018
 
 _CAMERA = """
 uniform mat3 matrix;

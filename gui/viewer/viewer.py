@@ -73,6 +73,15 @@ class Viewer(QWidget):
         workspace.overlays_changed.connect(self._later.start)
         theme.changed.connect(self._later.start)
 
+    def warm_up(self) -> None:
+        """Draw one point out of sight, and then catch up with the workspace."""
+        point, marks = np.zeros((1, 3), np.float32), np.zeros(1, np.uint8)
+        style = style_of(self._workspace)
+        self.canvas.show_scene(Scene(point, colour(None, 1, style), marks, style, theme.colours))
+        self.canvas.widget.grab()
+        self._recolour()
+        self._restart()
+
     def use_tool(self, name: str) -> None:
         self.glass.tool = name
         self.top.tools[name].setChecked(True)
