@@ -93,7 +93,7 @@ def compare(clouds, estimators, last_title, score):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seed", type=int, default=314)
+    parser.add_argument("--seed", type=int, default=7772)
     parser.add_argument("--danco", action="store_true", help="also run DANCo, which is slow")
     arguments = parser.parse_args()
     warnings.filterwarnings("ignore", module="skdim")

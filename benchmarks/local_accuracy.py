@@ -76,7 +76,7 @@ def rows(seed, peers, each):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seed", type=int, default=200)
+    parser.add_argument("--seed", type=int, default=7771)
     parser.add_argument(
         "--peers", choices=["all", "fast", "none"], default="fast", help="all takes minutes"
     )

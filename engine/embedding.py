@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from .analysis import Sample
+from .dimension.pca import principal_axes
 from .errors import InputError
 from .subsample import some_rows
 from .work import map_chunks, progress
@@ -110,11 +111,8 @@ def _principal_axes(points: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndar
     """The mean, the leading axes and their shares of the variance."""
     some = points[some_rows(len(points), max(200, _FITTED_VALUES // points.shape[1]))]
     mean = some.mean(axis=0)
-    centred = some - mean
-    if centred.shape[0] > centred.shape[1]:
-        centred = np.linalg.qr(centred, mode="r")
-    _, singular, axes = np.linalg.svd(centred, full_matrices=False)
-    variances = (singular / (singular[0] or 1)) ** 2
+    (spreads,), (axes,) = principal_axes((some - mean)[None])
+    variances = (spreads / (spreads[0] or 1)) ** 2
     return mean, _signed(axes[:TOUR_AXES]), variances / (variances.sum() or 1)
 
 

@@ -111,7 +111,11 @@ def colour(field: PerPoint | None, size: int, style: dict[str, Any]) -> Colourin
     low, high = np.percentile(some, [style["clip"], 100 - style["clip"]])
     if high <= low:
         low, high = present.min(), present.max()
-    levels[known] = np.clip((present - low) * ((LEVELS - 1) / (high - low or 1)) + 1.5, 1, LEVELS)
+    # In place, as a slider runs this on a million values.
+    scaled = present - low
+    scaled *= (LEVELS - 1) / (high - low or 1)
+    scaled += 1.5
+    levels[known if missing else ...] = scaled.clip(1, LEVELS, out=scaled)
     return Colouring(field.label, levels, table, tuple(entries), (float(low), float(high)))
 
 

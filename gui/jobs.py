@@ -1,6 +1,8 @@
 """The job runner: one QThread, with a queue, progress and cancellation."""
 
 import logging
+import os
+import sys
 import threading
 import time
 from collections.abc import Callable, Hashable
@@ -72,7 +74,7 @@ class JobRunner(QThread):
         #: Shown in place of a job's own message while numba compiles.
         self.compiling = False
         self._posted.connect(self._deliver)
-        self.start()
+        self.start(QThread.Priority.LowPriority)
 
     def submit(self, job: Job) -> None:
         self._drop(job.key)
@@ -128,6 +130,9 @@ class JobRunner(QThread):
     # All that follows runs on the thread.
 
     def run(self) -> None:
+        if sys.platform == "linux":
+            # Linux ignores Qt's priority, and takes this for the calling thread and its offspring.
+            os.nice(4)
         while not self._stopping:
             with self._wake:
                 self._wake.wait_for(lambda: self._queue or self._stopping)

@@ -211,6 +211,14 @@ def test_h5ad(tmp_path):
     ]
 
 
+def test_an_embedding_in_h5ad_comes_along_as_labels(tmp_path):
+    with h5py.File(tmp_path / "a.h5ad", "w") as file:
+        file.update({"X": POINTS, "obsm/X_umap": POINTS[:, :2] / 3, "obs/n": CLASSES, "var/v": [1]})
+    found = read(tmp_path / "a.h5ad", array="X")
+    np.testing.assert_array_equal(found.points, POINTS)
+    np.testing.assert_array_equal(found.labels["X_umap 2"], POINTS[:, 1] / 3)
+
+
 @pytest.mark.parametrize(("rows", "message"), [(10**7, "promises"), (10**11, "limit")])
 def test_hdf5_header_without_data(tmp_path, rows, message):
     with h5py.File(tmp_path / "a.h5", "w") as file:

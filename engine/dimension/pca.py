@@ -1,4 +1,4 @@
-"""The rules that turn singular values into a dimension. All work over any leading axes."""
+"""Principal axes, and the rules that turn singular values into a dimension."""
 
 import numpy as np
 
@@ -39,3 +39,15 @@ def gap_dimension(singular: np.ndarray, longer_side: int | np.ndarray) -> np.nda
     floor = np.asarray(longer_side)[..., None] * np.finfo(float).eps
     logs = np.log(np.maximum(singular / np.where(largest > 0, largest, 1), floor))
     return np.where(largest[..., 0] > 0, np.diff(logs).argmin(axis=-1) + 1, 0)
+
+
+def principal_axes(centred: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For each table of a stack, its standard deviations, largest first, and their directions."""
+    count, width = centred.shape[1:]
+    values, vectors = np.linalg.eigh(
+        centred.mT @ centred if width <= count else centred @ centred.mT
+    )
+    lengths, axes = np.sqrt(np.maximum(values[:, ::-1], 0)), vectors.mT[:, ::-1]
+    if width > count:
+        axes = axes @ centred / np.maximum(lengths, 1e-8 * lengths[:, :1] + 1e-300)[:, :, None]
+    return lengths / np.sqrt(count), axes

@@ -29,6 +29,7 @@ def load(path: Path, options: ReadOptions, limit: int | None) -> Table:
                 for name, entry in entries.items()
                 if not name.startswith(_NOT_POINTS) and name != "obs/_index"
             }
+            entries |= _embeddings(entries)
         table = pick(entries, options, limit)
         if annotated and table.resolved.get("array") == "X" and isinstance(file["var"], h5py.Group):
             names = file["var"].get(file["var"].attrs.get("_index", "_index"))
@@ -36,6 +37,20 @@ def load(path: Path, options: ReadOptions, limit: int | None) -> Table:
                 table.header[: len(names)] = text_array(names[:]).tolist()
                 table.roles |= dict.fromkeys(range(len(names)), COORDINATE)  # A gene may be "ID".
         return table
+
+
+def _embeddings(entries: dict[str, Entry]) -> dict[str, Entry]:
+    """The columns of embeddings such as UMAP, as labels that the viewer can draw."""
+
+    def column(entry: Entry, axis: int) -> Entry:
+        return Entry(entry.shape[:1], False, lambda: entry.fetch()[:][:, axis])
+
+    return {
+        f"{name.removeprefix('obsm/')} {axis + 1}": column(entry, axis)
+        for name, entry in entries.items()
+        if name.startswith("obsm/") and entry.shape[1:] in ((2,), (3,))
+        for axis in range(entry.shape[1])
+    }
 
 
 def _entries(group: h5py.Group, prefix: str, seen: set[Any]) -> dict[str, Entry]:

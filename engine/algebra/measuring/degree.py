@@ -39,7 +39,9 @@ def find_degree(context: Context, strata: Strata, seconds: float, seed: int) -> 
             # out a false curve through the smaller ones. So each gets equations of its own.
             if share < 1 and not (strata.system is not None and context.need("equations").exact):
                 cloud = context.sample.cloud.subset(strata.rows[strata.members[dimension]], "part")
-                owner = Context(Sample(cloud, context.sample.projective), "geometry", "", {})
+                owner = Context(
+                    Sample(cloud, context.sample.projective), "geometry", "", {}, is_needed=True
+                )
                 with stage(0, 0.5):
                     part = stratify(owner, seed)
                 if list(part.members) != [dimension]:

@@ -9,6 +9,7 @@ from numba import njit
 from ...neighbours import Index
 from ...spaces import CoordinateSpace, Euclidean, Space
 from ...work import map_chunks
+from ..pca import principal_axes
 
 #: Spreads below this share of the largest are rounding error.
 RESOLUTION = 1e-5
@@ -130,18 +131,6 @@ def chart_of(space: Space) -> Chart:
     if space not in _charts:
         _charts[space] = Chart(space)
     return _charts[space]
-
-
-def principal_axes(centred: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """For each table of a stack, its standard deviations, largest first, and their directions."""
-    count, width = centred.shape[1:]
-    values, vectors = np.linalg.eigh(
-        centred.mT @ centred if width <= count else centred @ centred.mT
-    )
-    lengths, axes = np.sqrt(np.maximum(values[:, ::-1], 0)), vectors.mT[:, ::-1]
-    if width > count:
-        axes = axes @ centred / np.maximum(lengths, 1e-8 * lengths[:, :1] + 1e-300)[:, :, None]
-    return lengths / np.sqrt(count), axes
 
 
 def components(links: np.ndarray, colours: np.ndarray | None = None) -> np.ndarray:

@@ -13,7 +13,8 @@ from typing import TypeVar
 import numpy as np
 
 from ...work import map_chunks
-from .chart import RESOLUTION, Chart, principal_axes
+from ..pca import principal_axes
+from .chart import RESOLUTION, Chart
 
 T = TypeVar("T")
 _MOST_CURVED_AXES = 24
