@@ -273,6 +273,7 @@ class Page(QTextBrowser):
         self.anchorClicked.connect(lambda link: follow(link.toString()))
         self.setAccessibleName(help)
         self.setMinimumHeight(50)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         tip(self, help)
 
     def write(self, markup: str) -> None:

@@ -12,6 +12,8 @@ from driver import Driver  # noqa: E402
 
 
 def shoot(app, name):
+    app.settle()
+    app.wait(app.window.status.progress.isHidden)
     app.screen().save(str(ROOT / "docs" / "pictures" / f"{name}.png"))
 
 
@@ -31,7 +33,7 @@ def main():
     app.act("Analyse everything")
     shoot(app, "window")
     app.click(app.panel("barcode").next_bar)
-    app.workspace.set_focus(2001)
+    app.workspace.set_focus(int(app.viewer.glass.projected()[2].argmax()))
     shoot(app, "evidence")
 
     app.panel("local")

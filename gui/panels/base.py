@@ -45,7 +45,8 @@ class Panel(QWidget):
         self.workspace = workspace
         self.on_show = False
         self._stale = True
-        self._later = QTimer(self, singleShot=True, interval=0)
+        # A moment after the cloud, so that one change does not redraw everything in one pause.
+        self._later = QTimer(self, singleShot=True, interval=5)
         self._later.timeout.connect(self._catch_up)
         self.guide_text = label(self.guide, "muted", wrap=True)
         self.guide_text.hide()
