@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+import threading
 import time
 from pathlib import Path
 
@@ -304,3 +305,19 @@ def test_a_project_of_a_released_version_opens_whole_in_every_panel(app, path):
     assert "Betti numbers 1, 1; 1 quadric; degree 2" in app.panels["findings"].page.toPlainText()
     assert app.workspace.shown("barcode").name == "kept" and app.workspace.marks.sum() == 10
     assert app.viewer.top.colour.currentData() == "singular:score"
+
+
+def test_compiling_shows_as_progress(app):
+    from numba.core import event
+
+    seen = threading.Event()
+
+    def compile_slowly():
+        with event.trigger_event("numba:compile"):
+            seen.wait(30)
+
+    app.settle()
+    app.workspace.task("compile", "Analysis", compile_slowly)
+    app.wait(lambda: "compiling" in app.window.status.job.text(), 20)
+    assert app.window.status.progress.isVisible()
+    seen.set()
