@@ -114,3 +114,11 @@ def test_few_points_suffice_where_the_only_noise_is_rounding(published):
     rows = np.random.default_rng(11).choice(6040, 420, replace=False)
     result = equations(published("cyclooctane")[rows])
     assert result.summary == "6 linear equations and 16 quadrics"
+
+
+def test_a_quartic_that_misses_by_more_than_the_noise_is_no_equation():
+    from sklearn.datasets import make_swiss_roll
+
+    roll = make_swiss_roll(300, random_state=1)[0] / 10
+    noisy = roll + np.random.default_rng(0).normal(0, 0.002, roll.shape)
+    assert equations(noisy).polynomials == []

@@ -263,3 +263,10 @@ def test_blank_pixels_do_not_set_the_dimension_of_images():
 
     result = local_dimension(load_digits().data)
     assert 5 <= np.nanmedian(result.dimension) <= 12 and "low confidence" in result.summary
+
+
+def test_unsure_points_pool_their_evidence():
+    angles = np.random.default_rng(1).random((2500, 6))
+    bent = np.roll(angles, 1, axis=1)
+    points = np.hstack([bent * np.cos(2 * np.pi * angles), bent * np.sin(2 * np.pi * angles)])
+    assert np.nanmedian(local_dimension(points).dimension) == 6

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..analysis import Analysis, Context
 from ..dimension.global_auto import is_fractal
-from ..dimension.local_auto import LOW_CONFIDENCE
+from ..dimension.multiscale.survey import LOW_CONFIDENCE
 from ..parameters import declare_seed
 from ..results import Number, PerPoint, Result
 from ..spaces import CoordinateSpace

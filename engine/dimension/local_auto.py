@@ -9,13 +9,16 @@ from ..cloud import MAX_VALUES
 from ..errors import InputError
 from ..parameters import Switch, declare
 from ..results import Array, Field, PerPoint, Result, Table
-from ..spaces import CoordinateSpace
+from ..spaces import CoordinateSpace, Space
+from ..subsample import some_rows
 from ..work import map_chunks, stage
+from .distinct import unequal_rows, without_near_repeats
 from .multiscale.chart import Chart, chart_of, fixed_random
-from .multiscale.survey import survey
+from .multiscale.survey import LOW_CONFIDENCE, survey
 from .multiscale.tangents import tangent_spaces
+from .scaling.whole_dimension import whole_dimension
 
-LOW_CONFIDENCE = 0.5
+_FEWEST_POOLED, _POOLED_POINTS = 5, 2500
 _PREVIEW_POINTS = 2000
 _PREVIEW_VALUES = 1_000_000
 
@@ -54,6 +57,8 @@ def local_auto(context: Context, parameters: Parameters) -> Result:
     with stage(0.1, 0.5 if parameters.tangents else 1):
         found = survey(chart, space.ambient)
     dimension, confidence = found.dimension[chart.place], found.confidence[chart.place]
+    with stage(1, 1):
+        dimension = _pooled(space, dimension, confidence)
     piece, pieces = _number_pieces(found.piece[chart.place], dimension)
     fields: dict[str, Field] = {
         "dimension": _dimension_field(dimension),
@@ -103,6 +108,19 @@ def _preview(context: Context, space: CoordinateSpace) -> None:
         )
     dimension = rough[marks][np.concatenate(nearest)]
     context.publish(f"{_summary(dimension)} (first look)", dimension=_dimension_field(dimension))
+
+
+def _pooled(space: Space, dimension: np.ndarray, confidence: np.ndarray) -> np.ndarray:
+    """Points that agree but are unsure may only see the sample's span. Together they see more."""
+    leading = int(np.bincount(dimension).argmax())
+    alike = np.flatnonzero(dimension == leading)
+    support = float(confidence[alike].mean())
+    if leading < _FEWEST_POOLED or support >= LOW_CONFIDENCE or len(alike) < 0.8 * space.size:
+        return dimension
+    rows = alike[some_rows(len(alike), _POOLED_POINTS, fixed_random())]
+    part = without_near_repeats(space, rows[unequal_rows(space.subset(rows))])[1]
+    found = whole_dimension(part, leading, support, fixed_random())
+    return np.where(dimension == leading, min(leading, int(found.dimension)), dimension)
 
 
 def _dimension_field(dimension: np.ndarray) -> PerPoint:

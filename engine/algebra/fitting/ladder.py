@@ -185,8 +185,11 @@ class Ladder:
         """Whether the equations only slice up a sample that has more dimensions than they allow."""
         main = self.pieces[0]
         # What passes for noise may be detail, as in small ovals set round a circle.
-        finer = rung.noise * self.system.scale > 4 * max(piece.noise for piece in self.pieces)
-        if main.sure and finer and rung.noise > _THIN / 2:
+        measured = max(piece.noise for piece in self.pieces)
+        finer = rung.noise * self.system.scale > 4 * measured
+        # High degrees follow any smooth shape roughly, so they must come as close as the noise.
+        rough = rung.monomials.degree > 2 and measured > 0 and rung.noise > _THIN / 10
+        if main.sure and finer and (rough or rung.noise > _THIN / 2):
             return True
         below, degree = dimensions[0] < main.dimension, rung.monomials.degree
         # Enough polynomials pass through any few clusters.

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...dimension.distinct import unequal_rows, without_near_repeats
-from ...dimension.local_auto import LOW_CONFIDENCE
+from ...dimension.multiscale.survey import LOW_CONFIDENCE
 from ...errors import InputError
 from ...results import Result
 from ...spaces import CoordinateSpace

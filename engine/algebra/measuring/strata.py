@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from ...analysis import Context
-from ...dimension.local_auto import LOW_CONFIDENCE
+from ...dimension.multiscale.survey import LOW_CONFIDENCE
 from ...spaces import CoordinateSpace
 from ...work import stage
 from ..system import PolynomialSystem

@@ -5,7 +5,7 @@ from scipy.special import digamma
 
 from ...spaces import Space
 from ...subsample import some_rows
-from ..local_auto import LOW_CONFIDENCE
+from ..multiscale.survey import LOW_CONFIDENCE
 from .estimate import gaussian_reading
 
 _LEAST_SHARE = 0.04

@@ -10,7 +10,7 @@ from ...spaces import CoordinateSpace, Euclidean, Projective, Space
 from ...subsample import some_rows
 from ...work import map_chunks, progress
 from ..distinct import without_near_repeats
-from ..local_auto import LOW_CONFIDENCE
+from ..multiscale.survey import LOW_CONFIDENCE
 from ..pca import singular_values
 from .estimate import Estimate, bracket, gaussian_reading, likelihood_readings
 
