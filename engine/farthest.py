@@ -3,7 +3,7 @@
 import numpy as np
 from numba import njit
 
-from .spaces import CoordinateSpace, Space
+from .spaces import CoordinateSpace, Space, chord_angle
 from .work import progress
 
 _LEAF = 64
@@ -60,7 +60,7 @@ def _through_boxes(space: CoordinateSpace, count: int, first: int) -> tuple[np.n
         done = _advance(points, space.homogeneous, low, high, gaps, widest, places, squares, done)
         progress(done / count)
     chords = np.sqrt(squares[:done])
-    radii = 2 * np.arcsin(chords / 2) if space.homogeneous else chords
+    radii = chord_angle(chords) if space.homogeneous else chords
     return order[places[:done]].astype(np.int64), radii
 
 

@@ -194,7 +194,7 @@ class Projective(CoordinateSpace):
 
     @staticmethod
     def between(origins: np.ndarray, targets: np.ndarray) -> np.ndarray:
-        return _angle(np.minimum(cdist(origins, targets), cdist(-origins, targets)))
+        return chord_angle(np.minimum(cdist(origins, targets), cdist(-origins, targets)))
 
     @staticmethod
     def towards(origins: np.ndarray, targets: np.ndarray) -> np.ndarray:
@@ -215,7 +215,7 @@ class Projective(CoordinateSpace):
 
     def search(self, origins: np.ndarray, count: int) -> Neighbours:
         indices, chords = self._index.query(origins, count)
-        return Neighbours(indices % self.size, _angle(chords))
+        return Neighbours(indices % self.size, chord_angle(chords))
 
     def warp(self, scaled: Any) -> Any:
         return np.sin(scaled)
@@ -257,7 +257,8 @@ class GivenDistances(Space):
         return float(self.matrix.max())
 
 
-def _angle(chord: np.ndarray) -> np.ndarray:
+def chord_angle(chord: np.ndarray) -> np.ndarray:
+    """The angle between unit vectors that lie this far apart."""
     return 2 * np.arcsin(chord / 2)
 
 

@@ -18,7 +18,7 @@ from ..storage.project import Project
 from ..storage.project_file import SUFFIX, ProjectFile
 from . import dialogs, edits
 from .import_dialog import ImportDialog, Source
-from .jobs import Job, explain
+from .jobs import explain
 from .workspace import Workspace
 
 _RECOVERY_DELAY_MS = 250
@@ -106,7 +106,7 @@ class Documents(QObject):
         def read() -> Cloud:
             return edits.checked(source.read(options))
 
-        workspace.jobs.submit(Job(object(), "Reading", read, added, failed, interactive=True))
+        workspace.task(object(), "Reading", read, added, failed)
 
     def source(self) -> Source | None:
         """Where the current sample was read from."""

@@ -98,8 +98,9 @@ class Workspace(QObject):
         essential: bool = False,
     ) -> None:
         """Work that the user is waiting for, so it goes ahead of the analyses."""
+        failed = failed or self.report
         self.jobs.submit(
-            Job(key, title, function, done, failed or self.report, None, True, essential)
+            Job(key, title, function, done, failed, interactive=True, essential=essential)
         )
 
     def write(self, path: Path, function: Callable[[], Any]) -> None:

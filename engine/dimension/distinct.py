@@ -6,7 +6,7 @@ from ..analysis import Context
 from ..spaces import Space
 from ..subsample import some_rows
 from ..work import stage
-from .repeats import without_repeats
+from .repeats import unequal_rows
 from .scaling.estimate import likelihood_readings
 
 _PROBES = 500
@@ -27,11 +27,6 @@ def distinct_points(context: Context, most: int | None = None, seed: int = 0) ->
     if repeats := repeats + len(rows) - len(kept):
         context.note(f"Repeated or nearly repeated rows left out: {repeats:,}.")
     return space
-
-
-def unequal_rows(space: Space) -> np.ndarray:
-    """The first of each set of equal rows."""
-    return np.sort(np.unique(without_repeats(space)[1], return_index=True)[1])
 
 
 def without_near_repeats(whole: Space, rows: np.ndarray) -> tuple[np.ndarray, Space]:

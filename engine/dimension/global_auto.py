@@ -11,7 +11,8 @@ from ..spaces import Space
 from ..subsample import some_rows
 from ..work import stage
 from .cone import is_cone
-from .distinct import unequal_rows, without_near_repeats
+from .distinct import without_near_repeats
+from .repeats import unequal_rows
 from .scaling.estimate import (
     Estimate,
     affordable_points,

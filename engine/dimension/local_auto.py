@@ -12,10 +12,11 @@ from ..results import Array, Field, PerPoint, Result, Table
 from ..spaces import CoordinateSpace, Space
 from ..subsample import some_rows
 from ..work import map_chunks, stage
-from .distinct import unequal_rows, without_near_repeats
+from .distinct import without_near_repeats
 from .multiscale.chart import Chart, chart_of, fixed_random
 from .multiscale.survey import LOW_CONFIDENCE, survey
 from .multiscale.tangents import tangent_spaces
+from .repeats import unequal_rows
 from .scaling.whole_dimension import whole_dimension
 
 _FEWEST_POOLED, _POOLED_POINTS = 5, 2500

@@ -12,13 +12,20 @@ S = TypeVar("S", bound=Space)
 
 def without_repeats(space: S) -> tuple[S, np.ndarray]:
     """The space of the distinct points, and each row's place in it."""
+    kept, inverse = np.unique(_representatives(space), return_inverse=True)
+    return space if len(kept) == space.size else space.subset(kept), inverse
+
+
+def unequal_rows(space: Space) -> np.ndarray:
+    """The first of each set of equal rows."""
+    return np.sort(np.unique(_representatives(space), return_index=True)[1])
+
+
+def _representatives(space: Space) -> np.ndarray:
     with stage(0, 0):
         if isinstance(space, CoordinateSpace):
-            twin = _twins(space)
-        else:
-            twin = (space.distances() == 0).argmax(axis=1)
-    kept, inverse = np.unique(twin, return_inverse=True)
-    return space if len(kept) == space.size else space.subset(kept), inverse
+            return _twins(space)
+        return (space.distances() == 0).argmax(axis=1)
 
 
 def _twins(space: CoordinateSpace) -> np.ndarray:

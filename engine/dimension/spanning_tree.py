@@ -10,7 +10,7 @@ from functools import cached_property
 import numpy as np
 from numba import njit
 
-from ..spaces import CoordinateSpace, Space
+from ..spaces import CoordinateSpace, Space, chord_angle
 from ..work import map_chunks, progress, stage
 
 _LISTED_NEIGHBOURS = 8
@@ -85,7 +85,7 @@ class _ForeignSearch:
         # Sized for the worst case, in which the boxes exclude nothing.
         found = np.hstack(map_chunks(descend, len(rows), max(16, 400_000_000 // points.size)))
         if space.homogeneous:
-            found[1] = 2 * np.arcsin(found[1] / 2)
+            found[1] = chord_angle(found[1])
         return found
 
     @cached_property

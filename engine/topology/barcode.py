@@ -6,7 +6,7 @@ from math import isqrt
 import numpy as np
 
 from ..analysis import Analysis, Context
-from ..dimension.distinct import unequal_rows
+from ..dimension.repeats import unequal_rows
 from ..errors import InputError
 from ..parameters import AUTO, Auto, Choice, Real, Switch, Whole, declare, declare_seed
 from ..results import Array, Bars, Field, Interval, Number, Result, Rows, Text

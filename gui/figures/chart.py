@@ -78,8 +78,7 @@ def diagram_chart(diagram: Result, overall: Result | None, hidden: Collection[st
             chart, level=level, band=overall.interval, styles=(("global dimension", 1),)
         )
     named = (
-        replace(s, name=f"{s.name} ({off_scale(chart, s)})") if off_scale(chart, s) else s
-        for s in shown
+        replace(s, name=f"{s.name} ({mark})") if (mark := off_scale(chart, s)) else s for s in shown
     )
     return replace(chart, series=tuple(named))
 

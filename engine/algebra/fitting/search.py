@@ -4,8 +4,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...dimension.distinct import unequal_rows, without_near_repeats
+from ...dimension.distinct import without_near_repeats
 from ...dimension.multiscale.survey import LOW_CONFIDENCE
+from ...dimension.repeats import unequal_rows
 from ...errors import InputError
 from ...results import Result
 from ...spaces import CoordinateSpace

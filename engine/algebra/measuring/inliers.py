@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from ...dimension.distinct import unequal_rows, without_near_repeats
+from ...dimension.distinct import without_near_repeats
+from ...dimension.repeats import unequal_rows
 from ...results import Result
 from ...spaces import CoordinateSpace
 from .patches import in_chunks

@@ -7,7 +7,7 @@ import numpy as np
 from numba import njit
 
 from ...neighbours import Index
-from ...spaces import CoordinateSpace, Euclidean, Space
+from ...spaces import CoordinateSpace, Euclidean, Space, chord_angle
 from ...work import map_chunks
 from ..pca import principal_axes
 
@@ -107,7 +107,7 @@ class Chart:
     def length(self, lengths: np.ndarray) -> np.ndarray:
         """Lengths in the chart as distances in the sample's space."""
         chords = lengths * self.unit
-        return 2 * np.arcsin(np.minimum(chords / 2, 1)) if self.mirrored else chords
+        return chord_angle(np.minimum(chords, 2)) if self.mirrored else chords
 
     def searcher(self, size: int, most: int) -> Callable[[np.ndarray], np.ndarray]:
         """Finds the `size` points nearest to each site, or a fair choice of `most` of them."""
