@@ -36,9 +36,7 @@ def test_examples_run_and_links_lead_somewhere(page, tmp_path, monkeypatch):
 
 def test_the_wheel_is_told_of_every_source_file():
     listed = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["tool"]["setuptools"]
+    shipped = {path for each in listed["package-data"]["variscope"] for path in ROOT.glob(each)}
     for top in "engine", "storage", "gui", "resources":
-        for path in (ROOT / top).rglob("*.*"):
-            package = ".".join(("variscope", *path.parent.relative_to(ROOT).parts))
-            if "__pycache__" not in path.parts:
-                assert package in listed["packages"]
-                assert path.suffix == ".py" or f"*{path.suffix}" in listed["package-data"][package]
+        present = {path for path in (ROOT / top).rglob("*.*") if "__pycache__" not in path.parts}
+        assert present <= shipped
