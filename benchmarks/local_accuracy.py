@@ -15,7 +15,7 @@ import skdim
 from timing import print_table
 
 import variscope
-from variscope.engine.spaces import Euclidean
+from variscope.engine.space.spaces import Euclidean
 
 TARGETS = {"ordinary": "mean ≥ 0.97, worst ≥ 0.85", "hard": "mean ≥ 0.80"}
 PEERS = {"lPCA": 100, "MLE": 20, "MOM": 100, "TLE": 20, "TwoNN": 100, "ESS": 100}

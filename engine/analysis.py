@@ -15,7 +15,7 @@ from .parameters import validate
 from .results import Field, Result, plain
 
 if TYPE_CHECKING:
-    from .spaces import CoordinateSpace, Space
+    from .space.spaces import CoordinateSpace, Space
 
 _REMEMBERED_RESULTS = 12
 
@@ -24,15 +24,13 @@ _REMEMBERED_RESULTS = 12
 class Analysis:
     """A frozen dataclass of declared parameters and a function `(context, parameters) → result`.
 
-    The function's docstring is the analysis's entry in the reference. An `interactive` analysis
-    answers a click, so it goes to the front of the queue.
+    The function's docstring is the analysis's entry in the reference.
     """
 
     title: str
     parameters: type
     function: Callable[[Context, Any], Result]
     needs_coordinates: bool = False
-    interactive: bool = False
 
 
 class Sample:
@@ -46,7 +44,7 @@ class Sample:
     @cached_property
     def space(self) -> Space:
         # Deferred, with scipy, to keep it out of the time to the first frame.
-        from .spaces import space_of
+        from .space.spaces import space_of
 
         return space_of(self.cloud, self.projective)
 

@@ -162,7 +162,7 @@ class Points(Parameter):
         return "points such as 0,0,1;1,0,0"
 
 
-class Settings(Parameter):
+class RequestedParameters(Parameter):
     """The `requested` parameters of another result, by which a detail asks for that result."""
 
     def convert(self, value: Any) -> dict[str, Any]:

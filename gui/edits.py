@@ -10,7 +10,7 @@ from PySide6.QtGui import QUndoCommand
 from ..engine.analysis import Sample
 from ..engine.cloud import Cloud
 from ..engine.registry import FIRST_LOOK
-from ..engine.subsample import some_rows
+from ..engine.space.subsample import some_rows
 from ..storage.project import HIDDEN, SELECTED, Payload, ResultEntry, SampleEntry
 from .colouring import MOST_CLASSES, Colouring
 from .workspace import Workspace
@@ -99,7 +99,7 @@ def subsample(workspace: Workspace, way: str, count: int, seed: int) -> None:
     """`way` is "random" or "farthest"."""
 
     def choose(sample: Sample) -> np.ndarray:
-        from ..engine.farthest import farthest_points
+        from ..engine.space.farthest import farthest_points
 
         if way == "farthest":
             return np.sort(farthest_points(sample.space, count, seed)[0])

@@ -12,10 +12,10 @@ import numpy as np
 
 from ..engine.algebra import notation
 from ..engine.analysis import Sample
-from ..engine.embedding import embed
 from ..engine.findings import describe, findings, headline
 from ..engine.registry import KINDS
 from ..engine.results import PerPoint, Result, brief
+from ..engine.views.embedding import embed
 from .colouring import DEFAULT_STYLE, colour
 from .figures.chart import ChartFigure, curves_chart, diagram_chart, spectrum_chart
 from .figures.figure import Figure, printed

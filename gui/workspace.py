@@ -12,10 +12,10 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoStack
 
 from ..engine.analysis import Sample, run
-from ..engine.embedding import Embedding, embed
 from ..engine.errors import Cancelled
 from ..engine.registry import KINDS
 from ..engine.results import Result
+from ..engine.views.embedding import Embedding, embed
 from ..storage.project import Project, ResultEntry, SampleEntry
 from .jobs import Job, JobRunner, explain
 

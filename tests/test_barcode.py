@@ -8,8 +8,8 @@ import pytest
 from scipy.spatial.distance import cdist
 
 from variscope import Cloud, InputError, barcode, example
-from variscope.engine.farthest import farthest_points
-from variscope.engine.spaces import Euclidean, GivenDistances, Projective
+from variscope.engine.space.farthest import farthest_points
+from variscope.engine.space.spaces import Euclidean, GivenDistances, Projective
 from variscope.engine.topology import collapse, graph, rips, size
 from variscope.engine.topology.bottleneck import bottleneck, bottleneck_distances
 

@@ -6,9 +6,9 @@ import sympy
 
 import variscope
 from variscope import InputError, equations, example
-from variscope.engine.algebra.monomials import up_to
 from variscope.engine.algebra.system import PolynomialSystem
 from variscope.engine.analysis import Sample, run
+from variscope.engine.space.monomials import up_to
 
 x1, x2, x3, x4, x5, x6 = sympy.symbols("x1:7")
 CIRCLE = x1**2 + x2**2 - 6 * x1 - 10 * x2 - 66

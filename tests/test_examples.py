@@ -8,8 +8,8 @@ from scipy.spatial import cKDTree
 
 from variscope import InputError, example
 from variscope.engine.examples import EXAMPLES
-from variscope.engine.farthest import farthest_points
-from variscope.engine.spaces import Euclidean
+from variscope.engine.space.farthest import farthest_points
+from variscope.engine.space.spaces import Euclidean
 
 
 @pytest.mark.parametrize("name", EXAMPLES)

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 
 import variscope
-from variscope.engine.algebra.measuring.monodromy import WitnessSet, find_components
-from variscope.engine.algebra.measuring.reach import tightest_pair
-from variscope.engine.algebra.measuring.sheets import Sheet
-from variscope.engine.algebra.measuring.tracking import Tracker
+from variscope.engine.algebra.monodromy import WitnessSet, find_components
 from variscope.engine.algebra.system import PolynomialSystem
+from variscope.engine.algebra.tracking import Tracker
+from variscope.engine.geometry.reach import tightest_pair
+from variscope.engine.geometry.sheets import Sheet
 
 
 def sphere(random, count, dimension):

@@ -7,13 +7,13 @@ from scipy.spatial.distance import cdist
 
 import variscope
 from variscope import Cloud, InputError, global_dimension
-from variscope.engine.dimension import global_pca
-from variscope.engine.dimension.distinct import without_near_repeats
-from variscope.engine.dimension.pca import gap_dimension, singular_values, threshold_dimension
-from variscope.engine.dimension.scaling.power_law import power_law
+from variscope.engine.dimension.overall import pca as global_pca
+from variscope.engine.dimension.overall.power_law import power_law
 from variscope.engine.examples.catalogue import EXAMPLES
 from variscope.engine.registry import KINDS
-from variscope.engine.spaces import Euclidean
+from variscope.engine.space.distinct import without_near_repeats
+from variscope.engine.space.pca import gap_dimension, singular_values, threshold_dimension
+from variscope.engine.space.spaces import Euclidean
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 

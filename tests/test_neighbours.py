@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
 
-from variscope.engine.neighbours import Index
-from variscope.engine.spaces import Euclidean
+from variscope.engine.space.neighbours import Index
+from variscope.engine.space.spaces import Euclidean
 
 CHANGES = {
     "plain": lambda x: x,

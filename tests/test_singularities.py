@@ -5,8 +5,8 @@ from scipy.spatial.distance import cdist
 from sklearn.metrics import roc_auc_score
 
 import variscope
-from variscope.engine.algebra.measuring.patches import fit_cones, fit_forks
-from variscope.engine.algebra.singularities import BOUNDARY, SINGULAR
+from variscope.engine.geometry.patches import fit_cones, fit_forks
+from variscope.engine.geometry.singularities import BOUNDARY, SINGULAR
 
 
 def norms(points):

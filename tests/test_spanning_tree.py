@@ -4,8 +4,8 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial.distance import cdist
 
-from variscope.engine.dimension.spanning_tree import spanning_tree
-from variscope.engine.spaces import Euclidean, GivenDistances, Projective
+from variscope.engine.space.spaces import Euclidean, GivenDistances, Projective
+from variscope.engine.space.spanning_tree import spanning_tree
 
 
 def prim_lengths(distances):

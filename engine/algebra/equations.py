@@ -10,11 +10,11 @@ from ..analysis import Analysis, Context
 from ..errors import InputError
 from ..parameters import AUTO, Auto, Choice, Real, Whole, Words, declare, declare_seed
 from ..results import Array, Number, PerPoint, Polynomials, Result, Table
+from ..space.monomials import MAX_DEGREE, Word, count, parse
 from ..work import stage
 from .fitting import search
 from .fitting.ladder import Ladder, Rung
 from .fitting.readable import Equation, as_field, readable
-from .monomials import MAX_DEGREE, Word, count, parse
 from .system import PolynomialSystem
 
 MAX_MONOMIALS = 3000

@@ -7,8 +7,8 @@ from typing import Any, Self
 import numpy as np
 
 from ..results import Result
+from ..space.monomials import Monomials, word_of
 from ..work import map_chunks
-from .monomials import Monomials, word_of
 
 _CHUNK_VALUES = 400_000
 _NEWTON_STEPS = 12

@@ -8,9 +8,9 @@ import numpy as np
 
 from ..analysis import Analysis, Context
 from ..errors import InputError
-from ..parameters import Settings, declare
+from ..parameters import RequestedParameters, declare
 from ..results import Array, Result
-from ..spaces import Euclidean
+from ..space.spaces import Euclidean
 from ..work import map_chunks, progress
 from .system import PolynomialSystem
 
@@ -34,7 +34,9 @@ _CUTS = (
 
 @dataclass(frozen=True)
 class Parameters:
-    equations: dict[str, Any] | None = declare(Settings(None, "The equations' parameters."))
+    equations: dict[str, Any] | None = declare(
+        RequestedParameters(None, "The equations' parameters.")
+    )
 
 
 def zero_set(context: Context, parameters: Parameters) -> Result:
@@ -135,4 +137,4 @@ def _march(
     return vertices, np.where(backward[:, None], triangles[:, ::-1], triangles)
 
 
-ANALYSIS = Analysis("Learned shape", Parameters, zero_set, needs_coordinates=True, interactive=True)
+ANALYSIS = Analysis("Learned shape", Parameters, zero_set, needs_coordinates=True)

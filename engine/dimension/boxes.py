@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..spaces import CoordinateSpace
+from ..space.spaces import CoordinateSpace
 from ..work import map_chunks, stage
 
 # Finer grids would overflow the boxes' indices.

@@ -6,11 +6,11 @@ from math import isqrt
 import numpy as np
 
 from ..analysis import Analysis, Context
-from ..dimension.repeats import unequal_rows
 from ..errors import InputError
 from ..parameters import AUTO, Auto, Choice, Real, Switch, Whole, declare, declare_seed
 from ..results import Array, Bars, Field, Interval, Number, Result, Rows, Text
-from ..spaces import CoordinateSpace, Space
+from ..space.repeats import unequal_rows
+from ..space.spaces import CoordinateSpace, Space
 from ..work import stage
 from .alpha import Alpha, spanned
 from .betti import Reading, Sampling, may_hide_holes, read_betti

@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..dimension.pca import singular_values
-from ..spaces import Space
+from ..space.pca import singular_values
+from ..space.spaces import Space
 
 _NARROWEST = 1.1
 _CLEAR = 7.0

@@ -11,7 +11,7 @@ from ..analysis import Analysis, Context
 from ..errors import InputError
 from ..parameters import Whole, declare
 from ..results import Array, Result, Rows
-from ..spaces import CoordinateSpace, Space
+from ..space.spaces import CoordinateSpace, Space
 from .alpha import Alpha
 from .barcode import filtration_of
 from .chains import representative
@@ -128,4 +128,4 @@ def _followers(space: Space, result: Result, chosen: np.ndarray) -> np.ndarray:
     return np.flatnonzero(follows)
 
 
-ANALYSIS = Analysis("Cycle", Parameters, cycle, interactive=True)
+ANALYSIS = Analysis("Cycle", Parameters, cycle)

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..analysis import Context
 from ..errors import InputError
-from ..spaces import CoordinateSpace, Space
+from ..space.spaces import CoordinateSpace, Space
 from ..work import map_chunks
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from scipy.sparse import coo_matrix
 
-from ..spaces import Space
+from ..space.spaces import Space
 from ..work import map_chunks
 
 #: Up to this many vertices, a table of all pairs is affordable.

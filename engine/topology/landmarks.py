@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..farthest import farthest_points
-from ..spaces import Space
+from ..space.farthest import farthest_points
+from ..space.spaces import Space
 from ..work import map_chunks, progress, stage
 
 _NEIGHBOURS = 8

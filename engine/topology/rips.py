@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from .. import work
-from ..spaces import Space
+from ..space.spaces import Space
 from .collapse import CONE, CONNECTED, DISCONNECTED, EMPTY, TooHard, classify_links, collapse
 from .ellipsoids import Ellipsoids
 from .graph import DENSE_SIZE, Graph, longest_first, pairs_within

@@ -7,7 +7,7 @@ import psutil
 from scipy.sparse import csr_matrix
 
 from ..errors import InputError
-from ..spaces import Space
+from ..space.spaces import Space
 from .graph import Graph
 
 _STRATA = 600

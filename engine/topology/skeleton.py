@@ -41,4 +41,4 @@ def skeleton(context: Context, parameters: Parameters) -> Result:
     )
 
 
-ANALYSIS = Analysis("Edges of the complex", Parameters, skeleton, interactive=True)
+ANALYSIS = Analysis("Edges of the complex", Parameters, skeleton)

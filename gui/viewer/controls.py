@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QButtonGroup, QMenu, QToolButton, QWidget, QWidgetAction
 
-from ...engine.embedding import drawable_columns
+from ...engine.views.embedding import drawable_columns
 from ...storage.project import HIDDEN, SELECTED
 from .. import edits
 from ..widgets import STRETCH, Chooser, Line, boxed, column, label, row, tool

@@ -5,7 +5,7 @@ from PySide6.QtCore import QBuffer, QLineF, QPointF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent, QPen, QPolygonF
 from PySide6.QtWidgets import QWidget
 
-from ...engine.subsample import some_rows
+from ...engine.space.subsample import some_rows
 from ...storage.project import HIDDEN, SELECTED
 from ..colouring import rgb
 from .legend import paint_legend

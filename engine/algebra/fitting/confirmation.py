@@ -9,7 +9,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..monomials import Monomials
+from ...space.monomials import Monomials
 from .robust import Fit
 from .spans import factor
 from .taubin import steepness, whiten

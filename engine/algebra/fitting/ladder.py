@@ -6,8 +6,8 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from ...space.monomials import Monomials, count, up_to
 from ...work import progress
-from ..monomials import Monomials, count, up_to
 from ..system import PolynomialSystem
 from .confirmation import FLOAT_NOISE, LARGEST_NOISE, confirmed, slices_a_lattice
 from .robust import Fit, Rows, held_out, robust_fit

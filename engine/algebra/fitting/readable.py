@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
+from ...space.monomials import Monomials, Word, up_to
 from ...work import progress
-from ..monomials import Monomials, Word, up_to
 from ..system import PolynomialSystem
 from .ladder import Ladder, Rung
 from .rounding import Rounding

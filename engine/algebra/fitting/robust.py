@@ -5,8 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from ...spaces import CoordinateSpace, Euclidean, Projective
-from ..monomials import Monomials
+from ...space.monomials import Monomials
+from ...space.spaces import CoordinateSpace, Euclidean, Projective
 from .taubin import Spectrum, steepness, taubin
 
 _ROUNDS = 15

@@ -4,14 +4,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...dimension.distinct import without_near_repeats
 from ...dimension.multiscale.survey import LOW_CONFIDENCE
-from ...dimension.repeats import unequal_rows
 from ...errors import InputError
 from ...results import Result
-from ...spaces import CoordinateSpace
+from ...space.distinct import without_near_repeats
+from ...space.monomials import Monomials, Word
+from ...space.repeats import unequal_rows
+from ...space.spaces import CoordinateSpace
 from ...work import stage
-from ..monomials import Monomials, Word
 from ..system import PolynomialSystem
 from .confirmation import FLOAT_NOISE
 from .ladder import Ladder, Piece

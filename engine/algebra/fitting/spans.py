@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
+from ...space.monomials import Monomials
 from ...work import isolated, progress
-from ..monomials import Monomials
 
 # Past this many columns, one factorisation takes too long to wait for on Cancel.
 _QUICK_COLUMNS = 1000

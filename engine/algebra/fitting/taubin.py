@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..monomials import Monomials
+from ...space.monomials import Monomials
 from .spans import factor
 
 

@@ -6,10 +6,10 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numba import njit
 
-from ...neighbours import Index
-from ...spaces import CoordinateSpace, Euclidean, Space, chord_angle
+from ...space.neighbours import Index
+from ...space.pca import principal_axes
+from ...space.spaces import CoordinateSpace, Euclidean, Space, chord_angle
 from ...work import map_chunks
-from ..pca import principal_axes
 
 #: Spreads below this share of the largest are rounding error.
 RESOLUTION = 1e-5

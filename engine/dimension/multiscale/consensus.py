@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...neighbours import Index
+from ...space.neighbours import Index
 from .chart import Chart
 from .gaps import on_grid
 from .neighbour_graph import Graph

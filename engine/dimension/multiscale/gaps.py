@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...neighbours import Index
+from ...space.neighbours import Index
 from ...work import stage
 from .chart import RESOLUTION, Chart
 from .thickness import Neighbourhoods, map_neighbourhoods

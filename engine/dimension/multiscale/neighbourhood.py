@@ -8,7 +8,7 @@ from ...analysis import Analysis, Context
 from ...errors import InputError
 from ...parameters import Whole, declare
 from ...results import Array, Curves, Field, Number, Result, Rows
-from ...spaces import CoordinateSpace
+from ...space.spaces import CoordinateSpace
 from ..multiscale.survey import LOW_CONFIDENCE
 from .chart import chart_of
 from .gaps import ladder
@@ -82,4 +82,4 @@ def _reason(near: Neighbourhoods, d: int, span: int) -> str:
     return f"show no sharp gap themselves, but the neighbourhoods around them span {directions}"
 
 
-ANALYSIS = Analysis("Neighbourhood", Parameters, neighbourhood, interactive=True)
+ANALYSIS = Analysis("Neighbourhood", Parameters, neighbourhood)

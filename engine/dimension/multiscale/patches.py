@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numba import njit
 
-from ...neighbours import Index
+from ...space.neighbours import Index
 from ...work import map_chunks
 from .chart import RESOLUTION, Chart
 from .thickness import (

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...results import Result
-from ...spaces import Space
+from ...space.spaces import Space
 from .chart import Chart, chart_of
 from .thickness import Neighbourhoods, map_neighbourhoods
 

@@ -12,8 +12,8 @@ from typing import TypeVar
 
 import numpy as np
 
+from ...space.pca import principal_axes
 from ...work import map_chunks
-from ..pca import principal_axes
 from .chart import RESOLUTION, Chart
 
 T = TypeVar("T")

@@ -7,7 +7,7 @@ import numpy as np
 from ...analysis import Context
 from ...errors import InputError
 from ...parameters import AUTO, Points, Real
-from ...spaces import CoordinateSpace
+from ...space.spaces import CoordinateSpace
 from ...work import map_chunks, stage
 from .sums import (
     Softmax,

@@ -9,7 +9,7 @@ from ...analysis import Analysis, Context
 from ...errors import InputError
 from ...parameters import AUTO, Auto, Whole, declare
 from ...results import Array, Number, Result, Rows
-from ..thinning import by_rank
+from ...space.thinning import by_rank
 from .plan import AT, DISTANCE, default_distance, placed
 from .sums import NARROW, shares_of, squared_lengths, weights_at
 
@@ -62,6 +62,4 @@ def softmax_probe(context: Context, parameters: Parameters) -> Result:
     )
 
 
-ANALYSIS = Analysis(
-    "Softmax probe", Parameters, softmax_probe, needs_coordinates=True, interactive=True
-)
+ANALYSIS = Analysis("Softmax probe", Parameters, softmax_probe, needs_coordinates=True)

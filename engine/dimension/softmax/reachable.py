@@ -3,9 +3,9 @@
 import numpy as np
 from numba import njit
 
-from ...spaces import CoordinateSpace
+from ...space.spaces import CoordinateSpace
+from ...space.thinning import by_rank
 from ...work import progress
-from ..thinning import by_rank
 
 _BRANCHES = 16
 

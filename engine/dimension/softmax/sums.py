@@ -4,10 +4,10 @@ from functools import cached_property
 
 import numpy as np
 
-from ...spaces import CoordinateSpace
+from ...space.repeats import without_repeats
+from ...space.spaces import CoordinateSpace
+from ...space.thinning import by_rank
 from ...work import map_chunks, progress
-from ..repeats import without_repeats
-from ..thinning import by_rank
 from .reachable import Reachable
 
 #: Beyond this many coordinates, a table of their products costs more than it saves.

@@ -1,1 +1,0 @@
-"""What geometry and singular points are built from."""

@@ -1,0 +1,1 @@
+"""Dimension as a function of scale."""

@@ -1,0 +1,128 @@
+"""The dimension diagrams that look at the ball about each point: correlation, MLE and ANOVA."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from ...space.spaces import Space
+from ...space.thinning import by_rank
+from ...work import map_chunks
+from ..anova import angle_statistics, anova_dimension
+
+_NEAR = 256
+_FAR = 8192
+_EXACT_ANGLES = 64
+
+
+class Ball(NamedTuple):
+    """A centre's neighbours, nearest first, at distances divided by the diameter.
+
+    `counts` holds how many rows each stands for, and `repeats` how many equal the centre.
+    """
+
+    centre: int
+    rows: np.ndarray
+    distances: np.ndarray
+    counts: np.ndarray
+    repeats: float
+
+
+class Balls:
+    """In a large sample, a ball's rows beyond the nearest few come from one random subsample."""
+
+    def __init__(self, space: Space, shuffled: np.ndarray, exact: bool) -> None:
+        self.space = space
+        self.subsampled = not exact and space.size > _FAR
+        self._targets = np.sort(shuffled[-_FAR:] if self.subsampled else shuffled)
+
+    def each(self, centres: np.ndarray, measure: Callable[[Ball], np.ndarray], size: int) -> list:
+        """`measure` of the ball about each centre, `size` at a time."""
+
+        def chunk(part: slice) -> list[np.ndarray]:
+            return [measure(ball) for ball in self._about(centres[part])]
+
+        size = min(size, 50_000_000 // (len(self._targets) * min(self.space.ambient, 2000)))
+        return [value for values in map_chunks(chunk, len(centres), size) for value in values]
+
+    def _about(self, centres: np.ndarray) -> list[Ball]:
+        space, balls = self.space, []
+        table = space.distances(centres, self._targets if self.subsampled else slice(None))
+        near = space.around(centres, _NEAR) if self.subsampled else None
+        for place, order in enumerate(table.argsort(axis=1)):
+            rows, distances, counts = self._targets[order], table[place, order], np.ones(len(order))
+            if near is not None:
+                far = ~np.isin(rows, near.indices[place], kind="table")
+                rows = np.append(near.indices[place], rows[far])
+                distances = np.maximum.accumulate(np.append(near.distances[place], distances[far]))
+                counts = np.append(np.ones(_NEAR), counts[far] * (space.size - _NEAR) / far.sum())
+            start = np.searchsorted(distances, space.resolution, side="right")
+            scaled, repeats = distances[start:] / space.diameter, counts[:start].sum() - 1
+            balls.append(Ball(centres[place], rows[start:], scaled, counts[start:], repeats))
+        return balls
+
+
+def resolved_scales(balls: Balls, centres: np.ndarray, count: int) -> np.ndarray:
+    """From a typical fifth neighbour to the width of the bulk, which a far outlier leaves alone."""
+
+    def ends(ball: Ball) -> np.ndarray:
+        last = len(ball.distances) - 1
+        return ball.distances[[min(4, last), last * 9 // 10]] if last >= 0 else np.ones(2)
+
+    low, high = np.median(balls.each(centres, ends, 16), axis=0)
+    high = min(2 * high, 0.9)
+    # On a lattice, a scale equal to the neighbours' distance would leave the count to rounding.
+    return np.geomspace(min(1.05 * low, high / 2), high, count)
+
+
+def correlation_and_mle(balls: Balls, centres: np.ndarray, scales: np.ndarray) -> np.ndarray:
+    warp = balls.space.warp
+    radii = np.append(scales, 2 * scales[-1] - scales[-2:][0])
+    logs = np.log(warp(radii))
+
+    def measure(ball: Ball) -> np.ndarray:
+        ends = np.searchsorted(ball.distances, radii, side="right")
+        counts = ball.counts[: ends[-1]]
+        inside = _running(counts)[ends]
+        total = _running(counts * np.log(warp(ball.distances[: ends[-1]])))[ends]
+        return np.array([inside, inside * logs - total, inside + ball.repeats])
+
+    inside, spread, pairs = np.stack(balls.each(centres, measure, 32), axis=1)
+    # Neighbours that all lie at ε itself have no finite estimate.
+    defined = (inside >= 2) & (spread > 1e-10 * inside)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        correlation = np.diff(np.log(pairs.sum(axis=0))) / np.diff(logs)
+        return np.array([correlation, _weighted_mean(inside / spread, inside * defined)[:-1]])
+
+
+def anova_curve(balls: Balls, centres: np.ndarray, scales: np.ndarray, exact: bool) -> np.ndarray:
+    space = balls.space
+
+    def measure(ball: Ball) -> np.ndarray:
+        ends = np.searchsorted(ball.distances, scales, side="right")
+        if ends[-1] < 2:
+            return np.zeros((2, len(scales)))
+        running = _running(ball.counts[: ends[-1]])
+        kept = np.arange(ends[-1])
+        if not exact:
+            ranks, _ = by_rank(int(running[-1]), _EXACT_ANGLES)
+            kept = np.unique(np.searchsorted(running, ranks, side="right") - 1)
+        offsets = space.offsets(np.array([ball.centre]), ball.rows[None, kept])
+        statistics = angle_statistics(offsets, np.diff(running[kept], append=running[-1]))[0]
+        return np.array([statistics[np.searchsorted(kept, ends) - 1], running[ends] * (ends >= 2)])
+
+    size = min(16, 30_000_000 // space.size**2) if exact else 16
+    statistics, weights = np.stack(balls.each(centres, measure, size), axis=1)
+    return _weighted_mean(anova_dimension(statistics, space.ambient), weights)
+
+
+def _running(values: np.ndarray) -> np.ndarray:
+    """`[k]` is the sum of the first k."""
+    sums = np.zeros(len(values) + 1)
+    np.cumsum(values, out=sums[1:])
+    return sums
+
+
+def _weighted_mean(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    total = weights.sum(axis=0)
+    return (np.where(weights > 0, values, 0) * weights).sum(axis=0) / np.where(total, total, np.nan)

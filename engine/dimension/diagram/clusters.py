@@ -1,0 +1,53 @@
+"""The dimension diagrams that look at single-linkage clusters: the PH curve and NPCA."""
+
+import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+from ...space.pca import gap_dimension, singular_values
+from ...space.spaces import CoordinateSpace, Space
+from ...space.spanning_tree import spanning_tree
+from ...work import map_chunks, progress
+
+
+class Clusters:
+    """Each row's cluster at each of the ascending `scales`, which are shares of `diameter`."""
+
+    def __init__(self, space: Space, scales: np.ndarray, diameter: float) -> None:
+        self._edges, lengths = spanning_tree(space)
+        self.lengths = np.where(lengths > space.resolution, lengths / diameter, 0)
+        # Scales that take the same edges share their clusters.
+        self._taken, self._step = np.unique(
+            np.searchsorted(self.lengths, scales, side="right"), return_inverse=True
+        )
+        self._size = space.size
+
+    def _labels(self, taken: int) -> np.ndarray:
+        graph = coo_array((np.ones(taken), self._edges[:taken].T), shape=(self._size, self._size))
+        return connected_components(graph, directed=False)[1]
+
+    def ph_curve(self) -> np.ndarray:
+        values = []
+        for taken in self._taken:
+            labels = self._labels(taken)
+            sizes = np.bincount(labels)
+            totals = np.bincount(labels[self._edges[:taken, 0]], self.lengths[:taken], len(sizes))
+            sizes, totals = sizes[totals > 0], totals[totals > 0]
+            with np.errstate(divide="ignore"):
+                values.append(sizes @ np.abs(np.log(sizes) / np.log(totals / (sizes - 1))))
+            progress(len(values) / len(self._taken))
+        return np.array(values)[self._step] / self._size
+
+    def npca_curve(self, space: CoordinateSpace) -> np.ndarray:
+        def total(step: slice) -> int:
+            labels = self._labels(self._taken[step.start])
+            sizes = np.bincount(labels)[labels]
+            order, found = np.lexsort((labels, sizes)), 0
+            for size in np.unique(sizes[sizes > 1]):
+                points = space.coordinates[order[sizes[order] == size].reshape(-1, size)]
+                singular = singular_values(points, space.homogeneous)
+                spread = singular.max(axis=1) > space.resolution * size
+                found += size * gap_dimension(singular[spread], max(points.shape[1:])).sum()
+            return found
+
+        return np.array(map_chunks(total, len(self._taken), 1))[self._step] / self._size

@@ -1,0 +1,1 @@
+"""The dimension at each point."""

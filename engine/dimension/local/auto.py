@@ -1,0 +1,160 @@
+"""Local dimension with the scale chosen point by point."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...analysis import Analysis, Context
+from ...cloud import MAX_VALUES
+from ...errors import InputError
+from ...parameters import Switch, declare
+from ...results import Array, Field, PerPoint, Result, Table
+from ...space.distinct import without_near_repeats
+from ...space.repeats import unequal_rows
+from ...space.spaces import CoordinateSpace, Space
+from ...space.subsample import some_rows
+from ...work import map_chunks, stage
+from ..multiscale.chart import Chart, chart_of, fixed_random
+from ..multiscale.survey import LOW_CONFIDENCE, survey
+from ..multiscale.tangents import tangent_spaces
+from ..overall.whole_dimension import whole_dimension
+
+_FEWEST_POOLED, _POOLED_POINTS = 5, 2500
+_PREVIEW_POINTS = 2000
+_PREVIEW_VALUES = 1_000_000
+
+
+@dataclass(frozen=True)
+class Parameters:
+    tangents: bool = declare(
+        Switch(False, "Also give an orthonormal basis of each tangent space.", advanced=True)
+    )
+
+
+def local_auto(context: Context, parameters: Parameters) -> Result:
+    """A whole-number dimension at each point, read above the noise and below the curvature.
+
+    The 10, 20, 40, … nearest points are measured for their thickness t₁ ≥ t₂ ≥ … in each
+    direction, both as they lie (PCA) and with their curvature removed by quadrics. The dimension
+    is the least d whose gap log(t_d / t_{d+1}) stands clear of chance and of the gaps above it,
+    or the number of directions where there is no such gap. An isolated point that lies on no
+    nearby patch is an outlier, and gets NaN.
+
+    `confidence` runs from 0 to 1. `scale` is the radius, and `neighbors` the number of distinct
+    points, at which the dimension was read. `noise` is the standard deviation in each normal
+    direction. `piece` numbers the connected parts of one dimension, which `pieces` lists. With
+    `tangents=True`, `tangents[i]` holds orthonormal rows that span the tangent space at row i,
+    followed by zero rows.
+
+    After Little, Maggioni and Rosasco, *Multiscale geometric methods for data sets I*.
+    """
+    space = context.space
+    if parameters.tangents and not isinstance(space, CoordinateSpace):
+        raise InputError("Tangent spaces need coordinates, and this is a distance matrix.")
+    with stage(0, 0.1, "Looking over the sample"):
+        if context.shows_partial and isinstance(space, CoordinateSpace):
+            _preview(context, space)
+        chart = chart_of(space)
+    with stage(0.1, 0.5 if parameters.tangents else 1):
+        found = survey(chart, space.ambient)
+    dimension, confidence = found.dimension[chart.place], found.confidence[chart.place]
+    with stage(1, 1):
+        dimension = _pooled(space, dimension, confidence)
+    piece, pieces = _number_pieces(found.piece[chart.place], dimension)
+    fields: dict[str, Field] = {
+        "dimension": _dimension_field(dimension),
+        "confidence": PerPoint(confidence, "Confidence"),
+        "scale": PerPoint(chart.length(found.scale[chart.place]), "Scale"),
+        "noise": PerPoint(chart.length(found.noise[chart.place]), "Noise"),
+        "neighbors": PerPoint(found.size[chart.place], "Neighbours"),
+        "piece": PerPoint(piece, "Piece", whole=True, missing="outlier"),
+        "pieces": Table(pieces, "Pieces"),
+    }
+    summary = _summary(dimension)
+    if np.median(confidence[dimension > 0]) < LOW_CONFIDENCE:
+        summary += " (low confidence)"
+        context.note(
+            "The sample is too sparse or too noisy to be sure of its dimension. More points "
+            "would help."
+        )
+    if parameters.tangents:
+        if space.size * dimension.max() * chart.axes.shape[1] > MAX_VALUES:
+            raise InputError(
+                f"The tangent spaces would hold over {MAX_VALUES:,} values; use fewer points."
+            )
+        with stage(0.5, 1, "Fitting tangent spaces"):
+            bases = tangent_spaces(space, context.result(summary, **fields), np.arange(space.size))
+        fields["tangents"] = Array(bases, "Tangent spaces")
+    return context.result(summary, **fields)
+
+
+def _preview(context: Context, space: CoordinateSpace) -> None:
+    """On a large sample, show each row with the dimension of the nearest row of a small one."""
+    if space.coordinates.size < _PREVIEW_VALUES or space.size < 5 * _PREVIEW_POINTS:
+        return
+    some = space.subset(fixed_random().choice(space.size, _PREVIEW_POINTS, False))
+    if not some.distances(slice(0, 1)).max() > 1e-14 * space.homogeneous:
+        return
+    with stage(0, 0.5):
+        chart = Chart(some)
+        rough = survey(chart, space.ambient, least_sites=200).dimension[chart.place]
+    # A few hundred landmarks colour a million rows in a moment; outliers would each colour many.
+    marks = np.flatnonzero(rough)[:256]
+    landmarks = some.subset(marks)
+    with stage(0.5, 0.8):
+        nearest = map_chunks(
+            lambda rows: landmarks.search(space.coordinates[rows], 1).indices[:, 0],
+            space.size,
+            200_000 // space.ambient,
+        )
+    dimension = rough[marks][np.concatenate(nearest)]
+    context.publish(f"{_summary(dimension)} (first look)", dimension=_dimension_field(dimension))
+
+
+def _pooled(space: Space, dimension: np.ndarray, confidence: np.ndarray) -> np.ndarray:
+    """Points that agree but are unsure may only see the sample's span. Together they see more."""
+    leading = int(np.bincount(dimension).argmax())
+    alike = np.flatnonzero(dimension == leading)
+    support = float(confidence[alike].mean())
+    if leading < _FEWEST_POOLED or support >= LOW_CONFIDENCE or len(alike) < 0.8 * space.size:
+        return dimension
+    rows = alike[some_rows(len(alike), _POOLED_POINTS, fixed_random())]
+    part = without_near_repeats(space, rows[unequal_rows(space.subset(rows))])[1]
+    found = whole_dimension(part, leading, support, fixed_random())
+    return np.where(dimension == leading, min(leading, int(found.dimension)), dimension)
+
+
+def _dimension_field(dimension: np.ndarray) -> PerPoint:
+    values = np.where(dimension > 0, dimension, np.nan)
+    return PerPoint(values, "Dimension", whole=True, missing="outlier")
+
+
+def _number_pieces(roots: np.ndarray, dimension: np.ndarray) -> tuple[np.ndarray, list[dict]]:
+    """Number the pieces from 1, largest first."""
+    inliers = dimension > 0
+    sizes = np.bincount(roots[inliers], minlength=roots.max() + 1)
+    order = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]
+    numbers, dimensions = np.zeros((2, len(sizes)), int)
+    numbers[order] = np.arange(1, len(order) + 1)
+    dimensions[roots[inliers]] = dimension[inliers]
+    table = [
+        {"piece": int(numbers[root]), "dimension": int(dimensions[root]), "size": int(sizes[root])}
+        for root in order
+    ]
+    return np.where(inliers, numbers[roots], np.nan), table
+
+
+def _summary(dimension: np.ndarray) -> str:
+    counts = np.bincount(dimension)
+    shares = counts / len(dimension)
+    common = 1 + np.argsort(-counts[1:], kind="stable")[:4]
+    common = common[shares[common] >= min(0.01, shares[common[0]])]
+    if len(common) == 1 and shares[common[0]] + shares[0] > 0.995:
+        text = f"Dimension {common[0]}"
+    else:
+        listed = ", ".join(f"{d} ({100 * shares[d]:.0f} %)" for d in sorted(common))
+        text = f"Dimension{'s' * (len(common) > 1)} {listed}"
+    return text + (f"; {counts[0]:,} outlier{'s' * int(counts[0] > 1)}" if counts[0] else "")
+
+
+ANALYSIS = Analysis("Automatic local dimension", Parameters, local_auto)

@@ -1,0 +1,32 @@
+"""Local dimension by maximum likelihood."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...analysis import Analysis, Context
+from ...results import Result
+from ...space.neighbours import Neighbours
+from ...space.spaces import Space
+from .pointwise import declare_neighbors, pointwise, ratio
+
+
+@dataclass(frozen=True)
+class Parameters:
+    neighbors: int = declare_neighbors(20)
+
+
+def local_mle(context: Context, parameters: Parameters) -> Result:
+    """(k − 1) / Σ log(r_k / rⱼ), over the distances r₁ ≤ … ≤ r_k to the nearest neighbours.
+
+    Levina and Bickel, *Maximum likelihood estimation of intrinsic dimension* (2004).
+    """
+    return pointwise(context, parameters.neighbors, _estimate)
+
+
+def _estimate(space: Space, rows: np.ndarray, near: Neighbours) -> np.ndarray:
+    logs = np.log(near.distances[:, -1:] / near.distances)
+    return ratio(logs.shape[1] - 1, logs.sum(axis=1))
+
+
+ANALYSIS = Analysis("Maximum likelihood", Parameters, local_mle)

@@ -1,0 +1,64 @@
+"""What the classic per-point estimators share: each reads a point's nearest neighbours."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from ...analysis import Context
+from ...parameters import Whole, declare
+from ...results import PerPoint, Result
+from ...space.neighbours import Neighbours
+from ...space.repeats import without_repeats
+from ...space.spaces import SHARED_NEIGHBOURS, Space
+from ...work import map_chunks, stage
+
+# Distances whose ratio is this close to 1 are tied, up to rounding.
+_TIE = 1e-9
+
+Estimator = Callable[[Space, np.ndarray, Neighbours], np.ndarray]
+
+
+def declare_neighbors(default: int) -> Any:
+    return declare(Whole(default, "Number of nearest neighbours.", low=2, high=2000))
+
+
+def pointwise(context: Context, count: int, estimator: Estimator, whole: bool = False) -> Result:
+    """Apply `estimator(space, rows, their neighbours)` to every distinct point."""
+    space, inverse = without_repeats(context.space)
+    if space.size < len(inverse):
+        context.note(f"{len(inverse) - space.size:,} repeated rows count once as neighbours.")
+    if count >= space.size:
+        count = space.size - 1
+        context.chose(neighbors=count)
+        context.note(f"The sample is small, so the number of neighbours was cut to {count}.")
+    order, dimension = space.order, np.full(space.size, np.nan)
+    searched = 0.7 * (count <= SHARED_NEIGHBOURS)
+    if searched:
+        with stage(0, searched, "Finding neighbours"):
+            space.nearest(count)
+
+    def estimate(chunk: slice) -> None:
+        near = space.nearest(count, order[chunk])
+        # Rounding can hide a repeat, which then has no estimate.
+        apart = near.distances[:, 0] > space.resolution
+        rows = order[chunk][apart]
+        dimension[rows] = estimator(space, rows, Neighbours(*(table[apart] for table in near)))
+
+    with stage(searched, 1, "Estimating dimensions"):
+        width = min(space.ambient, 1000)
+        map_chunks(estimate, space.size, min(1024, 4_000_000 // (count * (count + 2 * width))))
+    dimension = dimension[inverse]
+    defined = dimension[~np.isnan(dimension)]
+    if len(defined) < len(dimension):
+        context.note(
+            f"{len(dimension) - len(defined):,} points have no estimate, as their neighbours are "
+            "too few or all equally far. More neighbours would help."
+        )
+    summary = f"Median dimension {np.median(defined):.3g}" if len(defined) else "No estimate"
+    return context.result(summary, dimension=PerPoint(dimension, "Dimension", whole=whole))
+
+
+def ratio(numerator: Any, denominator: np.ndarray) -> np.ndarray:
+    """NaN where the denominator vanishes, as it does when all the distances are tied."""
+    return numerator / np.where(denominator > _TIE, denominator, np.nan)

@@ -1,0 +1,1 @@
+"""The dimension of the whole sample."""

@@ -1,0 +1,76 @@
+"""The box-counting dimension."""
+
+from dataclasses import dataclass
+from typing import cast
+
+import numpy as np
+
+from ...analysis import Analysis, Context
+from ...parameters import declare_seed
+from ...results import Result
+from ...space.distinct import distinct_points
+from ...space.spaces import CoordinateSpace
+from ...work import stage
+from ..boxes import box_counts
+from .estimate import conclude, evidence, likelihood_readings
+from .power_law import power_law
+
+_MOST_VALUES = 1_000_000
+_POINTS_PER_BOX = 6
+_FEWEST_BOXES = 10
+_STEPS = 32
+_LEAST_RATIO = 4
+
+
+@dataclass(frozen=True)
+class Parameters:
+    seed: int = declare_seed()
+
+
+def global_box_counting(context: Context, parameters: Parameters) -> Result:
+    """The slope of log N against −log ε, where N counts the occupied boxes of side ε.
+
+    The slope is read in the straightest long range between 10 boxes and one for every 6 points.
+    The points needed grow exponentially with the dimension:
+    above 3 the estimate is too low.
+    """
+    most = max(_MOST_VALUES // context.space.ambient, 2000)
+    space = cast(CoordinateSpace, distinct_points(context, most, parameters.seed))
+    crowded = max(space.size / _POINTS_PER_BOX, min(space.size - 1, 4 * _FEWEST_BOXES))
+    with stage(0, 0.3):
+        largest = _side_with(space, min(_FEWEST_BOXES, crowded / 4))
+        smallest = _side_with(space, crowded)
+    # A short range would show only how the grid cuts the shape, so it is widened and used whole.
+    is_short = largest < _LEAST_RATIO * smallest
+    sides = np.geomspace(smallest, _LEAST_RATIO * smallest if is_short else largest, _STEPS)
+    with stage(0.3, 1):
+        counts = box_counts(space, sides).astype(float)
+    law = power_law(np.log(sides), -np.log(counts), shortest=_STEPS if is_short else _STEPS // 2)
+    plot = evidence(
+        sides * space.diameter,
+        "Side of a box",
+        "Occupied boxes",
+        measured=counts,
+        fit=np.exp(-law.line),
+    )
+    # How the grid happens to meet the shape moves the counts more than chance does.
+    neighbours = likelihood_readings(space, 2)[-1]
+    return conclude(
+        context, law.estimate(min(law.slope, space.ambient), 0.1, 0.01, space, neighbours), **plot
+    )
+
+
+def _side_with(space: CoordinateSpace, boxes: float) -> float:
+    """The side, as a share of the diameter, at which about this many boxes are occupied."""
+    fine, coarse = -60.0, 1.0
+    for _ in range(9):
+        middle = (fine + coarse) / 2
+        with stage(0, 0):
+            enough = box_counts(space, np.array([2**middle]))[0] >= boxes
+        fine, coarse = (middle, coarse) if enough else (fine, middle)
+    return 2**fine
+
+
+ANALYSIS = Analysis(
+    "Box-counting dimension", Parameters, global_box_counting, needs_coordinates=True
+)

@@ -1,0 +1,73 @@
+"""The correlation dimension, read on the plateau of its log–log plot."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...analysis import Analysis, Context
+from ...parameters import declare_seed
+from ...results import Result
+from ...space.distinct import distinct_points
+from ...space.spaces import Space
+from ...space.subsample import some_rows
+from ...work import map_chunks
+from .estimate import conclude, evidence
+from .power_law import power_law
+
+_MOST_POINTS = 20_000
+_PAIRS = 10_000_000
+_WORK = 1_000_000_000
+_FEWEST_PAIRS = 300
+_LARGEST_SHARE = 0.08
+_STEPS_PER_E = 4
+
+
+@dataclass(frozen=True)
+class Parameters:
+    seed: int = declare_seed()
+
+
+def global_correlation(context: Context, parameters: Parameters) -> Result:
+    """The slope of log C(r) against log r, where C is the share of pairs within the distance r.
+
+    The slope is read on the plateau: the straightest long range that starts at 300 pairs or more
+    and ends at 8 % of them or fewer. In projective space r is the sine of the distance.
+    (Grassberger and Procaccia, 1983.)
+    """
+    space = distinct_points(context, _MOST_POINTS, parameters.seed)
+    pairs = min(_PAIRS, _WORK // min(space.ambient, 1000))
+    random = np.random.default_rng(parameters.seed)
+    centres = some_rows(space.size, max(pairs // space.size, 50), random)
+    if len(centres) < space.size:
+        context.note(f"Pairs were counted from {len(centres):,} centres, chosen at random.")
+    distances = _sorted_distances(space, centres)
+    total = len(distances)
+    fewest = min(_FEWEST_PAIRS, 1 + total // 50)
+    ranks = np.geomspace(fewest, total, 1 + int(_STEPS_PER_E * np.log(total / fewest))).astype(int)
+    radii = np.unique(distances[ranks - 1])
+    # Distances that tie, as on a lattice, count half.
+    ties = [np.searchsorted(distances, radii * (1 + side * 1e-9)) for side in (-1, 1)]
+    shares = np.mean(ties, axis=0) / total
+    inside = max(np.searchsorted(shares, _LARGEST_SHARE), 5)
+    law = power_law(np.log(space.warp(radii[:inside])), np.log(shares[:inside]), shortest=9)
+    lowest = shares[law.used.start]
+    chance = np.sqrt(2 / (lowest * total) + 4 / len(centres))
+    fit = np.append(np.exp(law.line), np.full(len(radii) - len(law.line), np.nan))
+    middle = np.sqrt(lowest * shares[law.used.stop - 1])
+    return conclude(
+        context,
+        law.estimate(law.slope, chance, middle, space),
+        **evidence(radii, "Distance", "Share of pairs within it", measured=shares, fit=fit),
+    )
+
+
+def _sorted_distances(space: Space, centres: np.ndarray) -> np.ndarray:
+    """From each centre to every other point."""
+    size = 20_000_000 // (space.size * min(space.ambient + 20, 1000))
+    blocks = map_chunks(lambda rows: space.distances(centres[rows]), len(centres), size)
+    distances = np.concatenate(blocks, axis=None)
+    distances.sort()
+    return distances[len(centres) :]
+
+
+ANALYSIS = Analysis("Correlation dimension", Parameters, global_correlation)

@@ -1,0 +1,106 @@
+"""What the global estimators share: the points they read, their interval and their result."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import gammaincinv, gammaln
+
+from ...analysis import Context
+from ...results import Array, Curves, Field, Interval, Number, Result
+from ...space.spaces import SHARED_NEIGHBOURS, CoordinateSpace, Space
+from ...work import map_chunks
+
+_WIDE_INTERVAL = 0.5
+_SEARCH_WORK = 4_000_000_000
+
+
+class Estimate(NamedTuple):
+    dimension: float
+    low: float
+    high: float
+
+
+UNKNOWN = Estimate(math.nan, math.nan, math.nan)
+
+
+def affordable_points(space: Space, most: int) -> int:
+    """`most`, or fewer where many coordinates make a search of every pair slow."""
+    if not isinstance(space, CoordinateSpace) or space.ambient <= 4:
+        return most
+    return min(most, max(2500, math.isqrt(_SEARCH_WORK // space.ambient)))
+
+
+def likelihood_readings(space: Space, count: int, rows: np.ndarray | None = None) -> np.ndarray:
+    """The maximum-likelihood estimate round `rows` with 1, 2, … `count` neighbours.
+
+    It is NaN where their distances tie.
+    """
+    centres = space.order if rows is None else rows
+    if rows is None and count <= SHARED_NEIGHBOURS:
+        space.nearest(count)  # Kept, for the chunks below and for later readings.
+
+    def total(chunk: slice) -> np.ndarray:
+        return np.log(space.nearest(count, centres[chunk]).distances).sum(axis=0)
+
+    chunk_size = min(1024, 40_000 // (count + 1))
+    logs = np.sum(map_chunks(total, len(centres), chunk_size), axis=0) / len(centres)
+    before = np.arange(len(logs))
+    excess = (before + 1) * logs - np.cumsum(logs)
+    return before / np.where(excess > 1e-6 * (before + 1), excess, np.nan)
+
+
+def gaussian_reading(dimension: np.ndarray | float, share: float) -> np.ndarray:
+    """The slope of log C(r) for a Gaussian cloud, where r encloses this share of the pairs.
+
+    Squared distances there are χ², so the slope is 2x·f(x)/F(x) at that quantile. It falls far
+    short of a high dimension: 15 for 20, among the nearest neighbours of 2,500 points.
+    """
+    shape = dimension / 2
+    quantile = gammaincinv(shape, share)
+    return 2 * np.exp(shape * np.log(quantile) - quantile - gammaln(shape)) / share
+
+
+def bracket(
+    dimension: float, others: list[float], error: float, share: float, space: Space
+) -> Estimate:
+    """The interval round a reading taken from distances.
+
+    It spans the `others`, read at other scales, and two relative standard errors. It then reaches
+    up to the dimension of a Gaussian cloud that would give such a reading at this share of pairs.
+    """
+    readings = [reading for reading in (dimension, *others) if 0 < reading < math.inf]
+    if not 0 < dimension < math.inf:
+        return UNKNOWN
+    low, high = min(readings) * math.exp(-2 * error), max(readings) * math.exp(2 * error)
+    limit = min(space.ambient, space.size - 1)
+    if high < limit:
+        candidates = np.geomspace(high, limit, 200)
+        high = float(np.interp(high, gaussian_reading(candidates, min(share, 0.5)), candidates))
+    return Estimate(dimension, min(low, limit), max(dimension, min(high, limit)))
+
+
+def evidence(
+    scales: np.ndarray, x_title: str, y_title: str, log: bool = True, **curves: np.ndarray
+) -> dict[str, Field]:
+    """The fields that the window plots."""
+    return {
+        "scales": Array(scales, x_title),
+        "curves": Curves(curves, y_title, log_x=log, log_y=log),
+    }
+
+
+def conclude(context: Context, estimate: Estimate, summary: str = "", /, **fields: Field) -> Result:
+    """The result of any global method."""
+    dimension, low, high = map(float, estimate)
+    if math.isnan(dimension):
+        summary = "The dimension cannot be measured"
+        context.note("This method finds too little to measure. Try more points, or another method.")
+    elif high - low > _WIDE_INTERVAL * max(dimension, 2):
+        context.note("The interval is wide. More points or less noise would narrow it.")
+    return context.result(
+        summary or f"Dimension {dimension:.3g} ({low:.3g} to {high:.3g})",
+        dimension=Number(dimension, "Dimension"),
+        interval=Interval((low, high), "Interval", of="dimension"),
+        **fields,
+    )

@@ -1,0 +1,90 @@
+"""Dimension from how lengths shrink as subsamples grow."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from ...analysis import Context
+from ...parameters import AUTO, Auto, Real
+from ...results import Result
+from ...space.distinct import is_evenly_spaced
+from ...space.spaces import Space
+from ...space.subsample import some_rows
+from ...work import stage
+from .estimate import conclude, evidence, likelihood_readings
+from .power_law import power_law
+
+ALPHA = Real(
+    AUTO,
+    "Power of the lengths; keep it well below the dimension.",
+    low=0.001,
+    high=20,
+    advanced=True,
+)
+_STEP = 1.5
+_SMALLEST = 64
+_MOST_SUBSAMPLES = 80
+# In medians. A far outlier's edge would otherwise outweigh all the others.
+_LONGEST = 100
+
+
+def growth_dimension(
+    context: Context,
+    space: Space,
+    measure: Callable[[Space], np.ndarray],
+    alpha: float | Auto,
+    random: np.random.Generator,
+    largest: int,
+    corrected: bool,
+) -> Result:
+    """The power of 1 / ℓ with which m grows, over subsamples of m points up to `largest`.
+
+    ℓ is the mean of order α of the lengths that `measure` gives. Their number is proportional to m,
+    so this is α / (1 − b) where the sum of length^α grows like m^b. Only a smooth curve can be
+    `corrected` for the boundary.
+    """
+    with stage(0, 0):
+        if alpha == AUTO:
+            rough = likelihood_readings(space, 16, some_rows(space.size, 500, random))[-1]
+            alpha = round(float(np.clip(np.nan_to_num(rough) / 4, 0.1, 1)), 2)
+            context.chose(alpha=alpha)
+        is_even = space.size > 3 * _SMALLEST and is_evenly_spaced(space)
+    # Only a small share of a lattice is like a random sample.
+    largest = min(largest, space.size // 3 if is_even else space.size)
+    smallest = min(_SMALLEST, max(largest // 8, 2))
+    steps = 1 + int(np.log(largest / smallest) / np.log(_STEP))
+    sizes = np.geomspace(largest, smallest, steps).round()
+    typical = np.empty(steps)
+    for step, size in enumerate(sizes):
+        with stage(step / steps, (step + 1) / steps):
+            typical[step] = _typical_length(space, int(size), measure, alpha, random)
+    sizes, typical = sizes[typical > 0], typical[typical > 0]
+    # Its spacing still lengthens the edges, by about half of that share.
+    lengthening = is_even * sizes / space.size / 2
+    law = power_law(np.log(typical) - lengthening, -np.log(sizes), shortest=7)
+    chance = 2.6 / np.sqrt(min(space.size, _SMALLEST * _MOST_SUBSAMPLES)) + is_even / 10
+    plot = evidence(
+        typical, "Typical length", "Points in the subsample", measured=sizes, fit=np.exp(-law.line)
+    )
+    dimension = law.corrected if corrected else law.slope
+    return conclude(context, law.estimate(dimension, chance, 2 / largest, space), **plot)
+
+
+def _typical_length(
+    space: Space,
+    size: int,
+    measure: Callable[[Space], np.ndarray],
+    alpha: float,
+    random: np.random.Generator,
+) -> float:
+    """Over disjoint subsamples of this size; 0 if each gives hardly any lengths."""
+    parts = min(space.size // size, _MOST_SUBSAMPLES)
+    found = []
+    for part, rows in enumerate(random.permutation(space.size)[: parts * size].reshape(parts, -1)):
+        with stage(part / parts, (part + 1) / parts):
+            found.append(measure(space.subset(np.sort(rows))))
+    lengths = np.concatenate(found)
+    if len(lengths) < 2 * parts:
+        return 0.0
+    median = np.median(lengths)
+    return float(median * np.mean(np.minimum(lengths / median, _LONGEST) ** alpha) ** (1 / alpha))

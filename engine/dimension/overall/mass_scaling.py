@@ -1,0 +1,80 @@
+"""How the distance to the k-th neighbour grows with k, and whether that shows a fractal."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import digamma
+
+from ...space.distinct import is_evenly_spaced
+from ...space.spaces import Space
+from ...space.subsample import some_rows
+from ...work import stage
+from .power_law import PowerLaw, power_law
+
+_NEAR_RANKS = 16
+_FAR_RANKS = 1024
+_FAR_CENTRES = 800
+
+
+@dataclass(frozen=True)
+class MassScaling:
+    """`log_radii` are mean log distances to the k-th neighbours, and `log_masses` are ψ(k).
+
+    The ball out to the k-th neighbour holds a mass whose log has mean ψ(k) − ψ(m) whatever the
+    density, so the slope is the information dimension. `chance` is the standard error of a log
+    mass, and `unevenness` the spread of the log density.
+    """
+
+    log_radii: np.ndarray
+    log_masses: np.ndarray
+    law: PowerLaw
+    chance: float
+    unevenness: float
+
+    @property
+    def is_fractal(self) -> bool:
+        """Whether every slope keeps further from the whole numbers than a manifold's would."""
+        below = np.floor(self.law.slope)
+        return self._lies_between(below, below + 1)
+
+    @property
+    def whole_number(self) -> int:
+        """The whole number that the slope stays near over a tenfold range of scales, or 0."""
+        whole = np.rint(self.law.slope)
+        is_long = self.law.span > np.log(10)
+        return int(whole) if is_long and self._lies_between(whole - 0.4, whole + 0.4) else 0
+
+    def _lies_between(self, low: float, high: float) -> bool:
+        """With a margin for what moves a manifold's slopes: chance, a short range of scales (over
+        which noise and curvature can balance) and an uneven density."""
+        law = self.law
+        if np.diff(self.log_radii[law.used]).max(initial=0) > law.span / 3:
+            return False  # One jump, between clumps, is no power law.
+        slopes = np.array([law.slope, law.fine, law.limit])
+        margin = 6 * self.chance / law.span + 0.55 / law.span**2 + 0.1 * self.unevenness**2
+        return bool(((low + margin < slopes) & (slopes < high - margin)).all())
+
+
+def mass_scaling(space: Space, centres: np.ndarray, random: np.random.Generator) -> MassScaling:
+    """Measured round `centres`, in a space of distinct points."""
+    last = min(_FAR_RANKS, max(space.size // 16, _NEAR_RANKS), space.size - 1)
+    with stage(0, 0.5):
+        near = np.log(space.nearest(_NEAR_RANKS, centres).distances)
+    # Far neighbours vary little, so a few centres serve to continue the curve.
+    with stage(0.5, 1):
+        few = centres[some_rows(len(centres), _FAR_CENTRES, random)]
+        far = np.log(space.nearest(last, few).distances[:, near.shape[1] - 1 :]).mean(axis=0)
+    curve = np.append(near.mean(axis=0), far[1:] - far[0] + near[:, -1].mean())
+    # Evenly spaced points leave room round the centre, so that it counts too. Their first few
+    # neighbours tie, and show nothing.
+    is_even = is_evenly_spaced(space)
+    masses = digamma(np.arange(1, last + 1) + is_even)
+    if is_even and last > 100:
+        curve, masses = curve[5:], masses[5:]
+    log_masses = np.linspace(masses[0], masses[-1], 1 + round(4 * np.ptp(masses)))
+    log_radii = np.interp(log_masses, masses, curve)
+    law = power_law(log_radii, log_masses, shortest=9)
+    # The log mass within the nearest neighbour has a standard deviation of π/√6.
+    chance = 1.3 / np.sqrt(len(centres))
+    spread = np.ptp(np.quantile(near[:, -1], [0.16, 0.84])) / 2
+    return MassScaling(log_radii, log_masses, law, chance, law.slope * spread)

@@ -1,0 +1,146 @@
+"""The whole-number dimension of a manifold, even one sampled too sparsely to show it anywhere."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+
+from ...space import monomials
+from ...space.distinct import without_near_repeats
+from ...space.pca import singular_values
+from ...space.spaces import CoordinateSpace, Euclidean, Projective, Space
+from ...space.subsample import some_rows
+from ...work import map_chunks, progress
+from ..multiscale.survey import LOW_CONFIDENCE
+from .estimate import Estimate, bracket, gaussian_reading, likelihood_readings
+
+#: With less support than this, a vote may be one out.
+BEYOND_DOUBT = 0.7
+_MOST_POINTS = 2500
+_NEIGHBOURS = 10
+_SIZES = 32, 64, 128, 256
+_CENTRES = 48
+_SPANNING_POINTS = 600
+_MOST_MONOMIALS = 500
+_CLEAR_GAP = 0.45
+_ZERO = 1e-6
+# Of the sample's reading to that of a box with the same extents.
+_FILLS, _FILLS_IF_SKEWED, _NEARLY_FILLS = 0.88, 0.85, 0.81
+
+
+def whole_dimension(
+    space: Space, voted: int, support: float, random: np.random.Generator
+) -> Estimate:
+    """`voted`, which most points gave, if it stands up; else from evidence pooled over them all.
+
+    `support` is the mean confidence in it, with the points that disagree as 0.
+    """
+    size = space.size
+    if size > _MOST_POINTS:
+        space = space.subset(some_rows(size, _MOST_POINTS, random))
+    flat = _flattened(space, random)
+    rank, reading = flat.shape[1], _reading(space)
+    if np.isnan(reading):
+        return Estimate(rank, 1, rank)
+    plausible = bracket(reading, [], 1 / np.sqrt(space.size), 5 / space.size, space)
+    low, high = max(1, round(0.9 * plausible.low)), min(np.ceil(plausible.high), rank)
+    # Stretched neighbourhoods lower the reading, so a dimension that shows itself may be higher.
+    most = 1.5 * high
+    sure = support >= LOW_CONFIDENCE and 0 < voted <= (most if voted < rank else high)
+    # A few points seem to fill their span whatever they lie on.
+    if sure and (voted < rank or 3**rank <= size):
+        doubt = int(support < BEYOND_DOUBT)
+        return Estimate(voted, max(1, voted - doubt), max(voted, min(voted + doubt, rank)))
+    exact = _variety(space, random) if isinstance(space, CoordinateSpace) else 0
+    if 0.6 * reading < exact <= high:
+        # Equations of a higher degree might cut it down further.
+        dimension = voted if low <= voted < exact else exact
+        return Estimate(dimension, min(dimension, max(1, round(reading))), exact)
+    if sure or 0 < voted <= min(high, rank - 1):
+        dimension = voted
+    else:
+        gaps = (gap for gap in _gaps(space, random) if 0.85 * reading <= gap <= min(most, rank - 1))
+        dimension = min(gaps, default=0) or _against_box(space, reading, flat, random)
+    return Estimate(dimension, min(dimension, low), max(dimension, high))
+
+
+def _reading(space: Space) -> float:
+    return float(likelihood_readings(space, _NEIGHBOURS)[-1])
+
+
+def _flattened(space: Space, random: np.random.Generator) -> np.ndarray:
+    """Some of the points, centred, on the principal axes that they span."""
+    rows = some_rows(space.size, _SPANNING_POINTS, random)
+    offsets = space.offsets(rows[:1], rows[None])[0]
+    scores, spread, _ = np.linalg.svd(offsets - offsets.mean(axis=0), full_matrices=False)
+    return (scores * (spread / spread[0]))[:, spread > _ZERO * spread[0]]
+
+
+def _gaps(space: Space, random: np.random.Generator) -> Iterator[int]:
+    """The clear gaps in the mean log spectrum of neighbourhoods, at each of several sizes."""
+    centres = some_rows(space.size, _CENTRES, random)
+    near = space.nearest(_SIZES[-1], centres).indices
+
+    def spectra(size: int, rows: slice) -> np.ndarray:
+        return singular_values(space.offsets(centres[rows], near[rows, :size]))
+
+    for size in (size for size in _SIZES if 2 * size <= space.size):
+        spread = np.vstack(map_chunks(partial(spectra, size), len(centres), 4))
+        logs = np.log(np.maximum(spread / spread[:, :1], _ZERO)).mean(axis=0)
+        # Beyond a third of the size, chance alone opens gaps.
+        yield from (np.flatnonzero(-np.diff(logs[: size // 3 + 1]) > _CLEAR_GAP) + 1).tolist()
+
+
+def _variety(space: CoordinateSpace, random: np.random.Generator) -> int:
+    """The dimension that the exact quadrics, or else cubics, through the points cut out; else 0."""
+    points = space.coordinates[some_rows(space.size, 2 * _MOST_MONOMIALS, random)]
+    if not space.homogeneous:
+        offsets = points - points[0]
+        points = np.column_stack([np.ones(len(points)), offsets / np.abs(offsets).max()])
+    whitened, spread, _ = np.linalg.svd(points, full_matrices=False)
+    points = Projective.place(whitened[:, spread > _ZERO * spread[0]])
+    variables = points.shape[1]
+    for degree in (2, 3):
+        progress(0)
+        if monomials.count(variables, degree, True) > min(_MOST_MONOMIALS, len(points) - 5):
+            break
+        basis = monomials.up_to(variables, degree)
+        table = basis.at(points)
+        _, values, vectors = np.linalg.svd(table[:, basis.below :], full_matrices=False)
+        kernel = np.pad(vectors[values < _ZERO * values[0]], ((0, 0), (basis.below, 0)))
+        if len(kernel):
+            jacobians = np.moveaxis(basis.derivatives(kernel) @ table[:20, : basis.below].T, 2, 0)
+            return variables - 1 - int(np.median(np.linalg.matrix_rank(jacobians, rtol=1e-3)))
+    return 0
+
+
+def _against_box(
+    space: Space, reading: float, flat: np.ndarray, random: np.random.Generator
+) -> int:
+    """Compare with as many points in a box of the same extents, which reads too low as well."""
+    rank, extents = flat.shape[1], flat.std(axis=0)
+    repeats = min(8, 1 + 1000 // space.size)
+    boxes = (Euclidean(random.random((space.size, rank)) * extents) for _ in range(repeats))
+    ratio = reading / np.mean([_reading(box) for box in boxes])
+    is_skewed = not space.homogeneous and _is_skewed(flat)
+    if ratio < (_FILLS_IF_SKEWED if is_skewed else _NEARLY_FILLS):
+        # It is coiled up in its span. That raises the reading about as much as sparsity lowers it.
+        return min(max(1, round(reading)), rank)
+    if rank <= 4 or is_skewed:
+        return rank
+    if ratio < _FILLS:
+        readings = gaussian_reading(np.arange(1, rank + 1), min(5 / space.size, 0.5))
+        return int(np.abs(readings - ratio * readings[-1]).argmin()) + 1
+    if space.homogeneous:
+        return rank
+    # The spread of radii hides what a cone leaves empty, which its directions show.
+    rays: Space = Projective(flat[flat.any(axis=1)])
+    rays = without_near_repeats(rays, np.arange(rays.size))[1]
+    return 1 + _against_box(rays, _reading(rays), flat[:, :-1], random)
+
+
+def _is_skewed(flat: np.ndarray) -> bool:
+    """Whether the points crowd to one side of their mean, which lowers the reading a little."""
+    radii = np.maximum(np.linalg.norm(flat, axis=1), _ZERO)
+    lean = np.sum((flat / radii[:, None]).mean(axis=0) ** 2)
+    return bool(len(flat) * lean > 3 * (np.var(radii / radii.mean()) + 0.02))

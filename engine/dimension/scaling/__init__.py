@@ -1,1 +1,0 @@
-"""What the global estimators are built from."""

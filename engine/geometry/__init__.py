@@ -1,0 +1,1 @@
+"""Degree, reach, volume and singular points."""

@@ -1,0 +1,239 @@
+"""Where a sample stops looking like a smooth manifold: its singular locus and its boundary.
+
+A patch has a fixed number of points. It grows by halving the sample, one level at a time, until it
+stands clear of the noise. A misfit is a root mean square distance, as a share of a patch's radius.
+"""
+
+from math import comb
+from typing import NamedTuple
+
+import numpy as np
+
+from ..space.spaces import CoordinateSpace
+from ..work import stage
+from .patches import (
+    fit_cones,
+    fit_forks,
+    gaps,
+    graph_misfit,
+    in_chunks,
+    principal_patches,
+    squares,
+    unit,
+)
+
+# A patch this close to a graph shows a manifold.
+_THIN = 0.2
+# No smaller misfit counts, however exact the data: a smooth shape is not quite quadratic.
+_FAINT = 0.02
+# In units of the noise: a misfit that counts, a radius clear of it, and a needlessly large one.
+_ROUGH, _CLEAR, _COARSE = 1.6, 5, 40
+_SUSPECT_POINTS = 45_000
+
+
+class Marks(NamedTuple):
+    """Places, each with the radius of the patch that found it."""
+
+    places: np.ndarray
+    radii: np.ndarray
+
+
+class Defects(NamedTuple):
+    locus: Marks
+    rim: Marks
+    #: For each row, its largest misfit beyond the noise.
+    roughness: np.ndarray
+    #: The share of patches that show a manifold, at the level where most do.
+    resolved: float
+
+
+def patch_size(dimension: int) -> int:
+    """Three points for each coefficient of a quadric in one more dimension."""
+    return 3 * comb(dimension + 3, 2)
+
+
+def find_defects(
+    space: CoordinateSpace, chosen: np.ndarray, own: np.ndarray, dimension: int, piece: np.ndarray
+) -> Defects:
+    """Examine the `chosen` rows of a space whose rows are in random order.
+
+    Only its `own` rows, those surely of this dimension, can show a boundary.
+    """
+    size, centres = patch_size(dimension), np.flatnonzero(chosen)
+    levels = [space]
+    while (half := levels[-1].size // 2) >= 4 * size and centres[0] < half:
+        levels.append(space.subset(np.arange(half)))
+    looks = []
+    for level, thinned in enumerate(levels):
+        with stage(0.7 - 0.7 / 2**level, 0.7 - 0.35 / 2**level):
+            rows = centres[centres < thinned.size]
+            looks.append((rows, np.full(len(rows), level), *_look(thinned, rows, dimension)))
+        # Larger patches only help against noise.
+        if np.median(looks[0][3]) < 0.5 / _COARSE:
+            break
+    row, level_of, radius, misfit, beyond = map(np.concatenate, zip(*looks, strict=True))
+
+    noise = _noise(row, radius * misfit, misfit < _THIN, piece[row], size)
+    floor = noise / radius
+    clear = floor < 1 / _CLEAR
+    shown = np.bincount(level_of, clear & (misfit < _THIN)) / np.bincount(level_of)
+    # Once patches outgrow the shape's own features, they stop looking like a manifold.
+    outgrown = (np.arange(len(shown)) > shown.argmax()) & (shown < 0.8 * shown.max())
+    useful = clear & ((level_of == 0) | (floor > 1 / _COARSE))
+    rough = useful & (misfit > _FAINT) & (misfit > _ROUGH * floor)
+
+    locus = [Marks(space.coordinates[:0], np.zeros(0))]
+    for level in np.unique(level_of[rough & ~outgrown[level_of]]):
+        # The same region again, with up to eight times the points, makes a sharper test.
+        finer = max(level - 3, 0)
+        count = size << (level - finer)
+        suspects = np.flatnonzero(rough & (level_of == level))[: 30 + _SUSPECT_POINTS // count]
+        with stage(1 - 0.3 / 2**level, 1 - 0.15 / 2**level):
+            locus.append(_confirm(levels[finer], row[suspects], noise[suspects], count, dimension))
+
+    roughness = np.zeros(space.size)
+    excess = np.sqrt(np.maximum(misfit[useful] ** 2 - (1.3 * floor[useful]) ** 2, 0))
+    np.maximum.at(roughness, row[useful], excess)
+    points = space.coordinates
+    # A larger patch than the noise calls for would take a fold for an edge.
+    fine = (level_of == 0) | (floor > 1 / (3 * _CLEAR))
+    rim = (beyond < 0.02) & own[row] & clear & fine & ~rough
+    # A fold is a rough place that no singular point explains, and its tip is no edge.
+    folds, marks = rough & fine, _seconded(space, joined(locus))
+    folds[folds] = gaps(space, row[folds], marks.places) > 3 * radius[folds]
+    rim[rim] = gaps(space, row[rim], points[row[folds]]) > 2 * radius[rim]
+    # The sample ends outright at only a few points. Those that nearly do fill in between them.
+    rim[rim] = gaps(space, row[rim], points[row[rim & (beyond == 0)]]) < 3 * radius[rim]
+    return Defects(
+        marks,
+        Marks(points[row[rim]], radius[rim]),
+        roughness,
+        shown.max(),
+    )
+
+
+def joined(marks: list[Marks]) -> Marks:
+    return Marks(*map(np.concatenate, zip(*marks, strict=True)))
+
+
+def _noise(
+    row: np.ndarray, residual: np.ndarray, thin: np.ndarray, piece: np.ndarray, size: int
+) -> np.ndarray:
+    """For each look, the median on its piece of the residual of each row's first thin patch."""
+    first = np.flatnonzero(thin)[np.unique(row[thin], return_index=True)[1]]
+    noise = np.full(len(row), np.median(residual[first] if len(first) else residual))
+    for label in np.flatnonzero(np.bincount(piece[first]) >= 4 * size):
+        noise[piece == label] = np.median(residual[first[piece[first] == label]])
+    return noise
+
+
+def _look(space: CoordinateSpace, centres: np.ndarray, dimension: int) -> list[np.ndarray]:
+    """The radius and misfit of each centre's patch, and the share of the sample beyond it."""
+    size = patch_size(dimension)
+    wide = min(size + 30, space.size)
+
+    def look(chunk: slice) -> tuple[np.ndarray, ...]:
+        offsets = space.offsets(centres[chunk], space.around(centres[chunk], wide).indices)
+        patches = principal_patches(offsets[:, :size], dimension)
+        beyond = _share_beyond(offsets, patches.axes, 0.35)
+        if len(ends := np.flatnonzero(beyond == 0)):
+            # A thin scatter farther out means that the density drops, and the shape goes on.
+            rows = centres[chunk][ends]
+            offsets = space.offsets(rows, space.around(rows, min(4 * wide, space.size)).indices)
+            scatter = _share_beyond(offsets, patches.axes[ends], 0.7)
+            beyond[ends] = scatter * (scatter < 0.1)
+        return patches.radius, graph_misfit(patches, dimension)[0], beyond
+
+    return in_chunks(look, len(centres), wide * (space.coordinates.shape[1] + size))
+
+
+def _share_beyond(offsets: np.ndarray, tangents: np.ndarray, cosine: float) -> np.ndarray:
+    """The share of the neighbours on a point's own sheet that lie opposite to most of them."""
+    directions = unit(offsets) @ tangents.mT
+    on_sheet = squares(directions) > 0.6
+    # The patch itself is one sheet, however it bends.
+    on_sheet[:, : patch_size(tangents.shape[1])] = True
+    inward = unit((directions * on_sheet[:, :, None]).sum(axis=1))
+    beyond = on_sheet & ((directions @ inward[:, :, None])[:, :, 0] < -cosine)
+    counts = on_sheet.sum(axis=1)
+    return np.where(counts >= 30, beyond.sum(axis=1) / counts, 1)
+
+
+class _Verdict(NamedTuple):
+    """About the patch at a place: its cone's vertex, its radius, and what it looks like."""
+
+    vertex: np.ndarray
+    radius: np.ndarray
+    #: A cone with its vertex here fits much better than a graph, and as well as any quadric.
+    conical: np.ndarray
+    #: A quadric fits that is clearly no cone.
+    smooth: np.ndarray
+    #: The cone is three rays or a plain crossing, which no bend could pass for.
+    branched: np.ndarray
+    #: The points lie to one side of the vertex, as they do at a tight bend too.
+    cornered: np.ndarray
+
+
+def _judge(
+    space: CoordinateSpace, places: np.ndarray, noise: np.ndarray, size: int, dimension: int
+) -> _Verdict:
+    indices, distances = space.search(places, min(size, space.size))
+    offsets = space.towards(places[:, None], space.coordinates[indices])
+    patches = principal_patches(offsets, dimension + 1)
+    graph, kept = graph_misfit(patches, dimension)
+    quadric, cone, vertex = fit_cones(patches.flat, kept)
+    vertex = (vertex[:, None] @ patches.axes)[:, 0]
+    floor = noise / patches.radius
+    forked = np.zeros(len(places), bool)
+    if dimension == 1:
+        fork, hub = fit_forks(patches.points)
+        forked = (fork < 0.7 * quadric) & (fork < 0.06 + 1.2 * floor)
+        quadric[forked], cone[forked], vertex[forked] = fork[forked], fork[forked], hub[forked]
+    within = squares(vertex) < 1.5**2
+    step = patches.centre + vertex * patches.radius[:, None]
+    centred = within & (squares(step) < (0.5 * patches.radius) ** 2)
+    # In a gap between two sheets, the nearest point is too far for chance.
+    gap = np.maximum(distances[:, 0] - noise, 0) / distances[:, -1]
+    rough = (graph > _FAINT) & (graph > _ROUGH * floor) & (size * gap**dimension < 6)
+    exact = cone < 0.15 * graph
+    as_good = exact | (cone**2 < quadric**2 * (1.1 + 12 / size))
+    conical = rough & centred & as_good & (cone < 0.6 * graph)
+    cornered = squares(vertex) > 0.5**2
+    return _Verdict(
+        space.place(places + step * within[:, None]),
+        patches.radius,
+        conical=conical,
+        smooth=~exact & (cone > 1.7 * quadric),
+        branched=conical & (forked | (~cornered & (cone < 0.2 * graph))),
+        cornered=cornered,
+    )
+
+
+def _confirm(
+    space: CoordinateSpace, suspects: np.ndarray, noise: np.ndarray, size: int, dimension: int
+) -> Marks:
+    """Walk from each suspect to the vertex of the cone that fits there, and judge that place.
+
+    A singular point looks the same from farther off, so twice the points must not object.
+    """
+
+    def confirm(chunk: slice) -> Marks:
+        places = space.coordinates[suspects[chunk]]
+        for _ in range(3):
+            near = _judge(space, places, noise[chunk], size, dimension)
+            places = near.vertex
+        far = _judge(space, places, noise[chunk], 2 * size, dimension)
+        singular = near.conical & np.where(far.cornered, far.conical, ~far.smooth)
+        places = np.where(singular[:, None], places, far.vertex)
+        return Marks(places[singular | far.branched], near.radius[singular | far.branched])
+
+    values_each = 5 * size * (space.coordinates.shape[1] + patch_size(dimension))
+    return Marks(*in_chunks(confirm, len(suspects), values_each))
+
+
+def _seconded(space: CoordinateSpace, marks: Marks) -> Marks:
+    """Every patch that holds a singular point leads to it, so a lone mark is chance."""
+    if len(marks.radii) < 3:
+        return Marks(marks.places[:0], marks.radii[:0])
+    kept = space.holding(marks.places).nearest(2).distances[:, 1] < marks.radii
+    return Marks(marks.places[kept], marks.radii[kept])

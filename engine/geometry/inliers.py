@@ -1,0 +1,39 @@
+"""The rows and the directions of a sample that bear on its shape."""
+
+import numpy as np
+
+from ..results import Result
+from ..space.distinct import without_near_repeats
+from ..space.repeats import unequal_rows
+from ..space.spaces import CoordinateSpace
+from .patches import in_chunks
+
+_AXIS_POINTS = 2000
+
+
+def distinct_inliers(space: CoordinateSpace, local: Result, most: int, seed: int) -> np.ndarray:
+    """At most `most` rows in random order, without outliers or repeats."""
+    inliers = np.flatnonzero(np.isfinite(local.dimension))
+    rows = np.random.default_rng(seed).permutation(inliers)[: 4 * most]
+    rows = rows[unequal_rows(space.subset(rows))[:most]]
+    apart = without_near_repeats(space.subset(rows), np.arange(len(rows)))[0]
+    # A few large clumps are small shapes far apart.
+    return rows[apart] if 20 * len(apart) > len(rows) else rows
+
+
+def without_noise_axes(space: CoordinateSpace, local: Result, rows: np.ndarray) -> CoordinateSpace:
+    """The sample along those principal axes that hold more than noise, which blurs the rest."""
+    points = space.coordinates[rows[:_AXIS_POINTS]]
+    centre = points.mean(axis=0) * (not space.homogeneous)
+    _, spread, axes = np.linalg.svd(points - centre, full_matrices=False)
+    noise = np.median(np.nan_to_num(local.noise[rows])) * np.sqrt(points.shape).sum()
+    count = int((spread > np.clip(1.5 * noise, 1e-12 * spread[0], 0.1 * spread[0])).sum())
+    count = max(count, int(local.dimension[rows].max()) + 1 + space.homogeneous)
+    if count >= len(axes):
+        return space
+
+    def project(chunk: slice) -> tuple[np.ndarray]:
+        # A projective outlier can be orthogonal to every axis kept, and must not become 0.
+        return ((space.coordinates[chunk] - centre) @ axes[:count].T + 1e-300,)
+
+    return space.holding(in_chunks(project, space.size, len(centre))[0])

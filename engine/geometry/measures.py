@@ -1,0 +1,152 @@
+"""Dimension, degree, reach and volume."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..analysis import Analysis, Context
+from ..dimension.overall.auto import is_fractal
+from ..parameters import Real, declare, declare_seed
+from ..results import Field, Interval, Number, Result, Rows, Table, Text
+from ..work import stage
+from .degree import Degree, find_degree
+from .reach import least_radius
+from .strata import Strata, stratify
+from .volume import measure
+
+# As shares of the sample's size: the noise of rounded data, and a suspiciously small reach.
+_PRECISE, _TIGHT = 1e-4, 0.005
+_MEASURES = {1: "length", 2: "area"}
+
+
+@dataclass(frozen=True)
+class Parameters:
+    degree_time: float = declare(
+        Real(
+            3.0,
+            "Seconds allowed for the degree, counted as work so that results repeat.",
+            above=0,
+            high=3600,
+        )
+    )
+    seed: int = declare_seed()
+
+
+def geometry(context: Context, parameters: Parameters) -> Result:
+    """The dimension, degree, reach and volume of the variety that the sample lies on.
+
+    The dimension is that of the space less the rank of the equations' Jacobian. The degree counts
+    the complex points in a general slice, which monodromy collects until the trace test passes
+    (Sommese, Verschelde and Wampler); it is summed over the components that the sample lies on.
+    The reach is min ‖u − v‖² / (2·dist(u − v, Tᵥ)) over pairs of points (Federer), and 0 if there
+    are singular points. The volume is that of the sampled part: the sum of the points' Voronoi
+    cells in their tangent spaces. Without complete equations the tangent spaces come from local
+    polynomial fits, and there is no degree.
+
+    Reference: Breiding, Kališnik, Sturmfels and Weinstein, Learning algebraic varieties from
+    samples (2018).
+    """
+    with stage(0, 0.5):
+        is_curved = any(row["degree"] > 1 for row in context.need("equations").equations)
+    if not is_curved and is_fractal(context):
+        return _of_fractal(context)
+    with stage(0.5, 0.5):
+        strata = stratify(context, parameters.seed)
+    random = np.random.default_rng(parameters.seed)
+    with stage(0.5, 0.7, "Degree"):
+        degree = _degree(find_degree(context, strata, parameters.degree_time, parameters.seed))
+    with stage(0.7, 0.9, "Reach"):
+        reach = _reach(context, strata, random)
+    with stage(0.9, 1, "Volume"):
+        volume = _volume(context, strata, random)
+
+    dimension = strata.dimension
+    if strata.system is None and not strata.measurable:
+        # On so sparse a sample, the pooled estimate is far better than the points' own.
+        with stage(1, 1):
+            dimension = int(np.nan_to_num(context.need("dimension").dimension, nan=dimension))
+    fields = {"dimension": Number(dimension, "Dimension"), **degree, **reach, **volume}
+    at_least = "at least " * (fields["degree_status"].value == "at least")
+    words = {
+        "dimension": "dimension {}",
+        "degree": f"degree {at_least}{{}}",
+        "reach": "reach {:.3g}",
+        "volume": _MEASURES.get(strata.dimension, "volume") + " {:.4g}",
+    }
+    known = [(text, fields[name].value) for name, text in words.items()]
+    summary = ", ".join(text.format(value) for text, value in known if value is not None)
+    if not strata.measurable:
+        summary += "; too few points to be sure, or to measure more"
+    return context.result(summary.capitalize().replace(" inf", " infinite"), **fields)
+
+
+def _of_fractal(context: Context) -> Result:
+    dimension = context.need("dimension").dimension
+    return context.result(
+        f"A fractal of dimension {dimension:.2f}, which has no degree, reach or volume",
+        dimension=Number(dimension, "Dimension"),
+        **_degree(Degree("unknown", "A fractal is no variety.", [])),
+        reach=Number(None, "Reach"),
+        reach_pair=Rows(np.zeros(0, int), "Points that set the reach"),
+        volume=Number(None, "Volume"),
+        volume_interval=Interval(None, "Volume interval", of="volume"),
+    )
+
+
+def _degree(found: Degree) -> dict[str, Field]:
+    return {
+        "degree": Number(sum(row["degree"] for row in found.components) or None, "Degree"),
+        "degree_status": Text(found.status, "Degree is"),
+        "degree_reason": Text(found.reason, "Because"),
+        "components": Table(found.components, "Components"),
+    }
+
+
+def _reach(context: Context, strata: Strata, random: np.random.Generator) -> dict[str, Field]:
+    reach, pair = None, np.zeros(0, int)
+    if strata.measurable:
+        radius, pair = least_radius(strata, random)
+        noise = np.inf if strata.system is None else strata.system.noise
+        unresolved = radius <= noise < np.inf
+        if unresolved and noise < _PRECISE:
+            radius = 0
+        # Noise ε can open a crossing into two sheets about √ε apart, and can put points on a
+        # component of the zero set that crosses theirs. Then the sample itself decides.
+        elif radius < max(3 * np.sqrt(noise), _TIGHT):
+            singular = context.need("singular").singular_points
+            if singular or (unresolved and singular is None):
+                radius = 0
+            elif unresolved:
+                radius, pair = least_radius(replace(strata, system=None), random)
+        if radius == 0:
+            context.note("The reach is 0 because the shape has singular points.")
+        reach = float(np.arctan(radius) if strata.space.homogeneous else radius * strata.scale)
+    return {
+        "reach": Number(reach, "Reach"),
+        "reach_pair": Rows(strata.rows[pair], "Points that set the reach"),
+    }
+
+
+def _volume(context: Context, strata: Strata, random: np.random.Generator) -> dict[str, Field]:
+    value = interval = None
+    if (dimension := strata.dimension) in strata.sheets:
+        volume, margin = measure(strata.space, strata.sheets[dimension], random)
+        with np.errstate(over="ignore", under="ignore"):
+            unit = float(np.float64(strata.scale) ** dimension)
+        if not 0 < volume * unit < np.inf:
+            context.note("The volume is past the range of floating point; use other units.")
+        elif margin < volume / 2:
+            value, interval = volume * unit, [(volume - margin) * unit, (volume + margin) * unit]
+        else:
+            context.note(
+                f"The sample is too sparse to measure a volume in dimension {dimension}. More "
+                "points would help."
+            )
+    label = _MEASURES.get(dimension, "volume").capitalize()
+    return {
+        "volume": Number(value, label),
+        "volume_interval": Interval(interval, f"{label} interval", of="volume"),
+    }
+
+
+ANALYSIS = Analysis("Geometry", Parameters, geometry, needs_coordinates=True)

@@ -1,0 +1,168 @@
+"""Polynomial models of small neighbourhoods, fitted many at a time.
+
+Every array has one neighbourhood along its first axis, and its points along the second.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from ..space.monomials import up_to
+from ..space.spaces import CoordinateSpace
+from ..work import map_chunks
+
+_TINY = 1e-300
+_STRAYS = 2
+
+
+class Patches(NamedTuple):
+    """Neighbourhoods about their `centre`, in units of their root mean square `radius`.
+
+    `axes` are the leading principal axes, and `flat` the coordinates along them.
+    """
+
+    points: np.ndarray
+    centre: np.ndarray
+    radius: np.ndarray
+    axes: np.ndarray
+    flat: np.ndarray
+
+
+def principal_patches(offsets: np.ndarray, axes: int) -> Patches:
+    centre = offsets.mean(axis=1)
+    points = offsets - centre[:, None]
+    radius = np.sqrt(squares(points).mean(axis=1)) + _TINY
+    points /= radius[:, None, None]
+    if points.shape[2] <= points.shape[1]:
+        leading = np.linalg.eigh(points.mT @ points).eigenvectors[:, :, : -axes - 1 : -1].mT
+    else:
+        mixes = np.linalg.eigh(points @ points.mT).eigenvectors[:, :, : -axes - 1 : -1]
+        leading = np.linalg.qr(points.mT @ mixes).Q.mT
+    return Patches(points, centre, radius, leading, points @ leading.mT)
+
+
+def in_chunks(
+    function: Callable[[slice], tuple[np.ndarray, ...]], total: int, values_each: int
+) -> list[np.ndarray]:
+    """The arrays that `function` gives for `range(total)`, found in chunks of bounded memory."""
+    parts = map_chunks(function, total, 1_000_000 // values_each) or [function(slice(0))]
+    return [np.concatenate(column) for column in zip(*parts, strict=True)]
+
+
+def nearest_to(space: CoordinateSpace, places: np.ndarray, count: int) -> list[np.ndarray]:
+    """The rows of `space` nearest to each place, and their distances."""
+    count = min(count, space.size)
+    return in_chunks(
+        lambda chunk: space.search(places[chunk], count), len(places), (count + 30) * space.ambient
+    )
+
+
+def gaps(space: CoordinateSpace, rows: np.ndarray, places: np.ndarray) -> np.ndarray:
+    """The distance from each of `rows`, which may be a mask, to the nearest of some places."""
+    points = space.coordinates[rows]
+    if not len(places):
+        return np.full(len(points), np.inf)
+    return nearest_to(space.holding(places), points, 1)[1][:, 0]
+
+
+def squares(vectors: np.ndarray) -> np.ndarray:
+    return np.einsum("...i,...i", vectors, vectors)
+
+
+def unit(vectors: np.ndarray) -> np.ndarray:
+    return vectors / (np.sqrt(squares(vectors))[..., None] + _TINY)
+
+
+def powers(variables: np.ndarray, degree: int) -> np.ndarray:
+    """All monomials up to `degree` along the last axis: 1, the variables, their products, …"""
+    table = up_to(variables.shape[-1], degree).at(variables.reshape(-1, variables.shape[-1]))
+    return np.ascontiguousarray(table).reshape(*variables.shape[:-1], -1)
+
+
+def inverse_gram(design: np.ndarray) -> np.ndarray:
+    """(AᵀA)⁻¹, with a trace of ridge, since a lattice can make monomials dependent."""
+    return np.linalg.inv(design.mT @ design + 1e-10 * np.eye(design.shape[2]))
+
+
+def graph_misfit(patches: Patches, dimension: int) -> tuple[np.ndarray, np.ndarray]:
+    """How far each patch is from a quadratic graph over its first axes, and the points kept.
+
+    The two worst points are left out, so that a stray point is no evidence.
+    """
+    design = powers(patches.flat[:, :, :dimension], 2)
+    size, terms = design.shape[1:]
+    kept = np.ones(design.shape[:2], bool)
+    for last in (False, True):
+        weighted = design * kept[:, :, None]
+        fitted = design @ (inverse_gram(weighted) @ (weighted.mT @ patches.points))
+        errors = squares(patches.points - fitted)
+        if not last:
+            np.put_along_axis(kept, np.argsort(errors, axis=1)[:, -_STRAYS:], False, axis=1)
+    return np.sqrt((errors * kept).sum(axis=1) / (size - _STRAYS - terms)), kept
+
+
+class Cones(NamedTuple):
+    """The misfits of the best quadric and of a cone like it, and that cone's vertex."""
+
+    quadric: np.ndarray
+    cone: np.ndarray
+    vertex: np.ndarray
+
+
+def fit_cones(points: np.ndarray, kept: np.ndarray) -> Cones:
+    """Taubin's quadric f through each patch, and the point v at which f and ∇f are least.
+
+    Two crossing sheets, a corner and a cone point all lie on a quadric that is singular at v. A
+    tight bend or two close sheets lie on one that is not, so forcing it costs accuracy.
+    """
+    count, width = kept.sum(axis=1), points.shape[2]
+    weights = kept / count[:, None]
+    first, second = np.triu_indices(width)
+    identity = np.eye(width)
+    # The Hessian of each quadratic monomial.
+    hessians = identity[first, :, None] * identity[second, None, :]
+    hessians = hessians + hessians.mT
+    # The gradient of each monomial is `slopes` applied to (1, x).
+    slopes = np.zeros((width + len(first), width, width + 1))
+    slopes[:width, :, 0], slopes[width:, :, 1:] = identity, hessians
+    design = powers(points, 2)
+    moments = (design * weights[:, :, None]).mT @ design
+    means = moments[:, 0, 1:]
+    scatter = moments[:, 1:, 1:] - means[:, :, None] * means[:, None, :]
+    pairs = np.einsum("aip,biq->pqab", slopes, slopes)
+    steepness = np.tensordot(moments[:, : width + 1, : width + 1], pairs, 2)
+    whiten = np.linalg.inv(np.linalg.cholesky(steepness + 1e-10 * np.eye(len(slopes))))
+    values, vectors = np.linalg.eigh(whiten @ scatter @ whiten.mT)
+    best = (vectors[:, None, :, 0] @ whiten)[:, 0]
+    quadric = np.sqrt(np.maximum(values[:, 0], 0) * count / (count - len(slopes)))
+
+    slope, hessian = best[:, :width], np.tensordot(best[:, width:], hessians, 1)
+    # Along a crossing the Hessian is nearly flat, and v stays level with the patch's centre.
+    bends, directions = np.linalg.eigh(hessian)
+    bent = np.abs(bends) > 0.3 * np.abs(bends[:, [0, -1]]).min(axis=1, keepdims=True) + 1e-9
+    steps = (slope[:, None] @ directions)[:, 0] / np.where(bent, bends, np.inf)
+    vertex = -(directions @ steps[:, :, None])[:, :, 0]
+    gradient = slope + (hessian @ vertex[:, :, None])[:, :, 0]
+    height = ((powers(vertex, 2)[:, 1:] - means) * best).sum(axis=1)
+    return Cones(quadric, np.sqrt(quadric**2 + height**2 + 0.1 * squares(gradient)), vertex)
+
+
+def fit_forks(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The misfit of three rays from one of each patch's points, and that point.
+
+    No quadric holds three branches of a curve. The points are in order of distance.
+    """
+    each = np.arange(len(points))
+    tips, apart = [], squares(points)
+    for _ in range(3):
+        tips.append(points[each, apart.argmax(axis=1)])
+        apart = np.min([squares(points - tip[:, None]) for tip in tips], axis=0)
+    hubs = points[:, np.linspace(0, points.shape[1] // 2, 10).astype(int)]
+    spokes = points[:, None] - hubs[:, :, None]
+    rays = np.stack(tips, axis=1)[:, None] - hubs[:, :, None]
+    along = spokes @ unit(rays).mT
+    rays = (along * (along == along.max(axis=3, keepdims=True))).mT @ spokes
+    along = np.maximum(spokes @ unit(rays).mT, 0).max(axis=3)
+    errors = np.maximum(squares(spokes) - along**2, 0).sum(axis=2) / (points.shape[1] - 5)
+    return np.sqrt(errors.min(axis=1)), hubs[each, errors.argmin(axis=1)]

@@ -1,0 +1,124 @@
+"""The reach: the radius of the largest ball that can touch the shape anywhere and not cut it."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..algebra.system import PolynomialSystem
+from .patches import in_chunks, squares, unit
+from .sheets import Sheet, sheet_on
+from .strata import Strata
+
+# In standard errors: the least height that counts, and what the luckiest pair has gained.
+_SURE, _DOUBT = 12, 3.3
+_MOST_ROUNDS, _TRIALS = 100, 40
+# A radius this far below the spacing of the points is a singular point's.
+_POINTED = 2e-3
+
+
+class Bottleneck(NamedTuple):
+    """The least radius of a ball that touches at the point `origin` and holds `target`."""
+
+    radius: float
+    origin: int
+    target: int
+
+
+def least_radius(strata: Strata, random: np.random.Generator) -> tuple[float, np.ndarray]:
+    """The least radius over all pairs, and the two points that come closest to it, if any."""
+    sheets = list(strata.sheets.values())
+    places = np.concatenate([sheet.places for sheet in sheets])
+    errors = np.concatenate([sheet.place_errors for sheet in sheets])
+    starts = np.cumsum([0, *(len(sheet.places) for sheet in sheets)])
+    found = [tightest_pair(sheet, places, errors, strata.space.homogeneous) for sheet in sheets]
+    best = min(range(len(found)), key=found.__getitem__)
+    radius, origin, target = found[best]
+    if radius == np.inf:
+        return radius, np.zeros(0, int)
+    pair = np.array([starts[best] + origin, target])
+    if strata.system is not None:
+        ends, spacing = [], 0.0
+        for end, owner in zip(pair, np.searchsorted(starts, pair, "right") - 1, strict=True):
+            sheet, row = sheets[owner], np.array([end - starts[owner]])
+            ends.append(sheet.part(row))
+            spacing = max(
+                spacing, strata.space.holding(sheet.places).nearest(4, row).distances.max()
+            )
+        radius = min(radius, _refine(strata.system, ends, spacing, random))
+    return radius, np.concatenate([strata.measured(d) for d in strata.sheets])[pair]
+
+
+def tightest_pair(
+    origins: Sheet, targets: np.ndarray, target_errors: np.ndarray, antipodal: bool
+) -> Bottleneck:
+    """min ‖u − v‖² / 2h over pairs, where h is the height of u over the tangent space at v.
+
+    On the unit sphere that ratio is the tangent of the ball's angular radius.
+    """
+    count, dimension, width = origins.tangents.shape
+    # Inner products about the middle lose least to rounding.
+    middle = 0 if antipodal else origins.places.mean(axis=0)
+    others = targets - middle
+    sizes = squares(others)
+
+    def tightest(chunk: slice) -> tuple[np.ndarray, ...]:
+        places, tangents, place_errors, tangent_errors = origins.part(chunk)
+        places = places - middle
+        inner = places @ others.T
+        along = (tangents.reshape(-1, width) @ others.T).reshape(len(places), dimension, -1)
+        both = squares(places)[:, None] + sizes
+        if antipodal:
+            chords, heights = 2 - 2 * np.abs(inner), 1 - inner**2
+        else:
+            along -= tangents @ places[:, :, None]
+            chords = heights = both - 2 * inner
+        heights = heights - np.einsum("pit,pit->pt", along, along) - 1e-13 * both
+        chords = np.maximum(chords, 1e-300)
+        doubt = tangent_errors[:, None] ** 2 * np.maximum(chords - heights, 0)
+        doubt += place_errors[:, None] ** 2 + target_errors**2
+        sure = heights > _SURE**2 * doubt
+        bends = (np.sqrt(np.abs(heights)) - _DOUBT * np.sqrt(doubt)) * sure / chords
+        return bends.max(axis=1), bends.argmax(axis=1)
+
+    bends, partners = in_chunks(tightest, count, len(targets) * (dimension + 3))
+    origin = int(bends.argmax())
+    radius = 1 / (2 * bends[origin]) if bends[origin] > 0 else np.inf
+    return Bottleneck(float(radius), origin, int(partners[origin]))
+
+
+def _refine(
+    system: PolynomialSystem, pair: list[Sheet], spacing: float, random: np.random.Generator
+) -> float:
+    """The least radius near a pair of points, by trials on the zero set itself.
+
+    The trials close in whenever they stop paying. At a singular point they never do, and the
+    radius is 0.
+    """
+    homes, radius, window = [sheet.places for sheet in pair], np.inf, spacing
+    for _ in range(_MOST_ROUNDS):
+        lengths = np.r_[0, np.geomspace(window / 20, window, _TRIALS - 1)][:, None]
+        steps = [
+            lengths * unit(random.normal(size=(_TRIALS, len(frame)))) @ frame
+            for frame in (sheet.tangents[0] for sheet in pair)
+        ]
+        # Where two sheets touch, only moving both points together leads on.
+        lower, higher = np.argsort([sheet.tangents.shape[1] for sheet in pair])
+        frame = pair[higher].tangents[0]
+        steps[higher][::2] = steps[lower][::2] @ frame.T @ frame
+        trials = []
+        for sheet, home, step in zip(pair, homes, steps, strict=True):
+            places = sheet.places + step
+            # The zero set may go on past the sample.
+            near = squares(places - home) <= (2 * spacing) ** 2
+            near[0] = True
+            trials.append(sheet_on(system, places[near], sheet.tangents.shape[1]))
+        origins, targets = trials
+        found = tightest_pair(origins, targets.places, targets.place_errors, system.homogeneous)
+        pair = [origins.part(np.array([found.origin])), targets.part(np.array([found.target]))]
+        window *= 1 if found.radius < 0.98 * radius else 0.7
+        radius = min(radius, found.radius)
+        if radius < _POINTED * spacing:
+            return 0
+        if window < 0.05 * min(spacing, radius):
+            break
+    return radius

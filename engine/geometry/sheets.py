@@ -1,0 +1,130 @@
+"""Sample points moved onto the shape, with their tangent spaces: from equations, or estimated."""
+
+from math import comb
+from typing import NamedTuple
+
+import numpy as np
+
+from ..algebra.system import PolynomialSystem
+from ..space.spaces import CoordinateSpace
+from ..work import stage
+from .patches import in_chunks, inverse_gram, nearest_to, powers, principal_patches, squares
+
+_ROUNDING = 1e-12
+_LARGEST_PATCH, _PATCH_VALUES = 800, 8000
+_POOLED = 16
+
+
+class Sheet(NamedTuple):
+    """Points of a shape of size about 1. Each has orthonormal rows that span its tangent space."""
+
+    places: np.ndarray
+    tangents: np.ndarray
+    #: How far each place may be from the shape, and the angle by which its tangents may be off.
+    place_errors: np.ndarray
+    tangent_errors: np.ndarray
+
+    def part(self, rows: np.ndarray | slice) -> "Sheet":
+        return Sheet(*(values[rows] for values in self))
+
+
+def sheet_on(system: PolynomialSystem, points: np.ndarray, dimension: int) -> Sheet:
+    """The points projected onto the zero set of a system in its own local coordinates."""
+    rank = system.variables - system.homogeneous - dimension
+    places = system.project(points, rank)
+    errors = system.distances(places, rank) + _ROUNDING
+    tilts = np.full(len(places), _ROUNDING)
+    if 0 < rank < len(system):
+
+        def spectrum(chunk: slice) -> tuple[np.ndarray, ...]:
+            values, jacobians = system.evaluate(places[chunk])
+            spread = np.pad(np.linalg.svd(jacobians, compute_uv=False), ((0, 0), (0, 1)))
+            return spread[:, rank - 1] + 1e-100, spread[:, rank], np.sqrt(squares(values))
+
+        # Inexact surplus equations disagree, and that tells most where the Jacobian is weak.
+        least, surplus, missed = in_chunks(spectrum, len(places), 4 * len(system) * points.shape[1])
+        tilts += np.maximum(surplus, np.median(surplus)) / least
+        errors += np.maximum(missed, np.median(missed)) / least
+    return Sheet(places, system.tangents(places, dimension), errors, tilts)
+
+
+def fewest_points(dimension: int) -> int:
+    """How many points a tangent space is estimated from, at least."""
+    return 2 * comb(dimension + _order(dimension), dimension) + 2
+
+
+def _order(dimension: int) -> int:
+    return {1: 4, 2: 4, 3: 2, 4: 2, 5: 2}.get(dimension, 1)
+
+
+class _Fits(NamedTuple):
+    places: np.ndarray
+    tangents: np.ndarray
+    #: The factors by which noise enters each of those.
+    place_gain: np.ndarray
+    tangent_gain: np.ndarray
+    residual: np.ndarray
+    radius: np.ndarray
+
+
+def estimated_sheet(space: CoordinateSpace, rows: np.ndarray, dimension: int) -> Sheet:
+    """Local polynomial fits, on patches half as large as the largest that leaves only noise.
+
+    By the time bias shows in the residual, it has long outgrown the fit's standard error.
+    """
+    size = fewest_points(dimension)
+    latest = _fit(space, rows, dimension, size)
+    best = _Fits(*(values.copy() for values in latest))
+    near = nearest_to(space.subset(rows), space.coordinates[rows], _POOLED)[0]
+
+    def pooled(values: np.ndarray) -> np.ndarray:
+        return np.sqrt(np.mean(values[near] ** 2, axis=1))
+
+    growing = np.flatnonzero(latest.residual > 1e-7 * latest.radius)
+    blurred = np.ones(len(rows), bool)
+    largest = min(_LARGEST_PATCH, _PATCH_VALUES // space.ambient, space.size // 2)
+    while len(growing) and (size := 2 * size) <= largest:
+        with stage(size / largest / 2, size / largest):
+            wider = _fit(space, rows[growing], dimension, size)
+        before, grown = pooled(latest.residual)[growing], latest.residual.copy()
+        grown[growing] = wider.residual
+        # A patch within the noise is a ball, whose residual grows however flat the shape is.
+        blurred[growing] &= before > 0.15 * pooled(latest.radius)[growing]
+        steady = (pooled(grown)[growing] < 1.25 * before) & (wider.residual < 2 * before)
+        growing = growing[going_on := steady | blurred[growing]]
+        thinner = growing[(latest.residual * best.radius < best.residual * latest.radius)[growing]]
+        for kept, last, new in zip(best, latest, wider, strict=True):
+            kept[thinner], last[growing] = last[thinner], new[going_on]
+    noise = np.maximum(best.residual, pooled(best.residual))
+    errors = best.place_gain * noise, best.tangent_gain * noise / best.radius
+    return Sheet(best.places, best.tangents, *np.add(errors, _ROUNDING))
+
+
+def _fit(space: CoordinateSpace, rows: np.ndarray, dimension: int, size: int) -> _Fits:
+    def fit(chunk: slice) -> tuple[np.ndarray, ...]:
+        offsets = space.offsets(rows[chunk], space.around(rows[chunk], size).indices)
+        patches = principal_patches(offsets, dimension)
+        # About the point itself, the first coefficients are its foot and the tangents there.
+        design = powers(patches.flat - patches.flat[:, :1], _order(dimension))
+        inverse = inverse_gram(design)
+        normal = patches.points - patches.flat @ patches.axes
+        coefficients = inverse @ (design.mT @ normal)
+        freedom = size - design.shape[2]
+        misfit = np.sqrt(squares(normal - design @ coefficients).sum(axis=1) / freedom)
+        lift = (coefficients[:, 0] - normal[:, 0]) * patches.radius[:, None]
+        places = space.place(space.coordinates[rows[chunk]] + lift)
+        slopes = patches.axes + coefficients[:, 1 : dimension + 1]
+        if space.homogeneous:
+            slopes -= (slopes @ places[:, :, None]) * places[:, None]
+        gains = np.sqrt(np.abs(np.einsum("pii->pi", inverse)))
+        return (
+            places,
+            np.linalg.qr(slopes.mT).Q.mT,
+            gains[:, 0],
+            gains[:, 1 : dimension + 1].max(axis=1),
+            misfit * patches.radius,
+            patches.radius,
+        )
+
+    width = space.coordinates.shape[1] + fewest_points(dimension)
+    return _Fits(*in_chunks(fit, len(rows), size * width))

@@ -1,0 +1,128 @@
+"""A sample sorted by dimension, in coordinates where it has a size of about 1."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from ..algebra.system import PolynomialSystem
+from ..analysis import Context
+from ..dimension.multiscale.survey import LOW_CONFIDENCE
+from ..space.spaces import CoordinateSpace
+from ..work import stage
+from .inliers import distinct_inliers, without_noise_axes
+from .sheets import Sheet, estimated_sheet, fewest_points, sheet_on
+
+_MOST_POINTS = 30_000
+_MEASURED_POINTS = 3000
+_RANK_ROWS = 200
+# A dimension with a smaller share of the points is a crossing, an edge or chance.
+_LEAST_SHARE = 0.03
+
+
+@dataclass(frozen=True)
+class Strata:
+    """`space` holds `rows` of the sample, in random order, with lengths divided by `scale`.
+
+    `system` is in those coordinates, and is None unless the equations are complete. `members` has
+    the points of `space` in each dimension, and `sizes` how many of the sample's they stand for.
+    """
+
+    space: CoordinateSpace
+    rows: np.ndarray
+    scale: float
+    system: PolynomialSystem | None
+    members: dict[int, np.ndarray]
+    sizes: dict[int, int]
+    #: The dimensions whose tangent spaces can be found.
+    measurable: list[int]
+
+    @property
+    def dimension(self) -> int:
+        return max(self.members)
+
+    @property
+    def size(self) -> int:
+        return sum(self.sizes.values())
+
+    def measured(self, dimension: int) -> np.ndarray:
+        """The points of `space` that make up this dimension's sheet."""
+        return self.members[dimension][:_MEASURED_POINTS]
+
+    @cached_property
+    def sheets(self) -> dict[int, Sheet]:
+        return {
+            d: estimated_sheet(self.space, self.measured(d), d)
+            if self.system is None
+            else sheet_on(self.system, self.space.coordinates[self.measured(d)], d)
+            for d in self.measurable
+        }
+
+
+def stratify(context: Context, seed: int) -> Strata:
+    """Takes each piece's dimension from the Jacobian, and notes where the estimate differs."""
+    with stage(0, 0.3):
+        local = context.need("local")
+    with stage(0.3, 1):
+        equations = context.need("equations")
+    space = context.coordinate_space
+    rows = distinct_inliers(space, local, _MOST_POINTS, seed)
+    system = PolynomialSystem.of(equations)
+    if equations.complete and equations.equations:
+        # Projected, an outlier would pass for a point of the shape.
+        residual = equations.residual[rows]
+        rows = rows[residual <= 5 * np.quantile(residual, 0.9) + 1e-9 * system.scale]
+    if equations.complete:
+        points = system.to_local(space.coordinates[rows])
+    else:
+        points = without_noise_axes(space, local, rows).coordinates[rows]
+        points = (points - points.mean(axis=0) * (not space.homogeneous)) / system.scale
+    scaled, width = space.holding(points), points.shape[1]
+    moved = replace(system, centre=np.zeros(width), axes=np.eye(width), scale=1.0)
+
+    estimated = local.dimension[rows].astype(int)
+    dimension = estimated.copy()
+    if equations.complete:
+        piece = local.piece[rows]
+        for label in np.unique(piece):
+            ranks = moved.local_ranks(scaled.coordinates[piece == label][:_RANK_ROWS])
+            # The rank falls at singular points, and noise lifts it at a few others.
+            dimension[piece == label] = scaled.ambient - np.quantile(ranks, 0.7, method="lower")
+    members = _by_dimension(dimension.clip(0))
+    top, expected = max(members), max(_by_dimension(estimated))
+    if top != expected:
+        context.note(
+            f"The equations give dimension {top}, but the local estimate is {expected}. That "
+            "estimate needs many points in high dimensions; or the equations may be incomplete."
+        )
+    if len(members) > 1:
+        context.note(
+            f"The shape has parts of dimensions {' and '.join(map(str, members))}. The dimension "
+            "and the volume are those of the highest; the degree and the reach cover all."
+        )
+    measurable = [
+        d
+        for d, each in members.items()
+        if len(each) >= (d + 2 if equations.complete else 2 * fewest_points(d)) and d > 0
+    ]
+    if not equations.complete and np.median(local.confidence[rows]) < LOW_CONFIDENCE:
+        measurable = []
+        context.note(
+            "With no complete equations and too few points to be sure of the dimension, it is "
+            "only a guess, and reach and volume are left out. More points would help."
+        )
+    elif top not in measurable:
+        context.note(
+            f"Reach and volume need tangent spaces, which {len(members[top]):,} distinct points of "
+            f"dimension {top} do not give."
+        )
+    weight = np.isfinite(local.dimension).sum() / len(rows)
+    sizes = {d: round(len(each) * weight) for d, each in members.items()}
+    complete = moved if equations.complete else None
+    return Strata(scaled, rows, system.scale, complete, members, sizes, measurable)
+
+
+def _by_dimension(dimension: np.ndarray) -> dict[int, np.ndarray]:
+    counts = np.bincount(dimension)
+    kept = np.flatnonzero(counts >= min(_LEAST_SHARE * len(dimension), counts.max()))
+    return {d: np.flatnonzero(dimension == d) for d in kept[::-1].tolist()}

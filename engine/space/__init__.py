@@ -1,0 +1,1 @@
+"""The basics that every analysis shares: distances, neighbours, principal axes and repeats."""

@@ -1,0 +1,280 @@
+"""How distance is measured: Euclidean space, projective space, or a matrix of given distances."""
+
+from abc import ABC, abstractmethod
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+from scipy.spatial.distance import cdist
+
+from ..cloud import SMALLEST_EXTENT, Cloud
+from ..errors import InputError
+from ..work import map_chunks
+from .neighbours import Index, Neighbours
+
+RowIndex = np.ndarray | slice
+EVERY_ROW = slice(None)
+SHARED_NEIGHBOURS = 32
+_EXACT_DIAMETER_WORK = 2_500_000_000
+
+
+class Space(ABC):
+    """The sample's points with their metric. `ambient` is the dimension of the space."""
+
+    #: Whether a point stands for its whole line through the origin.
+    homogeneous = False
+    #: Points no farther apart than this are one point, up to rounding.
+    resolution = 0.0
+
+    def __init__(self, size: int, ambient: int) -> None:
+        self.size = size
+        self.ambient = ambient
+        self._shared: Neighbours | None = None
+
+    @abstractmethod
+    def distances(self, rows: RowIndex = EVERY_ROW, columns: RowIndex = EVERY_ROW) -> np.ndarray:
+        """The matrix of distances from `rows` to `columns`."""
+
+    @abstractmethod
+    def offsets(self, rows: RowIndex, neighbours: np.ndarray) -> np.ndarray:
+        """`[i, j]` is the tangent vector at `rows[i]` towards `neighbours[i, j]`, at its length."""
+
+    @abstractmethod
+    def subset(self, rows: np.ndarray) -> Self:
+        """The space of these rows alone."""
+
+    @abstractmethod
+    def around(self, rows: np.ndarray, count: int) -> Neighbours:
+        """The `count` points nearest to each of `rows`, itself included. Runs on one thread."""
+
+    @property
+    def order(self) -> np.ndarray:
+        """All rows, in the order in which searching is fastest."""
+        return np.arange(self.size)
+
+    def warp(self, scaled: Any) -> Any:
+        """The function s(t) of the dimension diagrams."""
+        return scaled
+
+    def nearest(self, count: int, rows: np.ndarray | None = None) -> Neighbours:
+        """The nearest other points of `rows`, or of every row; fewer if the sample has fewer.
+
+        A repeated row is a neighbour at distance 0. A search of every row for at most
+        `SHARED_NEIGHBOURS` is kept and shared, so never write to what this returns.
+        """
+        count = min(count, self.size - 1)
+        if self._shared is not None and self._shared.indices.shape[1] >= count:
+            chosen = EVERY_ROW if rows is None else rows
+            return Neighbours(*(table[chosen, :count] for table in self._shared))
+        queries = self.order if rows is None else np.asarray(rows)
+        shape = len(queries), count
+        found = Neighbours(np.empty(shape, np.int32), np.empty(shape))
+
+        def search(chunk: slice) -> None:
+            indices, distances = self.around(queries[chunk], count + 1)
+            # Among repeated rows the query need not come first; all of them are at distance 0.
+            late, place = np.nonzero(indices[:, 1:] == queries[chunk, None])
+            indices[late, place + 1] = indices[late, 0]
+            target = queries[chunk] if rows is None else chunk
+            found.indices[target], found.distances[target] = indices[:, 1:], distances[:, 1:]
+
+        map_chunks(search, len(queries), min(1024, 40_000 // (count + 1)))
+        if rows is None and count <= SHARED_NEIGHBOURS:
+            self._shared = found
+        return found
+
+    @cached_property
+    def diameter(self) -> float:
+        """Exact on a few thousand points; on more, the longest pair that hopping finds."""
+        if self.size**2 * (self.ambient + 30) <= _EXACT_DIAMETER_WORK:
+            return max(
+                map_chunks(
+                    lambda rows: float(self.distances(rows, slice(rows.start, None)).max()),
+                    self.size,
+                    250_000 // self.size,
+                )
+            )
+        rows, longest = np.linspace(0, self.size - 1, 4).astype(int), 0.0
+        for _ in range(3):
+            distances = self.distances(rows)
+            rows, longest = distances.argmax(axis=1), max(longest, float(distances.max()))
+        return longest
+
+
+class CoordinateSpace(Space):
+    """A space whose points have `coordinates`: the data, or unit rows in projective space."""
+
+    def __init__(self, coordinates: np.ndarray, ambient: int) -> None:
+        super().__init__(len(coordinates), ambient)
+        self.coordinates = coordinates
+
+    @staticmethod
+    @abstractmethod
+    def place(points: np.ndarray) -> np.ndarray:
+        """Any points of the ambient space, in the form of `coordinates`."""
+
+    @staticmethod
+    @abstractmethod
+    def between(origins: np.ndarray, targets: np.ndarray) -> np.ndarray:
+        """The matrix of distances between placed points."""
+
+    @staticmethod
+    @abstractmethod
+    def towards(origins: np.ndarray, targets: np.ndarray) -> np.ndarray:
+        """Tangent vectors from placed `origins` to `targets`, which broadcast together."""
+
+    @abstractmethod
+    def search(self, origins: np.ndarray, count: int) -> Neighbours:
+        """The `count` points of the sample nearest to each placed point. Runs on one thread."""
+
+    def distances(self, rows: RowIndex = EVERY_ROW, columns: RowIndex = EVERY_ROW) -> np.ndarray:
+        return self.between(self.coordinates[rows], self.coordinates[columns])
+
+    def holding(self, points: np.ndarray) -> Self:
+        """A space of the same kind, with these points."""
+        return type(self)(points)  # type: ignore[call-arg]
+
+    def offsets(self, rows: RowIndex, neighbours: np.ndarray) -> np.ndarray:
+        return self.towards(self.coordinates[rows][:, None], self.coordinates.take(neighbours, 0))
+
+    def around(self, rows: np.ndarray, count: int) -> Neighbours:
+        return self.search(self.coordinates[rows], count)
+
+
+class Euclidean(CoordinateSpace):
+    def __init__(self, points: np.ndarray) -> None:
+        super().__init__(points, points.shape[1])
+
+    @staticmethod
+    def place(points: np.ndarray) -> np.ndarray:
+        return points
+
+    @staticmethod
+    def between(origins: np.ndarray, targets: np.ndarray) -> np.ndarray:
+        return cdist(origins, targets)
+
+    @staticmethod
+    def towards(origins: np.ndarray, targets: np.ndarray) -> np.ndarray:
+        return targets - origins
+
+    @cached_property
+    def _index(self) -> Index:
+        return Index(self.coordinates)
+
+    @property
+    def order(self) -> np.ndarray:
+        return self._index.order
+
+    def search(self, origins: np.ndarray, count: int) -> Neighbours:
+        return self._index.query(origins, count)
+
+    def subset(self, rows: np.ndarray) -> Self:
+        return type(self)(self.coordinates[rows])
+
+
+class Projective(CoordinateSpace):
+    """Lines through the origin, with the Fubini–Study distance."""
+
+    homogeneous = True
+    resolution = 1e-14
+
+    def __init__(self, points: np.ndarray) -> None:
+        super().__init__(self.place(points), points.shape[1] - 1)
+
+    @staticmethod
+    def place(points: np.ndarray) -> np.ndarray:
+        largest = np.take_along_axis(points, np.abs(points).argmax(axis=1)[:, None], axis=1)
+        if not largest.all():
+            raise InputError(
+                f"Row {np.argmin(largest != 0) + 1} is all zeros, which is no point of projective "
+                "space. Remove it, or work in Euclidean space."
+            )
+        scaled = points / largest
+        return scaled / np.linalg.norm(scaled, axis=1, keepdims=True)
+
+    @staticmethod
+    def between(origins: np.ndarray, targets: np.ndarray) -> np.ndarray:
+        return chord_angle(np.minimum(cdist(origins, targets), cdist(-origins, targets)))
+
+    @staticmethod
+    def towards(origins: np.ndarray, targets: np.ndarray) -> np.ndarray:
+        cosine = np.einsum("...i,...i", origins, targets)[..., None]
+        # Going through the chord keeps short vectors accurate.
+        chord = np.where(cosine < 0, -targets, targets) - origins
+        tangent = chord - np.einsum("...i,...i", chord, origins)[..., None] * origins
+        sine = np.sqrt(np.einsum("...i,...i", tangent, tangent))[..., None]
+        return tangent * (np.arctan2(sine, np.abs(cosine)) / np.where(sine > 0, sine, 1))
+
+    @cached_property
+    def _index(self) -> Index:
+        return Index(np.vstack([self.coordinates, -self.coordinates]))
+
+    @property
+    def order(self) -> np.ndarray:
+        return self._index.order[self._index.order < self.size]
+
+    def search(self, origins: np.ndarray, count: int) -> Neighbours:
+        indices, chords = self._index.query(origins, count)
+        return Neighbours(indices % self.size, chord_angle(chords))
+
+    def warp(self, scaled: Any) -> Any:
+        return np.sin(scaled)
+
+    def subset(self, rows: np.ndarray) -> Self:
+        return type(self)(self.coordinates[rows])
+
+
+class GivenDistances(Space):
+    """Points known only by their distances."""
+
+    def __init__(self, matrix: np.ndarray) -> None:
+        super().__init__(len(matrix), len(matrix) - 1)
+        self.matrix = matrix
+
+    def distances(self, rows: RowIndex = EVERY_ROW, columns: RowIndex = EVERY_ROW) -> np.ndarray:
+        every = np.arange(self.size)
+        return self.matrix[np.ix_(every[rows], every[columns])]
+
+    def offsets(self, rows: RowIndex, neighbours: np.ndarray) -> np.ndarray:
+        """By classical scaling, so each neighbourhood has axes of its own, one a neighbour."""
+        outward = self.matrix[np.arange(self.size)[rows][:, None], neighbours] ** 2
+        across = self.matrix[neighbours[:, :, None], neighbours[:, None, :]] ** 2
+        values, vectors = np.linalg.eigh((outward[:, :, None] + outward[:, None, :] - across) / 2)
+        return (vectors * np.sqrt(np.maximum(values, 0))[:, None, :])[:, :, ::-1].copy()
+
+    def around(self, rows: np.ndarray, count: int) -> Neighbours:
+        distances = self.matrix[rows]
+        indices = np.argpartition(distances, count - 1, axis=1)[:, :count]
+        near = np.take_along_axis(distances, indices, axis=1)
+        indices = np.take_along_axis(indices, near.argsort(axis=1, kind="stable"), axis=1)
+        return Neighbours(indices.astype(np.int32), np.sort(near, axis=1))
+
+    def subset(self, rows: np.ndarray) -> Self:
+        return type(self)(self.matrix[np.ix_(rows, rows)])
+
+    @cached_property
+    def diameter(self) -> float:
+        return float(self.matrix.max())
+
+
+def chord_angle(chord: np.ndarray) -> np.ndarray:
+    """The angle between unit vectors that lie this far apart."""
+    return 2 * np.arcsin(chord / 2)
+
+
+def space_of(cloud: Cloud, projective: bool) -> Space:
+    """The cloud's space. Refuses a cloud that has no shape to learn."""
+    if len(cloud) < 2:
+        raise InputError("The sample has only one point; a shape needs at least two.")
+    if cloud.is_distance_matrix and projective:
+        raise InputError("Projective space needs coordinates, and this is a distance matrix.")
+    kind = GivenDistances if cloud.is_distance_matrix else Projective if projective else Euclidean
+    space: Space = kind(cloud.points)
+    extent = space.distances(slice(0, 1)).max()
+    if projective and extent < 1e-14:
+        raise InputError("All rows are multiples of one, so they are a single projective point.")
+    if extent < SMALLEST_EXTENT:
+        if (cloud.points == cloud.points[0]).all():
+            raise InputError("All points are equal; a shape needs at least two distinct points.")
+        raise InputError(f"The points span less than {SMALLEST_EXTENT:g}; use larger units.")
+    return space
