@@ -18,9 +18,9 @@ class Cloud:
     """Points, one a row, in float64.
 
     `labels` maps a column's name to one value for each row. With `is_distance_matrix`, `points`
-    is the square matrix of distances. `reading` records how a file was read; its `"summary"` is
-    one line for the user. `truth` holds an example's known answers, under `"euclidean"` and
-    `"projective"`.
+    is the square matrix of distances, in which infinity marks a pair that is not joined. `reading`
+    records how a file was read; its `"summary"` is one line for the user. `truth` holds an
+    example's known answers, under `"euclidean"` and `"projective"`.
     """
 
     points: np.ndarray
@@ -32,7 +32,7 @@ class Cloud:
     truth: dict[str, dict[str, Any]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        points = as_points(self.points)
+        points = as_points(self.points, allow_infinity=self.is_distance_matrix)
         numbered = (f"x{column + 1}" for column in range(points.shape[1]))
         object.__setattr__(self, "points", points)
         object.__setattr__(self, "columns", tuple(self.columns or numbered))
@@ -61,7 +61,7 @@ def as_cloud(points: Any) -> Cloud:
     return points if isinstance(points, Cloud) else Cloud(points)
 
 
-def as_points(values: Any) -> np.ndarray:
+def as_points(values: Any, allow_infinity: bool = False) -> np.ndarray:
     """A finite float64 table with one point a row. A flat list is points on a line."""
     if np.ma.is_masked(values):
         values = np.ma.filled(values.astype(float), np.nan)
@@ -84,8 +84,13 @@ def as_points(values: Any) -> np.ndarray:
     except (TypeError, ValueError, OverflowError) as error:
         raise InputError(_first_non_number(table)) from error
     # A NaN carries through both reductions, so this pass needs no mask.
-    if not -LARGEST_VALUE <= points.min() <= points.max() <= LARGEST_VALUE:
-        row, column = np.argwhere(~(np.abs(points) <= LARGEST_VALUE))[0]
+    if -LARGEST_VALUE <= points.min() <= points.max() <= LARGEST_VALUE:
+        return points
+    allowed = np.abs(points) <= LARGEST_VALUE
+    if allow_infinity:
+        allowed |= np.isposinf(points)
+    if not allowed.all():
+        row, column = np.argwhere(~allowed)[0]
         raise InputError(
             f"Row {row + 1}, column {column + 1} is {points[row, column]}: every coordinate must "
             f"be a finite number of size at most {LARGEST_VALUE:g}. Correct or remove that row."
