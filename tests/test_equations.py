@@ -50,6 +50,7 @@ def test_the_forty_points_give_their_binomials(projective):
     result = equations(example("forty-points"), projective=projective)
     assert set(expressions(result)) == {x1 * x6 - x2 * x4, x1 * x3 - x4 * x5, x2 * x3 - x5 * x6}
     assert result.complete and result.exact and result.points_needed is None
+    assert result.dimension == (3 if projective else 4)
 
 
 def test_the_trott_curve_has_its_integer_equation():
@@ -117,7 +118,7 @@ def test_the_degree_rises_until_every_piece_is_cut_out():
     result = equations(example("circle-and-sphere", n=1200))
     assert degrees(result) == [3, 4]
     assert [row["kernel"] for row in result.kernel] == [0, 0, 1, 5]
-    assert result.complete
+    assert result.complete and result.dimension == 2
 
 
 def test_a_small_piece_is_not_taken_for_outliers():
@@ -184,13 +185,13 @@ def test_no_equation_is_invented(points):
     result = equations(points)
     assert result.polynomials == []
     assert result.summary == "No equations"
-    assert np.isnan(result.residual).all()
+    assert np.isnan(result.residual).all() and result.dimension is None
 
 
 def test_a_helix_has_only_its_cylinder():
     result = equations(np.c_[np.cos(9 * T), np.sin(9 * T), T])
     assert expressions(result) == [x1**2 + x2**2 - 1]
-    assert not result.complete
+    assert not result.complete and result.dimension is None
 
 
 @pytest.mark.parametrize("projective", [False, True])

@@ -15,7 +15,7 @@ from ..work import stage
 from .fitting import search
 from .fitting.ladder import Ladder, Rung
 from .fitting.readable import Equation, as_field, readable
-from .system import PolynomialSystem
+from .system import PolynomialSystem, main_dimensions
 
 MAX_MONOMIALS = 3000
 _AUTOMATIC_MONOMIALS = 1000
@@ -100,6 +100,7 @@ def equations(context: Context, parameters: Parameters) -> Result:
     degree = last.monomials.degree
     context.chose(degree=degree, max_monomials=limit)
     complete, needed = _outcome(context, ladder, bool(found), automatic)
+    dimension = _dimension(system, ladder) if complete and found else None
     summary = _counted(found) or "No equations"
     # Past quartics, a lack of points is seldom why nothing was found.
     if needed and (degree <= 4 or not automatic):
@@ -123,6 +124,7 @@ def equations(context: Context, parameters: Parameters) -> Result:
         complete=Number(complete, "Complete"),
         exact=Number(exact, "Consistent to rounding error"),
         points_needed=Number(needed, "Points needed"),
+        dimension=Number(dimension, "Dimension", listed=False),
         singular_values=Array(spectra, "Singular values", listed=False),
         thresholds=Array(thresholds, "Thresholds", listed=False),
         system=Array(system.stored(), "Equations in local coordinates", listed=False),
@@ -175,6 +177,12 @@ def _outcome(
     if found and (strays := float(1 - ladder.rows.trusted.mean())) > 0:
         context.note(f"About {100 * strays:.2g} % of the points were left out as outliers.")
     return complete, needed
+
+
+def _dimension(system: PolynomialSystem, ladder: Ladder) -> int:
+    """The highest dimension that the zero set has on a notable share of the sample."""
+    dimensions = [system.dimension_at(ladder.rows.points[piece.rows]) for piece in ladder.pieces]
+    return max(main_dimensions(np.bincount(dimensions, [piece.size for piece in ladder.pieces])))
 
 
 def _counted(found: list[Equation]) -> str:

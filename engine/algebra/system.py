@@ -13,6 +13,9 @@ from ..work import map_chunks
 _CHUNK_VALUES = 400_000
 _NEWTON_STEPS = 12
 _LONGEST_STEP = 0.5
+_RANK_POINTS = 200
+# A dimension with a smaller share of the points is a crossing, an edge or chance.
+_LEAST_SHARE = 0.03
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,6 +97,13 @@ class PolynomialSystem:
         table = monomials.at(local)
         jacobians = table[:, : monomials.below] @ slopes
         return table @ polynomials, jacobians.reshape(len(local), len(self), self.variables)
+
+    def dimension_at(self, local: np.ndarray) -> int:
+        """The zero set's dimension at a general one of these points, which are in random order."""
+        # Not the largest rank or the least: it falls at singular points, and noise lifts it at a
+        # few others.
+        rank = int(np.quantile(self.local_ranks(local[:_RANK_POINTS]), 0.7, method="lower"))
+        return max(self.variables - self.homogeneous - rank, 0)
 
     def ranks(self, points: np.ndarray) -> np.ndarray:
         """The Jacobian's numerical rank at each point, without the linear equations."""
@@ -185,6 +195,11 @@ class PolynomialSystem:
         width = len(self.exponents) + len(self.centre) + max(len(self), 1) * self.variables
         size = _CHUNK_VALUES // (width * passes)
         return np.concatenate(map_chunks(find, total, size) or [find(slice(0))])
+
+
+def main_dimensions(counts: np.ndarray) -> list[int]:
+    """The dimensions that a shape has, highest first, if `counts[d]` points have dimension d."""
+    return np.flatnonzero(counts >= min(_LEAST_SHARE * counts.sum(), counts.max()))[::-1].tolist()
 
 
 def _small_gram(jacobians: np.ndarray) -> np.ndarray:

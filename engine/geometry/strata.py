@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..algebra.system import PolynomialSystem
+from ..algebra.system import PolynomialSystem, main_dimensions
 from ..analysis import Context
 from ..dimension.multiscale.survey import LOW_CONFIDENCE
 from ..space.spaces import CoordinateSpace
@@ -15,9 +15,6 @@ from .sheets import Sheet, estimated_sheet, fewest_points, sheet_on
 
 _MOST_POINTS = 30_000
 _MEASURED_POINTS = 3000
-_RANK_ROWS = 200
-# A dimension with a smaller share of the points is a crossing, an edge or chance.
-_LEAST_SHARE = 0.03
 
 
 @dataclass(frozen=True)
@@ -85,11 +82,9 @@ def stratify(context: Context, seed: int) -> Strata:
     if equations.complete:
         piece = local.piece[rows]
         for label in np.unique(piece):
-            ranks = moved.local_ranks(scaled.coordinates[piece == label][:_RANK_ROWS])
-            # The rank falls at singular points, and noise lifts it at a few others.
-            dimension[piece == label] = scaled.ambient - np.quantile(ranks, 0.7, method="lower")
-    members = _by_dimension(dimension.clip(0))
-    top, expected = max(members), max(_by_dimension(estimated))
+            dimension[piece == label] = moved.dimension_at(scaled.coordinates[piece == label])
+    members = {d: np.flatnonzero(dimension == d) for d in main_dimensions(np.bincount(dimension))}
+    top, expected = max(members), max(main_dimensions(np.bincount(estimated)))
     if top != expected:
         context.note(
             f"The equations give dimension {top}, but the local estimate is {expected}. That "
@@ -120,9 +115,3 @@ def stratify(context: Context, seed: int) -> Strata:
     sizes = {d: round(len(each) * weight) for d, each in members.items()}
     complete = moved if equations.complete else None
     return Strata(scaled, rows, system.scale, complete, members, sizes, measurable)
-
-
-def _by_dimension(dimension: np.ndarray) -> dict[int, np.ndarray]:
-    counts = np.bincount(dimension)
-    kept = np.flatnonzero(counts >= min(_LEAST_SHARE * len(dimension), counts.max()))
-    return {d: np.flatnonzero(dimension == d) for d in kept[::-1].tolist()}

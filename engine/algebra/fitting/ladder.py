@@ -16,7 +16,6 @@ from .taubin import steepness, taubin
 
 # Noise past this share of the radius may be a solid's thickness, so the dimension must agree.
 _THIN = 0.04
-_RANK_ROWS = 150
 # Limits on the doubtful equations whose coefficients are looked at.
 _MOST_DOUBTFUL = 6
 _DOUBTFUL_MONOMIALS = 130
@@ -24,9 +23,13 @@ _DOUBTFUL_MONOMIALS = 130
 
 @dataclass(frozen=True)
 class Piece:
-    """A mask of rows, their local dimension and noise, and whether those estimates are `sure`."""
+    """A mask of rows, their local dimension and noise, and whether those estimates are `sure`.
+
+    `size` is how many points the piece has in the whole sample.
+    """
 
     rows: np.ndarray
+    size: int
     dimension: int
     noise: float
     sure: bool
@@ -176,10 +179,7 @@ class Ladder:
         return system, self.rows.points
 
     def _dimensions(self, system: PolynomialSystem, points: np.ndarray) -> list[int]:
-        top = system.variables - system.homogeneous
-        # The rank falls at singular points, and noise lifts it at a few others.
-        ranks = (system.local_ranks(points[piece.rows][:_RANK_ROWS]) for piece in self.pieces)
-        return [max(top - int(np.quantile(each, 0.7, method="lower")), 0) for each in ranks]
+        return [system.dimension_at(points[piece.rows]) for piece in self.pieces]
 
     def _cuts_too_deep(self, rung: Rung, dimensions: list[int]) -> bool:
         """Whether the equations only slice up a sample that has more dimensions than they allow."""

@@ -83,10 +83,9 @@ def select(space: CoordinateSpace, local: Result, limit: int, seed: int) -> Sele
             dimension = round(np.median(local.dimension[rows[members]]))
             sure = np.median(local.confidence[rows[members]]) >= LOW_CONFIDENCE
             sure &= np.log2(sizes[label] / 10) >= dimension
-            pieces.append(
-                Piece(members, dimension, np.median(local.noise[rows[members]]), bool(sure))
-            )
-    pieces = pieces or [Piece(np.ones(len(rows), bool), space.ambient, np.nan, False)]
+            noise = np.median(local.noise[rows[members]])
+            pieces.append(Piece(members, sizes[label], dimension, noise, bool(sure)))
+    pieces = pieces or [Piece(np.ones(len(rows), bool), space.size, space.ambient, np.nan, False)]
     local_points, step = (points - centre) / scale, _last_digit(points[:_DIGIT_ROWS]) / scale
     fitted = Rows(local_points, radii, labels[rows] > 0, space.homogeneous, rounding, step)
     return Selection(points, system, fitted, pieces)
