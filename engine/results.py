@@ -7,6 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from .polynomial_text import as_python
+
 
 @dataclass(frozen=True, eq=False)
 class Field:
@@ -109,8 +111,6 @@ class Polynomials(Field):
 
     def plain(self) -> list[str]:
         # Not through sympy, which takes minutes to print hundreds of variables.
-        from .algebra.notation import as_python
-
         return as_python(self.value)
 
 

@@ -49,8 +49,33 @@ def test_unsafe_names_appear_only_in_comments(circle, columns, format):
     assert code == write(circle, ["x1", "x2"], format).splitlines()
 
 
-def test_latex_escapes_names(circle):
-    assert r"\textit{fat\_\% \textbackslash{}}" in write(circle, ["fat_% \\", "y"], "latex")
+@pytest.mark.parametrize(
+    ("columns", "text"),
+    [
+        (["fat_% \\", "y"], r"\textit{fat\_\% \textbackslash{}}"),
+        (["θ", "φ_2"], r"\theta^{2} + \varphi_{2}^{2}"),
+        (["Δt", "durée"], r"\textit{$\Delta$t}^{2} + \,\textit{dur\'{e}e}^{2}"),
+        (["x", "高さ"], '% x2 is "\\u9ad8\\u3055"\n\\begin{align*}\n  x_{1}^{2} + x_{2}^{2}'),
+        (["x1", "x_1"], "x_{1}^{2} + x_{2}^{2}"),
+    ],
+)
+def test_latex_keeps_the_names_that_it_can_set_and_tell_apart(circle, columns, text):
+    assert text in write(circle, columns, "latex")
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not on the path")
+def test_pdflatex_sets_any_names_and_no_equations(circle, tmp_path):
+    alphabets = [*range(0x180), *range(0x370, 0x400), 0x416, 0x5D0, 0x2028, 0x9AD8, 0x1F600, 0xDC80]
+    pairs = [[character, f"a{character}{character}_b"] for character in map(chr, alphabets)]
+    parts = [write(circle, columns, "latex") for columns in pairs]
+    parts.append(write(equations(example("disk", n=300)), ["θ", "y"], "latex"))
+    parts.append(write(equations(POINTS * 1e-9), [r"\end{document}", "^^5c"], "latex"))
+    start = r"\documentclass{article}\usepackage{amsmath}\begin{document}"
+    (tmp_path / "a.tex").write_text("\n".join([start, *parts, r"\end{document}"]), "ascii")
+    line = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "a.tex"]
+    done = subprocess.run(line, cwd=tmp_path, capture_output=True, text=True, timeout=120)
+    assert done.returncode == 0, done.stdout
+    assert "Missing character" not in (tmp_path / "a.log").read_text("latin-1")
 
 
 @pytest.mark.parametrize("points", [POINTS, POINTS * 1e-9, POINTS * np.pi, POINTS * np.pi + 1e9])

@@ -4,13 +4,14 @@ import html
 import json
 import keyword
 import re
-from collections.abc import Callable, Sequence, Sized
+import unicodedata
+from collections.abc import Callable, Sequence
 from decimal import Decimal
 from fractions import Fraction
-from itertools import compress
 from typing import Any
 
 from ..errors import InputError
+from ..polynomial_text import numbered, sums
 from ..results import Result
 
 #: For each format, its title and its files' suffix.
@@ -26,11 +27,27 @@ FORMATS = {
 # Longer words may be commands, and these letters name constants, outputs or functions.
 _SAFE_IN_ALGEBRA_SYSTEMS = re.compile(r"(?![eio]|f[0-9])[a-z][0-9]{0,6}")
 _INDEXED = re.compile(r"([^\W\d_])_?([0-9]*)")
-_LATEX_ESCAPES = {character: "\\" + character for character in "#$%&_{}"} | {
+_LATEX_ESCAPES = {character: "\\" + character for character in "#%&_{}"} | {
+    "$": r"\textnormal{\$}",  # The italic font has a pound sign in its place.
     "\\": r"\textbackslash{}",
     "^": r"\textasciicircum{}",
     "~": r"\textasciitilde{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    '"': r'\texttt{"}',
 }
+_GREEK_COMMANDS = r"""
+    α\alpha β\beta γ\gamma δ\delta ε\varepsilon ϵ\epsilon ζ\zeta η\eta θ\theta ϑ\vartheta ι\iota
+    κ\kappa λ\lambda μ\mu µ\mu ν\nu ξ\xi π\pi ρ\rho σ\sigma ς\varsigma τ\tau υ\upsilon φ\varphi
+    ϕ\phi χ\chi ψ\psi ω\omega Γ\Gamma Δ\Delta Θ\Theta Λ\Lambda Ξ\Xi Π\Pi Σ\Sigma Υ\Upsilon Φ\Phi
+    Ψ\Psi Ω\Omega
+"""
+_LATEX_GREEK = {entry[0]: entry[1:] for entry in _GREEK_COMMANDS.split()}
+# By the combining character that Unicode splits off.
+_LATEX_ACCENTS = dict(
+    zip("\u0300\u0301\u0302\u0303\u0308\u030a\u030c\u0327", "`'^~\"rvc", strict=True)
+)
 _SHOWN_DIGITS = 7
 # Far from the origin, the shape is in the last digits of large numbers.
 _SHOWN_IN_FULL = re.compile(r"\d{1,20}(/\d{1,6})?|\d{7,20}\.\d+")
@@ -57,43 +74,12 @@ def typeset(result: Result, columns: Sequence[str]) -> list[str]:
 
     columns = _distinct(columns)
     times = "" if all(map(_INDEXED.fullmatch, columns)) else "·"
-    sums = _sums(_terms(result), list(map(name, columns)), number, "{}<sup>{}</sup>", times, "−")
-    return [f"{line} = 0" for line in sums]
-
-
-def as_python(polynomials: dict[str, Any]) -> list[str]:
-    """The value of a `Polynomials` field as expressions in x1…xn that sympy can read."""
-    return _sums(polynomials["terms"], _numbered(range(polynomials["variables"])), str, "{}**{}")
+    lines = sums(_terms(result), list(map(name, columns)), number, "{}<sup>{}</sup>", times, "−")
+    return [f"{line} = 0" for line in lines]
 
 
 def _terms(result: Result) -> list[Any]:
     return result.fields["polynomials"].value["terms"]
-
-
-def _sums(
-    polynomials: list[Any],
-    names: Sequence[str],
-    number: Callable[[str], str] = str,
-    power: str = "{}^{}",
-    times: str = "*",
-    minus: str = "-",
-) -> list[str]:
-    """Each polynomial as a sum. `number` rewrites a coefficient's size, such as 2/3 or 1.5e-7."""
-    lines = []
-    for terms in polynomials:
-        line = ""
-        for exponents, coefficient in terms:
-            present = compress(zip(names, exponents, strict=True), exponents)
-            factors = [name if p == 1 else power.format(name, p) for name, p in present]
-            text = str(coefficient).removesuffix(".0")
-            negative, size = text.startswith("-"), number(text.removeprefix("-"))
-            sign = f" {minus if negative else '+'} " if line else minus * negative
-            # A bare power of ten or fraction would run into the variable after it.
-            spaced = size + " " * (not times and not size.replace(".", "").isdigit())
-            lead = [size] if not factors else [] if size == "1" else [spaced]
-            line += sign + times.join(lead + factors)
-        lines.append(line)
-    return lines
 
 
 def _shortened(text: str) -> str:
@@ -107,23 +93,21 @@ def _shortened(text: str) -> str:
     return f"{value:f}" if plain else f"{value:e}".replace("e+", "e")
 
 
-def _numbered(columns: Sized) -> list[str]:
-    return [f"x{place + 1}" for place in range(len(columns))]
-
-
 def _distinct(columns: Sequence[str]) -> list[str]:
     """The names on one line each, or x1…xn if they do not tell the columns apart."""
     names = [" ".join(re.sub(r"[\x00-\x1f\x7f]", " ", column).split()) for column in columns]
-    return names if all(names) and len(set(names)) == len(names) else _numbered(columns)
+    return names if all(names) and len(set(names)) == len(names) else numbered(len(columns))
 
 
 def _variables(
     columns: Sequence[str], safe: Callable[[str], object], comment: str
 ) -> tuple[list[str], list[str]]:
     """The names to use in a program, and comments that say what any new ones stand for."""
-    if all(map(safe, columns)):
-        return list(columns), []
-    names = _numbered(columns)
+    return (list(columns), []) if all(map(safe, columns)) else _renamed(columns, comment)
+
+
+def _renamed(columns: Sequence[str], comment: str) -> tuple[list[str], list[str]]:
+    names = numbered(len(columns))
     pairs = zip(names, columns, strict=True)
     return names, [f"{comment} {name} is {json.dumps(column)}" for name, column in pairs]
 
@@ -135,27 +119,50 @@ def _over_the_rationals(
     names, comments = _variables(columns, _SAFE_IN_ALGEBRA_SYSTEMS.fullmatch, comment)
     if not result.exact:
         comments.append(f"{comment} The equations are inexact, and may have no common zero.")
-    sums = _sums(_terms(result), names, lambda text: str(Fraction(text)))
-    return ", ".join(names), ",\n".join(f"  {line}" for line in sums), comments
+    lines = sums(_terms(result), names, lambda text: str(Fraction(text)))
+    return ", ".join(names), ",\n".join(f"  {line}" for line in lines), comments
 
 
 def _text(result: Result, columns: Sequence[str]) -> list[str]:
     names = [name if name.isidentifier() else f"[{name}]" for name in columns]
-    return [f"{line} = 0" for line in _sums(_terms(result), names)]
+    return [f"{line} = 0" for line in sums(_terms(result), names)]
 
 
 def _latex(result: Result, columns: Sequence[str]) -> list[str]:
-    def name(column: str) -> str:
-        if column.isascii() and (indexed := _INDEXED.fullmatch(column)):
-            return f"{indexed[1]}_{{{indexed[2]}}}" if indexed[2] else indexed[1]
-        return rf"\,\textit{{{''.join(_LATEX_ESCAPES.get(c, c) for c in column)}}}"
+    """Plain ASCII, which pdflatex sets with amsmath alone."""
 
     def number(text: str) -> str:
         text = re.sub(r"(\d+)/(\d+)", r"\\tfrac{\1}{\2}", text)
         return re.sub(r"e\+?(-?)0*(\d+)", r" \\cdot 10^{\1\2}", text)
 
-    sums = _sums(_terms(result), list(map(name, columns)), number, "{}^{{{}}}", " ")
-    return [r"\begin{align*}", " \\\\\n".join(f"  {line} &= 0" for line in sums), r"\end{align*}"]
+    names = [name for name in map(_latex_name, columns) if name]
+    comments: list[str] = []
+    if len(set(names)) < len(columns):
+        names, comments = _renamed(columns, "%")
+        names = [_latex_name(name) for name in names]
+    lines = [f"  {line} &= 0" for line in sums(_terms(result), names, number, "{}^{{{}}}", " ")]
+    body = " \\\\\n".join(lines) or r"  \text{No equations}"
+    return [*comments, r"\begin{align*}", body, r"\end{align*}"]
+
+
+def _latex_name(column: str) -> str:
+    """A column's name in mathematics, or "" if it has a character that plain LaTeX lacks."""
+    column = unicodedata.normalize("NFC", column)
+    indexed = _INDEXED.fullmatch(column)
+    if indexed and (indexed[1].isascii() or indexed[1] in _LATEX_GREEK):
+        letter = _LATEX_GREEK.get(indexed[1], indexed[1])
+        return f"{letter}_{{{indexed[2]}}}" if indexed[2] else letter
+    text = "".join(map(_latex_character, column))
+    return rf"\,\textit{{{text}}}" if text.isascii() else ""
+
+
+def _latex_character(character: str) -> str:
+    if character in _LATEX_GREEK:
+        return f"${_LATEX_GREEK[character]}$"
+    letter, *accents = unicodedata.normalize("NFD", character)
+    if letter.isalpha() and len(accents) == 1 and accents[0] in _LATEX_ACCENTS:
+        return f"\\{_LATEX_ACCENTS[accents[0]]}{{{letter}}}"
+    return _LATEX_ESCAPES.get(character, character)
 
 
 def _sympy(result: Result, columns: Sequence[str]) -> list[str]:
@@ -173,7 +180,7 @@ def _sympy(result: Result, columns: Sequence[str]) -> list[str]:
         *comments,
         f'{", ".join(names)} = symbols("{" ".join(names)}")',
         "equations = [",
-        *(f"    {line}," for line in _sums(_terms(result), names, number, "{}**{}")),
+        *(f"    {line}," for line in sums(_terms(result), names, number, "{}**{}")),
         "]",
     ]
 
@@ -188,29 +195,31 @@ def _macaulay2(result: Result, columns: Sequence[str]) -> list[str]:
         *comments,
         f"R = QQ[{names}];",
         f"I = ideal(\n{generators or '  0_R'}\n);",
-        f"print(dim I{' - 1' * result.projective}, degree I)",
+        "print(dim I - 1, degree I)" if result.projective else "print(dim I, degree I)",
     ]
 
 
 def _singular(result: Result, columns: Sequence[str]) -> list[str]:
     names, generators, comments = _over_the_rationals(result, columns, "//")
+    dimension = "dim(G) - 1" if result.projective else "dim(G)"
     return [
         *comments,
         f"ring R = 0, ({names}), dp;",
         f"ideal I =\n{generators or '  0'};",
         "ideal G = std(I);",
-        f'print("dimension " + string(dim(G){" - 1" * result.projective}));',
+        f'print("dimension " + string({dimension}));',
         'print("degree " + string(mult(G)));',
     ]
 
 
 def _bertini(result: Result, columns: Sequence[str]) -> list[str]:
     names, comments = _variables(columns, _SAFE_IN_ALGEBRA_SYSTEMS.fullmatch, "%")
-    functions = {f"f{place}": line for place, line in enumerate(_sums(_terms(result), names), 1)}
+    group = "hom_variable_group" if result.projective else "variable_group"
+    functions = {f"f{place}": line for place, line in enumerate(sums(_terms(result), names), 1)}
     return [
         *comments,
         "CONFIG\nTrackType: 1;\nEND;\n\nINPUT",
-        f"{'hom_' * result.projective}variable_group {', '.join(names)};",
+        f"{group} {', '.join(names)};",
         f"function {', '.join(functions) or 'f1'};",
         *(f"{name} = {line};" for name, line in (functions or {"f1": "0"}).items()),
         "END;",
