@@ -1,21 +1,20 @@
 """Progress, cancellation and threads for long work.
 
 Whoever starts the work installs a `Monitor` with `monitored`. Code at any depth then calls
-`progress`, which is also the moment at which a cancelled job stops.
+`progress`, which is also the moment at which a cancelled job stops. Each thread has its own
+monitor.
 """
 
 import os
 import threading
-from collections import deque
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
-from functools import cache
 from typing import Any, TypeVar
 
-from threadpoolctl import ThreadpoolController
+from .threads import large_stacks, one_blas_thread
 
 T = TypeVar("T")
 
@@ -83,6 +82,11 @@ def monitor() -> Monitor:
     return _current.get().monitor
 
 
+def uncounted() -> Any:
+    """A context for a short step that can be cancelled, but does not advance the progress."""
+    return stage(0, 0)
+
+
 def progress(fraction: float, message: str = "") -> None:
     """Report the share done of the current stage. Raises `Cancelled` if the user has stopped."""
     now = _current.get()
@@ -98,11 +102,6 @@ def isolated(function: Callable[..., T], *arguments: Any) -> T:
     return monitor().isolated(function, *arguments)
 
 
-@cache
-def _native_threads() -> ThreadpoolController:
-    return ThreadpoolController()
-
-
 def map_chunks(function: Callable[[slice], T], total: int, size: int) -> list[T]:
     """Call `function` on consecutive slices of `range(total)` on every core, with progress.
 
@@ -114,12 +113,12 @@ def map_chunks(function: Callable[[slice], T], total: int, size: int) -> list[T]
     if len(chunks) <= 1 or threading.current_thread().name.startswith(_POOL_THREAD):
         return [function(chunk) for chunk in chunks]
     results: list[T] = []
-    running: deque[Future[T]] = deque()
-    with _native_threads().limit(limits=1), ThreadPoolExecutor(CORES, _POOL_THREAD) as pool:
+    with one_blas_thread, ThreadPoolExecutor(CORES, _POOL_THREAD) as pool:
         try:
-            running.extend(pool.submit(function, chunk) for chunk in chunks)
-            while running:
-                results.append(running.popleft().result())
+            with large_stacks():
+                outcomes = pool.map(function, chunks)
+            for outcome in outcomes:
+                results.append(outcome)
                 progress(len(results) / len(chunks))
         finally:
             pool.shutdown(cancel_futures=True)
