@@ -6,9 +6,8 @@ from numba import njit
 from ..work import progress
 from .spaces import CoordinateSpace, Space, chord_angle
 
-_LEAF = 64
 # Coordinates compared between two chances to cancel.
-_BURST = 30_000_000
+_EFFORT_PER_CALL = 30_000_000
 
 
 def farthest_points(space: Space, count: int, seed: int = 0) -> tuple[np.ndarray, np.ndarray]:
@@ -21,105 +20,91 @@ def farthest_points(space: Space, count: int, seed: int = 0) -> tuple[np.ndarray
     count = min(count, space.size)
     if isinstance(space, CoordinateSpace):
         return _through_boxes(space, count, first)
-    rows, radii, gaps = [first], [], np.full(space.size, np.inf)
+    rows, radii, to_taken = [first], [], np.full(space.size, np.inf)
     while True:
-        np.minimum(gaps, space.distances(np.array(rows[-1:]))[0], out=gaps)
-        radii.append(gaps.max())
+        np.minimum(to_taken, space.distances(np.array(rows[-1:]))[0], out=to_taken)
+        radii.append(to_taken.max())
         if len(rows) == count or radii[-1] == 0:
             return np.array(rows), np.array(radii)
-        rows.append(int(gaps.argmax()))
+        rows.append(int(to_taken.argmax()))
         progress(len(rows) / count)
 
 
 def _through_boxes(space: CoordinateSpace, count: int, first: int) -> tuple[np.ndarray, np.ndarray]:
-    """A new point can only bring closer those near it, and a tree of boxes finds them.
-
-    Node k has the children 2k and 2k + 1, and each leaf holds `_LEAF` consecutive points.
-    """
-    order = space.order
-    points = space.coordinates[order]
-    starts = np.arange(0, space.size, _LEAF)
-    leaves = 1 << (len(starts) - 1).bit_length()
-    filled = slice(leaves, leaves + len(starts))
-    low = np.full((2 * leaves, points.shape[1]), np.inf)
-    high, widest = -low, np.zeros(2 * leaves)
-    for corner, extreme in ((low, np.minimum), (high, np.maximum)):
-        progress(0)
-        corner[filled] = extreme.reduceat(points, starts)
-        for level in leaves >> np.arange(1, leaves.bit_length()):
-            children = corner[2 * level : 4 * level]
-            corner[level : 2 * level] = extreme(children[::2], children[1::2])
-    widest[: filled.stop] = np.inf
-    for node in range(leaves - 1, 0, -1):
-        widest[node] = max(widest[2 * node], widest[2 * node + 1])
-
-    gaps, squares = np.full(space.size, np.inf), np.zeros(count)
-    places = np.full(count + 1, np.argmax(order == first))
-    done = 0
-    while done < count and widest[1] > 0:
-        done = _advance(points, space.homogeneous, low, high, gaps, widest, places, squares, done)
+    """A new point changes the distances of only those near it, and the tree finds them."""
+    tree = space.tree
+    to_taken = np.full(tree.rows.shape, np.inf)
+    largest = tree.by_node(np.maximum, to_taken, 0)
+    places, squares = np.full(count + 1, np.argmax(tree.order == first)), np.zeros(count)
+    boxes, done = (tree.leaves, tree.low, tree.high), 0
+    while done < count and largest[1] > 0:
+        done = _take(*boxes, space.homogeneous, to_taken, largest, places, squares, done)
         progress(done / count)
     chords = np.sqrt(squares[:done])
-    radii = chord_angle(chords) if space.homogeneous else chords
-    return order[places[:done]].astype(np.int64), radii
+    return tree.order[places[:done]], chord_angle(chords) if space.homogeneous else chords
 
 
 @njit(nogil=True, cache=True)
-def _advance(
-    points: np.ndarray,
-    antipodal: bool,
+def _take(
+    leaves: np.ndarray,
     low: np.ndarray,
     high: np.ndarray,
-    gaps: np.ndarray,
-    widest: np.ndarray,
+    antipodal: bool,
+    to_taken: np.ndarray,
+    largest: np.ndarray,
     places: np.ndarray,
     squares: np.ndarray,
     done: int,
 ) -> int:
-    """Take points for one burst. `gaps` are squared chords, and `widest` their maxima by node."""
-    size, width = points.shape
-    leaves = len(widest) // 2
-    stack = np.empty(128, np.int64)
-    new = np.empty(width)
+    """Extend `places`, and their squared covering radii `squares`, past the first `done`.
+
+    `to_taken[leaf, k]` is a point's squared distance to the nearest one taken, and `largest` the
+    maximum of that under each node. Returns how many are done when it is time to report progress.
+    """
+    (_, width, leaf_size), first_leaf = leaves.shape, len(low) // 2
+    stack, new, to_new = np.empty(128, np.int64), np.empty(width), np.empty(leaf_size)
     effort = 0
-    while done < len(squares) and widest[1] > 0 and effort < _BURST:
-        for side in range(1 + antipodal):
+    while done < len(squares) and largest[1] > 0 and effort < _EFFORT_PER_CALL:
+        for side in range(2 if antipodal else 1):
             for axis in range(width):
-                new[axis] = (1 - 2 * side) * points[places[done], axis]
+                value = leaves[places[done] // leaf_size, axis, places[done] % leaf_size]
+                new[axis] = -value if side else value
             stack[0], height = 1, 1
             while height:
                 height -= 1
                 node = stack[height]
                 # A negative entry is a node whose children have both been seen.
                 if node < 0:
-                    widest[-node] = max(widest[-2 * node], widest[1 - 2 * node])
+                    largest[-node] = max(largest[-2 * node], largest[1 - 2 * node])
                     continue
                 square = 0.0
                 for axis in range(width):
                     square += max(low[node, axis] - new[axis], new[axis] - high[node, axis], 0) ** 2
-                if square >= widest[node]:
+                if square >= largest[node]:
                     continue
-                if node < leaves:
+                if node < first_leaf:
                     stack[height], stack[height + 1] = -node, 2 * node
                     stack[height + 2] = 2 * node + 1
                     height += 3
                     continue
-                start, most = (node - leaves) * _LEAF, 0.0
-                for place in range(start, min(start + _LEAF, size)):
-                    square = 0.0
-                    for axis in range(width):
-                        square += (points[place, axis] - new[axis]) ** 2
-                    gaps[place] = min(gaps[place], square)
-                    most = max(most, gaps[place])
-                widest[node] = most
-                effort += _LEAF * (width + 4)
-        node = 1
-        while node < leaves:
-            node = 2 * node + (widest[2 * node + 1] > widest[2 * node])
-        place = (node - leaves) * _LEAF
-        while gaps[place] < widest[1]:
-            place += 1
-        squares[done] = widest[1]
+                leaf, most = node - first_leaf, 0.0
+                for k in range(leaf_size):
+                    to_new[k] = 0.0
+                for axis in range(width):
+                    value = new[axis]
+                    for k in range(leaf_size):
+                        to_new[k] += (leaves[leaf, axis, k] - value) ** 2
+                for k in range(leaf_size):
+                    to_taken[leaf, k] = min(to_taken[leaf, k], to_new[k])
+                    most = max(most, to_taken[leaf, k])
+                largest[node] = most
+                effort += leaf_size * (width + 4)
+        node, k = 1, 0
+        while node < first_leaf:
+            node = 2 * node + (largest[2 * node + 1] > largest[2 * node])
+        while to_taken[node - first_leaf, k] < largest[1]:
+            k += 1
+        squares[done] = largest[1]
         done += 1
-        places[done] = place
+        places[done] = (node - first_leaf) * leaf_size + k
     return done

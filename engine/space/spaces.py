@@ -1,7 +1,6 @@
 """How distance is measured: Euclidean space, projective space, or a matrix of given distances."""
 
 from abc import ABC, abstractmethod
-from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -9,7 +8,9 @@ from scipy.spatial.distance import cdist
 
 from ..cloud import SMALLEST_EXTENT, Cloud
 from ..errors import InputError
+from ..lazy import lazy
 from ..work import map_chunks
+from .box_tree import BoxTree
 from .neighbours import Index, Neighbours
 
 RowIndex = np.ndarray | slice
@@ -19,7 +20,10 @@ _EXACT_DIAMETER_WORK = 2_500_000_000
 
 
 class Space(ABC):
-    """The sample's points with their metric. `ambient` is the dimension of the space."""
+    """The sample's points with their metric. `ambient` is the dimension of the space.
+
+    Several threads may use one space at once, and none waits for another.
+    """
 
     #: Whether a point stands for its whole line through the origin.
     homogeneous = False
@@ -53,7 +57,7 @@ class Space(ABC):
         return np.arange(self.size)
 
     def warp(self, scaled: Any) -> Any:
-        """The function s(t) of the dimension diagrams."""
+        """The dimension diagrams' s(t): a ball's volume grows like a power of s(radius)."""
         return scaled
 
     def nearest(self, count: int, rows: np.ndarray | None = None) -> Neighbours:
@@ -62,13 +66,13 @@ class Space(ABC):
         A repeated row is a neighbour at distance 0. A search of every row for at most
         `SHARED_NEIGHBOURS` is kept and shared, so never write to what this returns.
         """
-        count = min(count, self.size - 1)
-        if self._shared is not None and self._shared.indices.shape[1] >= count:
+        # Read once, since another thread may replace it.
+        count, shared = min(count, self.size - 1), self._shared
+        if shared is not None and shared.indices.shape[1] >= count:
             chosen = EVERY_ROW if rows is None else rows
-            return Neighbours(*(table[chosen, :count] for table in self._shared))
+            return Neighbours(*(table[chosen, :count] for table in shared))
         queries = self.order if rows is None else np.asarray(rows)
-        shape = len(queries), count
-        found = Neighbours(np.empty(shape, np.int32), np.empty(shape))
+        found = Neighbours.empty(len(queries), count)
 
         def search(chunk: slice) -> None:
             indices, distances = self.around(queries[chunk], count + 1)
@@ -83,9 +87,17 @@ class Space(ABC):
             self._shared = found
         return found
 
-    @cached_property
+    def nearest_among(self, landmarks: np.ndarray) -> np.ndarray:
+        """For every row, the index into `landmarks`, which are rows too, of the nearest one."""
+
+        def nearest(rows: slice) -> np.ndarray:
+            return self.distances(rows, landmarks).argmin(axis=1)
+
+        return np.concatenate(map_chunks(nearest, self.size, 4_000_000 // len(landmarks)))
+
+    @lazy
     def diameter(self) -> float:
-        """Exact on a few thousand points; on more, the longest pair that hopping finds."""
+        """Exact on a few thousand points. On more, a lower bound from a few farthest points."""
         if self.size**2 * (self.ambient + 30) <= _EXACT_DIAMETER_WORK:
             return max(
                 map_chunks(
@@ -127,6 +139,30 @@ class CoordinateSpace(Space):
     def search(self, origins: np.ndarray, count: int) -> Neighbours:
         """The `count` points of the sample nearest to each placed point. Runs on one thread."""
 
+    @property
+    @abstractmethod
+    def tree(self) -> BoxTree:
+        """The tree of `coordinates`. In projective space, search it from both u and −u."""
+
+    def nearest_to(self, origins: np.ndarray, count: int = 1) -> Neighbours:
+        """`search` for any number of origins, on every core. At most all rows are returned."""
+        count = min(count, self.size)
+        found = Neighbours.empty(len(origins), count)
+
+        def search(chunk: slice) -> None:
+            found.indices[chunk], found.distances[chunk] = self.search(origins[chunk], count)
+
+        # Small enough to cancel even where every distance has to be measured.
+        step = min(40_000 // (count + 9), max(64, 2_000_000_000 // self.coordinates.size))
+        map_chunks(search, len(origins), step)
+        return found
+
+    def nearest_among(self, landmarks: np.ndarray) -> np.ndarray:
+        return self.subset(landmarks).nearest_to(self.coordinates).indices[:, 0]
+
+    def subset(self, rows: np.ndarray) -> Self:
+        return self.holding(self.coordinates[rows])
+
     def distances(self, rows: RowIndex = EVERY_ROW, columns: RowIndex = EVERY_ROW) -> np.ndarray:
         return self.between(self.coordinates[rows], self.coordinates[columns])
 
@@ -157,7 +193,7 @@ class Euclidean(CoordinateSpace):
     def towards(origins: np.ndarray, targets: np.ndarray) -> np.ndarray:
         return targets - origins
 
-    @cached_property
+    @lazy
     def _index(self) -> Index:
         return Index(self.coordinates)
 
@@ -165,11 +201,12 @@ class Euclidean(CoordinateSpace):
     def order(self) -> np.ndarray:
         return self._index.order
 
+    @property
+    def tree(self) -> BoxTree:
+        return self._index.tree
+
     def search(self, origins: np.ndarray, count: int) -> Neighbours:
         return self._index.query(origins, count)
-
-    def subset(self, rows: np.ndarray) -> Self:
-        return type(self)(self.coordinates[rows])
 
 
 class Projective(CoordinateSpace):
@@ -205,7 +242,7 @@ class Projective(CoordinateSpace):
         sine = np.sqrt(np.einsum("...i,...i", tangent, tangent))[..., None]
         return tangent * (np.arctan2(sine, np.abs(cosine)) / np.where(sine > 0, sine, 1))
 
-    @cached_property
+    @lazy
     def _index(self) -> Index:
         return Index(np.vstack([self.coordinates, -self.coordinates]))
 
@@ -213,15 +250,16 @@ class Projective(CoordinateSpace):
     def order(self) -> np.ndarray:
         return self._index.order[self._index.order < self.size]
 
+    @lazy
+    def tree(self) -> BoxTree:
+        return BoxTree(self.coordinates)
+
     def search(self, origins: np.ndarray, count: int) -> Neighbours:
         indices, chords = self._index.query(origins, count)
         return Neighbours(indices % self.size, chord_angle(chords))
 
     def warp(self, scaled: Any) -> Any:
         return np.sin(scaled)
-
-    def subset(self, rows: np.ndarray) -> Self:
-        return type(self)(self.coordinates[rows])
 
 
 class GivenDistances(Space):
@@ -252,7 +290,7 @@ class GivenDistances(Space):
     def subset(self, rows: np.ndarray) -> Self:
         return type(self)(self.matrix[np.ix_(rows, rows)])
 
-    @cached_property
+    @lazy
     def diameter(self) -> float:
         return float(self.matrix.max())
 
@@ -271,7 +309,7 @@ def space_of(cloud: Cloud, projective: bool) -> Space:
     kind = GivenDistances if cloud.is_distance_matrix else Projective if projective else Euclidean
     space: Space = kind(cloud.points)
     extent = space.distances(slice(0, 1)).max()
-    if projective and extent < 1e-14:
+    if projective and extent < space.resolution:
         raise InputError("All rows are multiples of one, so they are a single projective point.")
     if extent < SMALLEST_EXTENT:
         if (cloud.points == cloud.points[0]).all():

@@ -1,20 +1,20 @@
 """The exact minimal spanning tree of any space, by Borůvka's algorithm.
 
-Each round joins every component to its nearest foreign point. The lists of nearest neighbours
-settle most components; only a point whose whole list is in its own component, and which could
-still beat that component's best edge, searches further.
+Each round joins every component to its nearest *foreign* point, one of another component. The
+lists of nearest neighbours settle most components; only a point whose whole list is in its own
+component, and which could still beat that component's best edge, searches further.
 """
-
-from functools import cached_property
 
 import numpy as np
 from numba import njit
 
+from ..lazy import lazy
 from ..work import map_chunks, progress, stage
+from .box_tree import BoxTree
 from .spaces import CoordinateSpace, Space, chord_angle
 
 _LISTED_NEIGHBOURS = 8
-_LEAF_SIZE = 24
+# Up to this many pairs, measuring them all is quicker than searching the tree.
 _DIRECT_PAIRS = 20_000
 
 
@@ -28,22 +28,23 @@ def spanning_tree(space: Space) -> tuple[np.ndarray, np.ndarray]:
         listed, distances = map(np.ascontiguousarray, space.nearest(_LISTED_NEIGHBOURS))
     foreign = _ForeignSearch(space)
     component = np.arange(size)
-    # No foreign point is nearer to a row than its `gap`; `partner` is one at that distance, or -1.
-    partner, gap = np.full(size, -1), np.zeros(size)
+    # `to_foreign` is a lower bound on a row's distance to foreign points; `partner` is a foreign
+    # point at just that distance, or -1.
+    partner, to_foreign = np.full(size, -1), np.zeros(size)
     found = 0
     while found < size - 1:
         done = 1 - np.log(size - found) / np.log(size) / 2
-        _read_lists(listed, distances, component, partner, gap)
+        _read_lists(listed, distances, component, partner, to_foreign)
         best = np.full(size, np.inf)
-        np.minimum.at(best, component, np.where(partner < 0, np.inf, gap))
-        # The largest component would cost the most to search, and the others will reach it.
-        resting = int(np.bincount(component).argmax())
-        rows = np.flatnonzero((gap < best[component]) & (component != resting))
+        np.minimum.at(best, component, np.where(partner < 0, np.inf, to_foreign))
+        # The largest component would cost the most to search, and the others will join it.
+        largest = int(np.bincount(component).argmax())
+        rows = np.flatnonzero((to_foreign < best[component]) & (component != largest))
         if len(rows):
             rows = rows[np.argsort(component[rows], kind="stable")]
             with stage(done, done):
-                partner[rows], gap[rows] = foreign.nearest(rows, component, best)
-        found = _join(component, resting, partner, gap, edges, lengths, found)
+                partner[rows], to_foreign[rows] = foreign.nearest(rows, component, best)
+        found = _join(component, largest, partner, to_foreign, edges, lengths, found)
         progress(done)
     order = np.argsort(lengths, kind="stable")
     return edges[order], lengths[order]
@@ -56,7 +57,7 @@ class _ForeignSearch:
         self._space = space
 
     def nearest(self, rows: np.ndarray, component: np.ndarray, best: np.ndarray) -> np.ndarray:
-        """The partners and gaps of `rows`. A row that cannot beat `best` may get no partner."""
+        """Partners of `rows`, and their distances. A row that cannot beat `best` may get none."""
         space = self._space
 
         def compare(chunk: slice) -> np.ndarray:
@@ -67,58 +68,31 @@ class _ForeignSearch:
         if not isinstance(space, CoordinateSpace) or len(rows) * space.size <= _DIRECT_PAIRS:
             return np.hstack(map_chunks(compare, len(rows), 1_000_000 // space.size))
 
-        leaves, low, high = self._tree
-        members = component[leaves]
-        owner = _up_the_tree(members, np.minimum)
-        owner[owner != _up_the_tree(members, np.maximum)] = -1
+        tree = self._tree
+        members = component[tree.rows]
+        # The component that holds all of a node's points, or -1 if there is no such.
+        owner = tree.by_node(np.minimum, members, space.size)
+        owner[owner != tree.by_node(np.maximum, members, -1)] = -1
         # The tree measures chords, which order the pairs as the projective distance does.
-        signs = 2 if space.homogeneous else 1
         bounds = best[component[rows]]
         if space.homogeneous:
             bounds = 2 * np.sin(np.minimum(bounds, np.pi) / 2)
-        points = np.ascontiguousarray(space.coordinates)
 
-        def descend(chunk: slice) -> np.ndarray:
-            tree = leaves, low, high, owner
-            return _descend(points, signs, *tree, component, rows[chunk], bounds[chunk])
+        def search(chunk: slice) -> np.ndarray:
+            boxes = tree.leaves, tree.rows, tree.low, tree.high, space.homogeneous
+            origins = np.ascontiguousarray(space.coordinates[rows[chunk]], float)
+            return _search(*boxes, members, owner, origins, component[rows[chunk]], bounds[chunk])
 
         # Sized for the worst case, in which the boxes exclude nothing.
-        found = np.hstack(map_chunks(descend, len(rows), max(16, 400_000_000 // points.size)))
+        step = max(16, 400_000_000 // space.coordinates.size)
+        found = np.hstack(map_chunks(search, len(rows), step))
         if space.homogeneous:
             found[1] = chord_angle(found[1])
         return found
 
-    @cached_property
-    def _tree(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """A complete k-d tree: the rows of each leaf, and the corners of each node's box."""
-        points = self._space.coordinates  # type: ignore[attr-defined]
-        depth = (len(points) // _LEAF_SIZE).bit_length()
-        width = -(-len(points) // 2**depth)
-        nodes = (np.arange(width << depth) % len(points))[None]
-        for _ in range(depth):
-            progress(0)
-            probes = points[nodes[:, :: nodes.shape[1] // 8].T]
-            keys = points[nodes, np.ptp(probes, axis=0).argmax(axis=1)[:, None]]
-            half = nodes.shape[1] // 2
-            nodes = np.take_along_axis(nodes, keys.argpartition(half), axis=1).reshape(-1, half)
-        low, high = points[nodes[:, 0]], points[nodes[:, 0]]
-        for place in nodes.T:
-            progress(0)
-            np.minimum(low, points[place], out=low)
-            np.maximum(high, points[place], out=high)
-        return (
-            nodes,
-            _up_the_tree(low[:, None], np.minimum),
-            _up_the_tree(high[:, None], np.maximum),
-        )
-
-
-def _up_the_tree(leaves: np.ndarray, combine: np.ufunc) -> np.ndarray:
-    """`combine` over all under each node. The root is 0; i's children are 2i + 1 and 2i + 2."""
-    levels = [combine.reduce(leaves, axis=1)]
-    while len(levels[0]) > 1:
-        levels.insert(0, combine(levels[0][::2], levels[0][1::2]))
-    return np.concatenate(levels)
+    @lazy
+    def _tree(self) -> BoxTree:
+        return self._space.tree  # type: ignore[attr-defined]
 
 
 @njit(nogil=True, cache=True)
@@ -127,72 +101,78 @@ def _read_lists(
     distances: np.ndarray,
     component: np.ndarray,
     partner: np.ndarray,
-    gap: np.ndarray,
+    to_foreign: np.ndarray,
 ) -> None:
+    """Give each row without a foreign partner the first foreign point in its list, if any."""
     for row in range(len(component)):
         if partner[row] >= 0 and component[partner[row]] != component[row]:
             continue
         partner[row] = -1
         for place in range(listed.shape[1]):
-            if distances[row, place] >= gap[row]:
-                gap[row] = distances[row, place]
+            if distances[row, place] >= to_foreign[row]:
+                to_foreign[row] = distances[row, place]
                 if component[listed[row, place]] != component[row]:
                     partner[row] = listed[row, place]
                     break
 
 
 @njit(nogil=True, cache=True)
-def _descend(
-    points: np.ndarray,
-    signs: int,
+def _search(
     leaves: np.ndarray,
+    rows: np.ndarray,
     low: np.ndarray,
     high: np.ndarray,
+    antipodal: bool,
+    members: np.ndarray,
     owner: np.ndarray,
-    component: np.ndarray,
-    rows: np.ndarray,
+    origins: np.ndarray,
+    components: np.ndarray,
     bounds: np.ndarray,
 ) -> np.ndarray:
-    """`rows` come grouped by component, so that each one's find bounds the next one's search."""
-    found = np.empty((2, len(rows)))
-    waiting = np.empty(128, np.int64)
-    first_leaf = len(leaves) - 1
+    """`origins` come grouped by component, so that each one's result bounds the next search."""
+    (_, width, leaf_size), first_leaf = leaves.shape, len(low) // 2
+    found, stack, squares = (
+        np.empty((2, len(origins))),
+        np.empty(128, np.int64),
+        np.empty(leaf_size),
+    )
     own, best = -1, 0.0
-    for query in range(len(rows)):
-        row = rows[query]
-        if component[row] != own:
-            own, best = component[row], bounds[query] * bounds[query]
+    for query in range(len(origins)):
+        if components[query] != own:
+            own, best = components[query], bounds[query] * bounds[query]
         found[0, query] = -1
-        for flipped in range(signs):
-            sign = 1.0 - 2 * flipped
-            waiting[0], count = 0, 1
-            while count:
-                count -= 1
-                node = waiting[count]
+        for side in range(2 if antipodal else 1):
+            sign = -1.0 if side else 1.0
+            stack[0], height = 1, 1
+            while height:
+                height -= 1
+                node = stack[height]
                 if node >= first_leaf:
-                    for other in leaves[node - first_leaf]:
-                        if component[other] != own:
-                            square = 0.0
-                            for axis in range(points.shape[1]):
-                                step = sign * points[row, axis] - points[other, axis]
-                                square += step * step
-                            if square < best:
-                                best, found[0, query] = square, other
+                    leaf = node - first_leaf
+                    for k in range(leaf_size):
+                        squares[k] = np.inf if members[leaf, k] == own else 0.0
+                    for axis in range(width):
+                        value = sign * origins[query, axis]
+                        for k in range(leaf_size):
+                            squares[k] += (leaves[leaf, axis, k] - value) ** 2
+                    for k in range(leaf_size):
+                        if squares[k] < best:
+                            best, found[0, query] = squares[k], rows[leaf, k]
                     continue
                 previous = np.inf
-                for child in range(2 * node + 1, 2 * node + 3):
+                for child in range(2 * node, 2 * node + 2):
                     if owner[child] == own:
                         continue
                     square = 0.0
-                    for axis in range(points.shape[1]):
-                        value = sign * points[row, axis]
-                        step = max(low[child, axis] - value, value - high[child, axis], 0.0)
-                        square += step * step
+                    for axis in range(width):
+                        value = sign * origins[query, axis]
+                        square += max(low[child, axis] - value, value - high[child, axis], 0.0) ** 2
                     if square < best:
-                        waiting[count] = child
+                        stack[height] = child
+                        # The nearer child goes on top.
                         if previous < square:
-                            waiting[count - 1], waiting[count] = child, child - 1
-                        count += 1
+                            stack[height - 1], stack[height] = child, child - 1
+                        height += 1
                         previous = square
         found[1, query] = np.sqrt(best)
     return found
@@ -201,24 +181,22 @@ def _descend(
 @njit(nogil=True, cache=True)
 def _join(
     component: np.ndarray,
-    resting: int,
+    largest: int,
     partner: np.ndarray,
-    gap: np.ndarray,
+    to_foreign: np.ndarray,
     edges: np.ndarray,
     lengths: np.ndarray,
     found: int,
 ) -> int:
     """Add each component's shortest edge, unless it closes a cycle, whose edges would all tie."""
     size = len(component)
-    chosen = np.empty(size, np.int64)
-    for row in range(size):
-        chosen[row] = -1
+    chosen = np.full(size, -1)
     for row in range(size):
         own = component[row]
         if (
             partner[row] >= 0
-            and own != resting
-            and (chosen[own] < 0 or gap[row] < gap[chosen[own]])
+            and own != largest
+            and (chosen[own] < 0 or to_foreign[row] < to_foreign[chosen[own]])
         ):
             chosen[own] = row
     for own in range(size):
@@ -227,7 +205,11 @@ def _join(
             one, other = _root(component, row), _root(component, partner[row])
             if one != other:
                 component[max(one, other)] = min(one, other)
-                edges[found, 0], edges[found, 1], lengths[found] = row, partner[row], gap[row]
+                edges[found, 0], edges[found, 1], lengths[found] = (
+                    row,
+                    partner[row],
+                    to_foreign[row],
+                )
                 found += 1
     for row in range(size):
         component[row] = component[component[row]]

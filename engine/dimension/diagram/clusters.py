@@ -1,9 +1,8 @@
 """The dimension diagrams that look at single-linkage clusters: the PH curve and NPCA."""
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
+from ...space.graphs import component_labels
 from ...space.pca import gap_dimension, singular_values
 from ...space.spaces import CoordinateSpace, Space
 from ...space.spanning_tree import spanning_tree
@@ -22,14 +21,10 @@ class Clusters:
         )
         self._size = space.size
 
-    def _labels(self, taken: int) -> np.ndarray:
-        graph = coo_array((np.ones(taken), self._edges[:taken].T), shape=(self._size, self._size))
-        return connected_components(graph, directed=False)[1]
-
     def ph_curve(self) -> np.ndarray:
         values = []
         for taken in self._taken:
-            labels = self._labels(taken)
+            labels = component_labels(self._size, self._edges[:taken])
             sizes = np.bincount(labels)
             totals = np.bincount(labels[self._edges[:taken, 0]], self.lengths[:taken], len(sizes))
             sizes, totals = sizes[totals > 0], totals[totals > 0]
@@ -40,7 +35,7 @@ class Clusters:
 
     def npca_curve(self, space: CoordinateSpace) -> np.ndarray:
         def total(step: slice) -> int:
-            labels = self._labels(self._taken[step.start])
+            labels = component_labels(self._size, self._edges[: self._taken[step.start]])
             sizes = np.bincount(labels)[labels]
             order, found = np.lexsort((labels, sizes)), 0
             for size in np.unique(sizes[sizes > 1]):

@@ -9,14 +9,7 @@ from ...errors import InputError
 from ...parameters import AUTO, Points, Real
 from ...space.spaces import CoordinateSpace
 from ...work import map_chunks, stage
-from .sums import (
-    Softmax,
-    nearest_rows,
-    shares_of,
-    softmax_dimension,
-    squared_lengths,
-    weights_at,
-)
+from .sums import Softmax, shares_of, softmax_dimension, squared_lengths, weights_at
 
 DISTANCE = Real(AUTO, "The distance d₀ over which the weights fall by the factor e.", above=0)
 AT = Points(None, "Points at which to evaluate, anywhere in space.", none="sample", advanced=True)
@@ -65,7 +58,7 @@ def anchored_shares(
     with stage(0, 0.8):
         shares = softmax.at_rows(rows)
     with stage(0.8, 1):
-        return shares, nearest_rows(space.subset(rows), space.coordinates)
+        return shares, space.nearest_among(rows)
 
 
 def default_distance(space: CoordinateSpace) -> float:

@@ -1,14 +1,13 @@
 """Spectra of the sample about any origins, under the weights softmax(−‖u − x₀‖² / d₀²)."""
 
-from functools import cached_property
-
 import numpy as np
 
+from ...lazy import lazy
 from ...space.repeats import without_repeats
 from ...space.spaces import CoordinateSpace
 from ...space.thinning import by_rank
 from ...work import map_chunks, progress
-from .reachable import Reachable
+from .ball_search import BallSearch
 
 #: Beyond this many coordinates, a table of their products costs more than it saves.
 NARROW = 32
@@ -78,28 +77,28 @@ class Softmax:
         self._exact = exact or space.size
         small = space.size * max(space.ambient, 30) <= _SMALL_SAMPLE and not exact
         self._tolerance = 1e-17 if small else 1e-5
-        self._reachable = Reachable(space)
+        self._search = BallSearch(space)
         # A place is an index into the distinct points, in their search order.
         self._places = np.empty(space.size, np.intp)
-        self._places[space.order] = np.arange(space.size)
+        self._places[self._search.tree.order] = np.arange(space.size)
         self._row_places = self._places[distinct]
         self._repeats = np.bincount(self._row_places)
 
     def at_rows(self, rows: np.ndarray) -> np.ndarray:
         places, back = np.unique(self._row_places[rows], return_inverse=True)
-        return self._shares(self._reachable.points[places], places).take(back, axis=1)
+        return self._shares(self._search.points[places], places).take(back, axis=1)
 
     def at_points(self, origins: np.ndarray) -> np.ndarray:
         """`origins` are placed points of the space."""
-        return self._shares(origins, self._places[nearest_rows(self._space, origins)])
+        return self._shares(origins, self._places[self._space.nearest_to(origins).indices[:, 0]])
 
-    @cached_property
+    @lazy
     def effort(self) -> float:
         """A rough number of seconds for one origin, from counts of operations alone."""
         width, costs = self._space.coordinates.shape[1], []
         for place in np.linspace(0, self._space.size - 1, 7)[1:-1].astype(int):
             progress(0)
-            origin = self._reachable.points[place, None]
+            origin = self._search.points[place, None]
             reach = self._reach(origin, np.array([place]))
             lengths = np.sort(self._space.between(origin, self._targets(origin, reach)[0])[0])
             kept = by_rank(len(lengths), self._exact * (32 if width <= NARROW else 1))[0]
@@ -128,7 +127,7 @@ class Softmax:
         size = self._space.size
         near = np.clip(places[:, None] + np.arange(-12, 13), 0, size - 1)
         known = np.union1d(near, np.arange(0, size, size // 16 + 1))
-        lengths = self._space.between(origins, self._reachable.points[known])
+        lengths = self._space.between(origins, self._search.points[known])
         squares = squared_lengths(self._space, lengths)
         least = squares.min(axis=1)
         reach, seen = np.full((len(self._distances), len(origins)), np.inf), np.isfinite(least)
@@ -141,8 +140,8 @@ class Softmax:
         return reach
 
     def _targets(self, origins: np.ndarray, reach: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        places, counts = self._reachable.near(origins, reach.max(axis=0), 256 * self._exact)
-        return self._reachable.points.take(places, 0), counts * self._repeats[places]
+        places, counts = self._search.within(origins, reach.max(axis=0), 256 * self._exact)
+        return self._search.points.take(places, 0), counts * self._repeats[places]
 
     def _block(self, origins: np.ndarray, places: np.ndarray) -> np.ndarray:
         space, reach = self._space, self._reach(origins, places)
@@ -209,11 +208,6 @@ class Softmax:
         matrices = shift @ moments @ shift.mT
         before, after = (np.einsum("...ii", m) for m in (moments[..., :-1, :-1], matrices))
         return matrices, (before >= 1e4 * after).any(axis=0)
-
-
-def nearest_rows(space: CoordinateSpace, origins: np.ndarray) -> np.ndarray:
-    found = map_chunks(lambda chunk: space.search(origins[chunk], 1).indices, len(origins), 4096)
-    return np.concatenate(found)[:, 0]
 
 
 def _square(distance: float) -> float:
