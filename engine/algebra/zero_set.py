@@ -10,8 +10,10 @@ from ..analysis import Analysis, Context
 from ..errors import InputError
 from ..parameters import RequestedParameters, declare
 from ..results import Array, Result
+from ..space.outliers import noise_limit
 from ..space.spaces import Euclidean
 from ..work import map_chunks, progress
+from .fitting.robust import MOST_OUTLIERS
 from .system import PolynomialSystem
 
 _GUIDES = 5000
@@ -50,7 +52,7 @@ def zero_set(context: Context, parameters: Parameters) -> Result:
     system = PolynomialSystem.of(equations)
     rows = np.random.default_rng(0).permutation(len(points))[:_GUIDES]
     residual = equations.residual[rows]
-    rows = rows[residual <= 8 * np.median(residual) + 1e-6 * system.scale]
+    rows = rows[residual <= noise_limit(residual, MOST_OUTLIERS, 1e-7 * system.scale)]
     guides = system.project(points[rows])
     dimensions = system.variables - system.ranks(guides)
     vertices, shapes = guides[:0], {}

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..space.monomials import up_to
+from ..space.local_fit import fit_graph, vandermonde
 from ..space.spaces import CoordinateSpace
 from ..work import map_chunks
 
@@ -74,32 +74,18 @@ def unit(vectors: np.ndarray) -> np.ndarray:
     return vectors / (np.sqrt(squares(vectors))[..., None] + _TINY)
 
 
-def powers(variables: np.ndarray, degree: int) -> np.ndarray:
-    """All monomials up to `degree` along the last axis: 1, the variables, their products, …"""
-    table = up_to(variables.shape[-1], degree).at(variables.reshape(-1, variables.shape[-1]))
-    return np.ascontiguousarray(table).reshape(*variables.shape[:-1], -1)
-
-
-def inverse_gram(design: np.ndarray) -> np.ndarray:
-    """(AᵀA)⁻¹, with a trace of ridge, since a lattice can make monomials dependent."""
-    return np.linalg.inv(design.mT @ design + 1e-10 * np.eye(design.shape[2]))
-
-
 def graph_misfit(patches: Patches, dimension: int) -> tuple[np.ndarray, np.ndarray]:
     """How far each patch is from a quadratic graph over its first axes, and the points kept.
 
     The two worst points are left out, so that a stray point is no evidence.
     """
-    design = powers(patches.flat[:, :, :dimension], 2)
-    size, terms = design.shape[1:]
-    kept = np.ones(design.shape[:2], bool)
-    for last in (False, True):
-        weighted = design * kept[:, :, None]
-        fitted = design @ (inverse_gram(weighted) @ (weighted.mT @ patches.points))
-        errors = squares(patches.points - fitted)
-        if not last:
-            np.put_along_axis(kept, np.argsort(errors, axis=1)[:, -_STRAYS:], False, axis=1)
-    return np.sqrt((errors * kept).sum(axis=1) / (size - _STRAYS - terms)), kept
+    along = patches.flat[:, :, :dimension]
+    kept = np.ones(along.shape[:2], bool)
+    worst = np.argsort(squares(fit_graph(along, patches.points).residuals))[:, -_STRAYS:]
+    np.put_along_axis(kept, worst, False, axis=1)
+    fit = fit_graph(along, patches.points, kept=kept)
+    freedom = along.shape[1] - _STRAYS - fit.coefficients.shape[1]
+    return np.sqrt((squares(fit.residuals) * kept).sum(axis=1) / freedom), kept
 
 
 class Cones(NamedTuple):
@@ -126,7 +112,7 @@ def fit_cones(points: np.ndarray, kept: np.ndarray) -> Cones:
     # The gradient of each monomial is `slopes` applied to (1, x).
     slopes = np.zeros((width + len(first), width, width + 1))
     slopes[:width, :, 0], slopes[width:, :, 1:] = identity, hessians
-    design = powers(points, 2)
+    design = vandermonde(points)
     moments = (design * weights[:, :, None]).mT @ design
     means = moments[:, 0, 1:]
     scatter = moments[:, 1:, 1:] - means[:, :, None] * means[:, None, :]
@@ -144,7 +130,7 @@ def fit_cones(points: np.ndarray, kept: np.ndarray) -> Cones:
     steps = (slope[:, None] @ directions)[:, 0] / np.where(bent, bends, np.inf)
     vertex = -(directions @ steps[:, :, None])[:, :, 0]
     gradient = slope + (hessian @ vertex[:, :, None])[:, :, 0]
-    height = ((powers(vertex, 2)[:, 1:] - means) * best).sum(axis=1)
+    height = ((vandermonde(vertex[:, None])[:, 0, 1:] - means) * best).sum(axis=1)
     return Cones(quadric, np.sqrt(quadric**2 + height**2 + 0.1 * squares(gradient)), vertex)
 
 

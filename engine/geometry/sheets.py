@@ -6,9 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ..algebra.system import PolynomialSystem
+from ..space.local_fit import fit_graph
 from ..space.spaces import CoordinateSpace
 from ..work import stage
-from .patches import in_chunks, inverse_gram, nearest_to, powers, principal_patches, squares
+from .patches import in_chunks, nearest_to, principal_patches, squares
 
 _ROUNDING = 1e-12
 _LARGEST_PATCH, _PATCH_VALUES = 800, 8000
@@ -105,18 +106,16 @@ def _fit(space: CoordinateSpace, rows: np.ndarray, dimension: int, size: int) ->
         offsets = space.offsets(rows[chunk], space.around(rows[chunk], size).indices)
         patches = principal_patches(offsets, dimension)
         # About the point itself, the first coefficients are its foot and the tangents there.
-        design = powers(patches.flat - patches.flat[:, :1], _order(dimension))
-        inverse = inverse_gram(design)
         normal = patches.points - patches.flat @ patches.axes
-        coefficients = inverse @ (design.mT @ normal)
-        freedom = size - design.shape[2]
-        misfit = np.sqrt(squares(normal - design @ coefficients).sum(axis=1) / freedom)
+        graph = fit_graph(patches.flat - patches.flat[:, :1], normal, _order(dimension))
+        coefficients = graph.coefficients
+        misfit = np.sqrt(squares(graph.residuals).sum(axis=1) / (size - coefficients.shape[1]))
         lift = (coefficients[:, 0] - normal[:, 0]) * patches.radius[:, None]
         places = space.place(space.coordinates[rows[chunk]] + lift)
         slopes = patches.axes + coefficients[:, 1 : dimension + 1]
         if space.homogeneous:
             slopes -= (slopes @ places[:, :, None]) * places[:, None]
-        gains = np.sqrt(np.abs(np.einsum("pii->pi", inverse)))
+        gains = graph.standard_errors()
         return (
             places,
             np.linalg.qr(slopes.mT).Q.mT,

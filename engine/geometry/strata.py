@@ -8,6 +8,7 @@ import numpy as np
 from ..algebra.system import PolynomialSystem, main_dimensions
 from ..analysis import Context
 from ..dimension.multiscale.survey import LOW_CONFIDENCE
+from ..space.outliers import noise_limit
 from ..space.spaces import CoordinateSpace
 from ..work import stage
 from .inliers import distinct_inliers, without_noise_axes
@@ -68,7 +69,7 @@ def stratify(context: Context, seed: int) -> Strata:
     if equations.complete and equations.equations:
         # Projected, an outlier would pass for a point of the shape.
         residual = equations.residual[rows]
-        rows = rows[residual <= 5 * np.quantile(residual, 0.9) + 1e-9 * system.scale]
+        rows = rows[residual <= noise_limit(residual, 0.1, 1e-10 * system.scale)]
     if equations.complete:
         points = system.to_local(space.coordinates[rows])
     else:

@@ -6,12 +6,13 @@ from functools import cached_property
 import numpy as np
 
 from ...space.monomials import Monomials
+from ...space.outliers import noise_limit, sparseness
 from ...space.spaces import CoordinateSpace, Euclidean, Projective
 from .taubin import Spectrum, steepness, taubin
 
 _ROUNDS = 15
 _STRICT_ROUNDS = 6
-_MOST_STRAYS = 0.3
+MOST_OUTLIERS = 0.3
 _PATCH = 8
 # The most isolated that a row of the first fit may be, and the rows needed for each monomial.
 _STARTS = (1.1, 10), (2, 2), (np.inf, 2)
@@ -41,7 +42,7 @@ class Rows:
     def patches(self) -> tuple[np.ndarray, np.ndarray]:
         """Each point's nearest few, and their distance as a multiple of the usual one."""
         indices, distances = self.space(self.points).nearest(_PATCH)
-        return indices, distances[:, -1] / (np.median(distances[:, -1]) + 1e-100)
+        return indices, sparseness(distances[:, -1])
 
 
 @dataclass(frozen=True)
@@ -144,13 +145,11 @@ class _Fitter:
         # Each row's distance as if it had been left out of the fit.
         distances = np.linalg.norm(values[:, :count], axis=1) / np.maximum(1 - leverage, 0.05)
         distances /= steepness(monomials, spectrum.polynomials[:count], table)
-        # Not the median alone: half of a sample can be far more precise than the rest.
-        usual = [np.quantile(distances[r], [0.5, 1 - _MOST_STRAYS]) / [1, 2] for r in (kept, held)]
-        typical = max(np.max(usual), rounding, self._rows.last_digit / 7)
-        # The norm of many residuals varies less than a single one.
-        deviations = distances / ((3 + 4.5 / np.sqrt(count)) * typical)
+        least = max(rounding, self._rows.last_digit / 7)
+        limits = [noise_limit(distances[r], MOST_OUTLIERS, least, count) for r in (kept, held)]
+        deviations = distances / max(limits)
         close = deviations <= 1
-        covers = bool(min(close.mean(), close[self._held].mean()) >= 1 - _MOST_STRAYS)
+        covers = bool(min(close.mean(), close[self._held].mean()) >= 1 - MOST_OUTLIERS)
         fit = Fit(spectrum, self._rows, fitted, held, deviations, close, covers)
         return fit, levers, gaps[count - 1]
 
