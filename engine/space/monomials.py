@@ -120,7 +120,7 @@ def up_to(variables: int, degree: int) -> Monomials:
     return Monomials(variables, combinations_with_replacement(range(variables), degree))
 
 
-def count(variables: int, degree: int, homogeneous: bool) -> int:
+def count(variables: int, degree: int, homogeneous: bool = False) -> int:
     """How many monomials have at most this degree, or exactly it if `homogeneous`."""
     return math.comb(variables + degree - homogeneous, degree)
 
