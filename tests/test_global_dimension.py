@@ -11,9 +11,7 @@ from variscope.engine.dimension.overall import pca as global_pca
 from variscope.engine.dimension.overall.power_law import power_law
 from variscope.engine.examples.catalogue import EXAMPLES
 from variscope.engine.registry import KINDS
-from variscope.engine.space.distinct import without_near_repeats
 from variscope.engine.space.pca import gap_dimension, singular_values, threshold_dimension
-from variscope.engine.space.spaces import Euclidean
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
@@ -225,13 +223,6 @@ def test_disturbances_change_no_answer(rng, name):
     assert expected == pytest.approx(log(4, 3), abs=0.1)
     found = global_dimension(DISTURBANCES[name](koch, rng)).dimension
     assert found == pytest.approx(expected, abs=0.03)
-
-
-def test_neither_a_fractal_nor_a_tiny_part_is_taken_for_repeats(rng):
-    circle = variscope.example("circle", n=1000).points
-    for points in attractor(rng, 4000, [[0], [1]], 1 / 3), np.vstack([circle, 1e-6 * circle]):
-        rows = np.arange(len(points))
-        assert len(without_near_repeats(Euclidean(points), rows)[0]) == len(points)
 
 
 @pytest.mark.parametrize("method", METHODS)

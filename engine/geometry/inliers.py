@@ -3,8 +3,7 @@
 import numpy as np
 
 from ..results import Result
-from ..space.distinct import without_near_repeats
-from ..space.repeats import unequal_rows
+from ..space.repeats import distinct, unequal_rows
 from ..space.spaces import CoordinateSpace
 from .patches import in_chunks
 
@@ -16,7 +15,7 @@ def distinct_inliers(space: CoordinateSpace, local: Result, most: int, seed: int
     inliers = np.flatnonzero(np.isfinite(local.dimension))
     rows = np.random.default_rng(seed).permutation(inliers)[: 4 * most]
     rows = rows[unequal_rows(space.subset(rows))[:most]]
-    apart = without_near_repeats(space.subset(rows), np.arange(len(rows)))[0]
+    apart = distinct(space.subset(rows)).rows
     # A few large clumps are small shapes far apart.
     return rows[apart] if 20 * len(apart) > len(rows) else rows
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..analysis import Analysis, Context
-from ..dimension.overall.auto import is_fractal
+from ..dimension.answers import is_fractal
 from ..parameters import Real, declare, declare_seed
 from ..results import Field, Interval, Number, Result, Rows, Table, Text
 from ..work import stage
@@ -48,7 +48,7 @@ def geometry(context: Context, parameters: Parameters) -> Result:
     """
     with stage(0, 0.5):
         is_curved = any(row["degree"] > 1 for row in context.need("equations").equations)
-    if not is_curved and is_fractal(context):
+    if not is_curved and is_fractal(context.need("dimension")):
         return _of_fractal(context)
     with stage(0.5, 0.5):
         strata = stratify(context, parameters.seed)

@@ -6,8 +6,7 @@ from itertools import combinations
 import numpy as np
 
 from ..analysis import Analysis, Context
-from ..dimension.multiscale.survey import LOW_CONFIDENCE
-from ..dimension.overall.auto import is_fractal
+from ..dimension.answers import LOW_CONFIDENCE, is_fractal
 from ..parameters import declare_seed
 from ..results import Number, PerPoint, Result
 from ..space.spaces import CoordinateSpace
@@ -63,7 +62,7 @@ def singularities(context: Context, parameters: Parameters) -> Result:
     counts = np.bincount(kind, minlength=3).tolist()
     decided = judged > 0.5
     summary = _summary(counts, decided)
-    if is_fractal(context):
+    if is_fractal(context.need("dimension")):
         summary, decided = "a fractal, which is smooth nowhere", False
         context.note("On a fractal the scores only show where it is roughest at the finest scale.")
     elif not decided:

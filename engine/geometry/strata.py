@@ -7,7 +7,7 @@ import numpy as np
 
 from ..algebra.system import PolynomialSystem, main_dimensions
 from ..analysis import Context
-from ..dimension.multiscale.survey import LOW_CONFIDENCE
+from ..dimension.answers import LOW_CONFIDENCE
 from ..space.outliers import noise_limit
 from ..space.spaces import CoordinateSpace
 from ..work import stage

@@ -6,10 +6,10 @@ import numpy as np
 
 from ..analysis import Analysis, Context
 from ..dimension.overall import mst as global_mst
+from ..dimension.overall.estimate import distinct_points
 from ..dimension.overall.growth import ALPHA, growth_dimension
 from ..parameters import Auto, Whole, declare, declare_seed
 from ..results import Result
-from ..space.distinct import distinct_points
 from ..space.spaces import Space
 from .rips import rips_bars
 

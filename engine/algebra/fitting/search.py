@@ -4,12 +4,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...dimension.multiscale.survey import LOW_CONFIDENCE
+from ...dimension.answers import LOW_CONFIDENCE
 from ...errors import InputError
 from ...results import Result
-from ...space.distinct import without_near_repeats
 from ...space.monomials import Monomials, Word
-from ...space.repeats import unequal_rows
+from ...space.repeats import distinct, unequal_rows
 from ...space.spaces import CoordinateSpace
 from ...work import stage
 from ..system import PolynomialSystem
@@ -109,7 +108,9 @@ def _last_digit(points: np.ndarray) -> float:
 def _distinct(space: CoordinateSpace, rows: np.ndarray) -> np.ndarray:
     """`rows` without repeats or near repeats, which would confirm a fit to their twins."""
     rows = rows[unequal_rows(space.subset(rows))]
-    apart = without_near_repeats(space, np.sort(rows))[0] if len(rows) > _FEWEST_CLUMPS else rows
+    if len(rows) <= _FEWEST_CLUMPS:
+        return rows
+    apart = np.sort(rows)[distinct(space.subset(np.sort(rows))).rows]
     # A few tight clumps are small shapes far apart.
     return apart if len(apart) > _FEWEST_CLUMPS else rows
 

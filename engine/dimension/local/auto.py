@@ -9,13 +9,13 @@ from ...cloud import MAX_VALUES
 from ...errors import InputError
 from ...parameters import Switch, declare
 from ...results import Array, Field, PerPoint, Result, Table
-from ...space.distinct import without_near_repeats
-from ...space.repeats import unequal_rows
+from ...space.repeats import distinct
 from ...space.spaces import CoordinateSpace, Space
 from ...space.subsample import some_rows
 from ...work import map_chunks, stage
+from ..answers import LOW_CONFIDENCE
 from ..multiscale.chart import Chart, chart_of, fixed_random
-from ..multiscale.survey import LOW_CONFIDENCE, survey
+from ..multiscale.survey import survey
 from ..multiscale.tangents import tangent_spaces
 from ..overall.whole_dimension import whole_dimension
 
@@ -119,7 +119,7 @@ def _pooled(space: Space, dimension: np.ndarray, confidence: np.ndarray) -> np.n
     if leading < _FEWEST_POOLED or support >= LOW_CONFIDENCE or len(alike) < 0.8 * space.size:
         return dimension
     rows = alike[some_rows(len(alike), _POOLED_POINTS, fixed_random())]
-    part = without_near_repeats(space, rows[unequal_rows(space.subset(rows))])[1]
+    part = distinct(space.subset(rows)).space
     found = whole_dimension(part, leading, support, fixed_random())
     return np.where(dimension == leading, min(leading, int(found.dimension)), dimension)
 

@@ -6,9 +6,10 @@ import numpy as np
 
 from ...analysis import Analysis, Context
 from ...results import Result
+from ...space.likelihood import levina_bickel
 from ...space.neighbours import Neighbours
 from ...space.spaces import Space
-from .pointwise import declare_neighbors, pointwise, ratio
+from .pointwise import declare_neighbors, pointwise
 
 
 @dataclass(frozen=True)
@@ -25,8 +26,7 @@ def local_mle(context: Context, parameters: Parameters) -> Result:
 
 
 def _estimate(space: Space, rows: np.ndarray, near: Neighbours) -> np.ndarray:
-    logs = np.log(near.distances[:, -1:] / near.distances)
-    return ratio(logs.shape[1] - 1, logs.sum(axis=1))
+    return levina_bickel(np.log(near.distances))
 
 
 ANALYSIS = Analysis("Maximum likelihood", Parameters, local_mle)

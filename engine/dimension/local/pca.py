@@ -9,7 +9,7 @@ from ...analysis import Analysis, Context
 from ...parameters import declare
 from ...results import Result
 from ...space.neighbours import Neighbours
-from ...space.pca import THRESHOLD, threshold_dimension
+from ...space.pca import THRESHOLD, local_spreads, threshold_dimension
 from ...space.spaces import Space
 from .pointwise import declare_neighbors, pointwise
 
@@ -20,7 +20,7 @@ class Parameters:
     threshold: float = declare(THRESHOLD)
 
 
-def local_pca(context: Context, parameters: Parameters) -> Result:
+def pointwise_pca(context: Context, parameters: Parameters) -> Result:
     """The number of singular values of the centred neighbours with σ² > `threshold`·σ₁².
 
     Fukunaga and Olsen, *An algorithm for finding intrinsic dimensionality of data* (1971).
@@ -31,14 +31,11 @@ def local_pca(context: Context, parameters: Parameters) -> Result:
 
 def _estimate(threshold: float, space: Space, rows: np.ndarray, near: Neighbours) -> np.ndarray:
     offsets = space.offsets(rows, near.indices)
-    count, width = offsets.shape[1:]
-    if count == space.size - 1:
+    if offsets.shape[1] == space.size - 1:
         # The neighbourhood is the whole sample, which the point itself completes.
-        offsets, count = np.pad(offsets, ((0, 0), (1, 0), (0, 0))), count + 1
-    offsets -= np.full((1, count), 1 / count) @ offsets
-    variances = np.linalg.eigvalsh(offsets.mT @ offsets if width < count else offsets @ offsets.mT)
+        offsets = np.pad(offsets, ((0, 0), (1, 0), (0, 0)))
     # Squaring leaves rounding error at 1e-16 of the largest variance.
-    return threshold_dimension(np.sqrt(np.abs(variances[:, ::-1])), max(threshold, 1e-14))
+    return threshold_dimension(local_spreads(offsets), max(threshold, 1e-14))
 
 
-ANALYSIS = Analysis("Local PCA", Parameters, local_pca)
+ANALYSIS = Analysis("Local PCA", Parameters, pointwise_pca)

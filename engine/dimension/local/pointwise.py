@@ -9,7 +9,7 @@ from ...analysis import Context
 from ...parameters import Whole, declare
 from ...results import PerPoint, Result
 from ...space.neighbours import Neighbours
-from ...space.repeats import without_repeats
+from ...space.repeats import merge_equal
 from ...space.spaces import SHARED_NEIGHBOURS, Space
 from ...work import map_chunks, stage
 
@@ -25,9 +25,9 @@ def declare_neighbors(default: int) -> Any:
 
 def pointwise(context: Context, count: int, estimator: Estimator, whole: bool = False) -> Result:
     """Apply `estimator(space, rows, their neighbours)` to every distinct point."""
-    space, inverse = without_repeats(context.space)
-    if space.size < len(inverse):
-        context.note(f"{len(inverse) - space.size:,} repeated rows count once as neighbours.")
+    space, _, place = merge_equal(context.space)
+    if space.size < len(place):
+        context.note(f"{len(place) - space.size:,} repeated rows count once as neighbours.")
     if count >= space.size:
         count = space.size - 1
         context.chose(neighbors=count)
@@ -48,7 +48,7 @@ def pointwise(context: Context, count: int, estimator: Estimator, whole: bool = 
     with stage(searched, 1, "Estimating dimensions"):
         width = min(space.ambient, 1000)
         map_chunks(estimate, space.size, min(1024, 4_000_000 // (count * (count + 2 * width))))
-    dimension = dimension[inverse]
+    dimension = dimension[place]
     defined = dimension[~np.isnan(dimension)]
     if len(defined) < len(dimension):
         context.note(

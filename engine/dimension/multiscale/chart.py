@@ -6,15 +6,16 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numba import njit
 
+from ...space.classical_scaling import landmark_scaling
 from ...space.neighbours import Index
 from ...space.pca import principal_axes
+from ...space.repeats import first_equal, merge_within, repeat_distance
 from ...space.spaces import CoordinateSpace, Euclidean, Space, chord_angle
 from ...work import map_chunks
 
 #: Spreads below this share of the largest are rounding error.
 RESOLUTION = 1e-5
 _USUAL_WIDTH, _MOST_WIDTH = 48, 160
-_LARGEST_CLUMP = 128
 _charts: WeakKeyDictionary[Space, "Chart"] = WeakKeyDictionary()
 
 
@@ -33,11 +34,16 @@ class Chart:
     def __init__(self, space: Space) -> None:
         given = space.coordinates if isinstance(space, CoordinateSpace) else _unfold(space)
         near = _short_distance(given)
-        self.sources, self.place = _distinct(given, near * RESOLUTION / 10)
+        first = first_equal(Euclidean(given), near * RESOLUTION / 10)
+        self.sources, self.place = np.unique(first, return_inverse=True)
         self.mirrored = space.homogeneous
         self._project(given, near)
         self.space = Euclidean(self.points)
-        self._merge_clumps()
+        # Even chance clumps are merged: beside them, other points would pass for outliers.
+        if distance := repeat_distance(self.space, spare_chance=False):
+            self.space, kept, place = merge_within(self.space, distance)
+            self.points = self.space.coordinates
+            self.sources, self.place = self.sources[kept], place[self.place]
         self.size = len(self.sources)
         if self.mirrored:
             self.points = np.vstack([self.points, -self.points])
@@ -78,31 +84,6 @@ class Chart:
         )
         # A row so far away that its squares would overflow is an outlier all the same.
         np.clip(self.points, -1e30, 1e30, out=self.points)
-
-    def _merge_clumps(self) -> None:
-        """Where near repeats are common, keep one point of each clump of them.
-
-        A point's j nearest form a clump with it if the next is over j + 6 times as far.
-        """
-        space = self.space
-        probes = np.arange(0, space.size, 1 + space.size // 300)
-        distances = space.nearest(min(_LARGEST_CLUMP, space.size // 4), probes).distances
-        ranks = np.arange(1, distances.shape[1])
-        sizes = ((distances[:, 1:] > (ranks + 6) * distances[:, :-1]) * ranks).max(1, initial=0)
-        # On a curve, chance alone puts one point in six in a clump.
-        if (sizes > 0).mean() < 0.3:
-            return
-        tolerance, order = 3 * np.median(distances[sizes > 0, sizes[sizes > 0] - 1]), space.order
-
-        def leaders(rows: slice) -> np.ndarray:
-            indices, distances = space.around(order[rows], sizes.max() + 2)
-            return np.where(distances <= tolerance, indices, space.size).min(axis=1)
-
-        links = np.empty((space.size, 1), int)
-        links[order, 0] = np.concatenate(map_chunks(leaders, space.size, 1024))
-        kept, place = np.unique(components(links), return_inverse=True)
-        self.points, self.sources = self.points[kept], self.sources[kept]
-        self.place = place[self.place]
 
     def length(self, lengths: np.ndarray) -> np.ndarray:
         """Lengths in the chart as distances in the sample's space."""
@@ -167,15 +148,8 @@ def _unfold(space: Space) -> np.ndarray:
     typical = np.median(remoteness)
     if typical > 0:
         landmarks = landmarks[remoteness <= 100 * typical]
-    squares = space.distances(columns=landmarks) ** 2
-    squares -= squares[landmarks].mean(axis=0)
-    squares -= squares.mean(axis=1, keepdims=True)
-    values, vectors = np.linalg.eigh(squares[landmarks] / -2)
-    # Negative eigenvalues show how far the distances are from Euclidean ones.
-    kept = values > max(RESOLUTION**2 * values[-1], min(-0.2 * values[0], 0.01 * values[-1]))
-    if not kept.any():
-        return space.distances(slice(0, 1)).T
-    return squares @ (vectors[:, kept] / (-2 * np.sqrt(values[kept])))
+    points = landmark_scaling(space.distances(columns=landmarks), landmarks)
+    return points if points.size else space.distances(slice(0, 1)).T
 
 
 def _short_distance(points: np.ndarray) -> float:
@@ -184,23 +158,3 @@ def _short_distance(points: np.ndarray) -> float:
     apart = np.abs(points[first] - points[second]).max(axis=1)
     apart = apart[apart > 2e-8 * np.quantile(apart, 0.9)]
     return float(np.quantile(apart, 0.1) if len(apart) else np.ptp(points, axis=0).max() or 1)
-
-
-def _distinct(points: np.ndarray, tolerance: float) -> tuple[np.ndarray, np.ndarray]:
-    """The first row of each set of rows that agree to about `tolerance`, and each row's set.
-
-    Rows are told apart by their cells in a grid on four random directions.
-    """
-    random = fixed_random()
-    centre = np.median(points[:: 1 + len(points) // 500], axis=0)
-    directions, weights = random.normal(size=(len(centre), 4)), random.integers(2**62, size=4)
-
-    def keys(rows: slice) -> np.ndarray:
-        shadows = (points[rows] - centre) @ directions
-        cells = np.clip(shadows, -1e18 * tolerance, 1e18 * tolerance) / tolerance
-        return np.round(cells).astype(np.int64) @ weights
-
-    every = np.concatenate(map_chunks(keys, len(points), 500_000 // len(centre)))
-    _, first, group = np.unique(every, return_index=True, return_inverse=True)
-    order = first.argsort()
-    return first[order], order.argsort()[group]

@@ -2,9 +2,10 @@
 
 import numpy as np
 
+from ...space.lattice import on_lattice
+from ...space.likelihood import levina_bickel
 from ...space.neighbours import Index
 from .chart import Chart
-from .gaps import on_grid
 from .neighbour_graph import Graph
 from .readings import Readings
 from .thickness import cubic_size, map_neighbourhoods
@@ -19,7 +20,7 @@ def try_cubics(readings: Readings, graph: Graph, sites: np.ndarray, full: int) -
     size = cubic_size(graph.chart)
     filled = readings.dimension >= full
     # Three layers of a lattice lie on a cubic.
-    if size is None or np.mean(filled & ~on_grid(graph.distances[sites])) < 0.5:
+    if size is None or np.mean(filled & ~on_lattice(graph.distances[sites])) < 0.5:
         return readings
     probes = sites[filled][:_VOTERS]
     thickness = np.concatenate(
@@ -40,8 +41,7 @@ def _doubt_solids(
 
     The count is the maximum-likelihood estimate of Levina and Bickel, pooled over the voters.
     """
-    slopes = np.log(distances[:, -1:] / np.maximum(distances, 1e-100)).sum(axis=1)
-    estimate = (distances.shape[1] - 1) / np.maximum(slopes[voters].mean(axis=1), 1e-9)
+    estimate = levina_bickel(np.log(np.maximum(distances, 1e-100))[voters].mean(axis=1))
     rank = readings.dimension
     # A gap far above the count is only where the columns' variance runs out, as with pixels.
     hollow = estimate < np.where(readings.solid, 0.5, 0.3 * (rank >= _MANY_DIRECTIONS)) * rank

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ...space.lattice import lattice_step, on_lattice, rounding_error
 from ...space.neighbours import Index
 from ...work import stage
 from .chart import RESOLUTION, Chart
@@ -46,7 +47,8 @@ class Gaps:
 
 def measure_gaps(chart: Chart, sites: np.ndarray, distances: np.ndarray) -> Gaps:
     """Medians over near, similar sites. `distances` lead from each site to its neighbours."""
-    spacing, rounding = _lattice(distances)
+    spacing = np.where(on_lattice(distances), distances[:, :8].max(axis=1), 0)
+    rounding = rounding_error(lattice_step(distances))
     sizes, width = ladder(chart.size), chart.points.shape[1]
 
     def measure(near: Neighbourhoods, chunk: slice) -> np.ndarray:
@@ -110,25 +112,3 @@ def _median(stack: np.ndarray) -> np.ndarray:
         for i in range(top):
             layers[i : i + 2] = np.minimum(*layers[i : i + 2]), np.maximum(*layers[i : i + 2])
     return layers[(len(layers) - 1) // 2]
-
-
-def on_grid(distances: np.ndarray) -> np.ndarray:
-    """Whether each site's nearest distance is that of four other sites too."""
-    nearest = np.sort(distances[:, 0])
-    low, high = (np.searchsorted(nearest, distances[:, 0] * (1 + s * RESOLUTION)) for s in (-1, 1))
-    return high - low >= 5
-
-
-def _lattice(distances: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The longest step of the grid at each site, and the error of rounding to it; otherwise 0.
-
-    Points count as rounded where all squared distances are small multiples of one square.
-    """
-    squares = (distances / np.maximum(distances[:, :1], 1e-100)) ** 2
-    rises = np.diff(squares, prepend=0)
-    tied = rises < 10 * RESOLUTION
-    quantum = np.where(tied, 1, rises).min(axis=1, keepdims=True)
-    multiples = squares / quantum
-    rounded = (np.abs(multiples - np.round(multiples)) < 1e-3).all(axis=1) & tied.any(axis=1)
-    error = np.sqrt(quantum[:, 0] / 12) * distances[:, 0]
-    return on_grid(distances) * distances[:, :8].max(axis=1), rounded * error

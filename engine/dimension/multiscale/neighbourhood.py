@@ -9,7 +9,7 @@ from ...errors import InputError
 from ...parameters import Whole, declare
 from ...results import Array, Curves, Field, Number, Result, Rows
 from ...space.spaces import CoordinateSpace
-from ..multiscale.survey import LOW_CONFIDENCE
+from ..answers import LOW_CONFIDENCE
 from .chart import chart_of
 from .gaps import ladder
 from .tangents import tangent_spaces

@@ -14,9 +14,6 @@ from .patches import Patches
 from .readings import read_gaps
 from .thickness import monomials
 
-#: Below this, the sample is too sparse or noisy for a point to be sure.
-LOW_CONFIDENCE = 0.5
-
 
 @dataclass(frozen=True)
 class Survey:

@@ -12,7 +12,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from ...space.pca import principal_axes
+from ...space.pca import local_pca
 from ...work import map_chunks
 from .chart import RESOLUTION, Chart
 
@@ -52,11 +52,9 @@ class Neighbourhoods:
 
     @classmethod
     def of(cls, chart: Chart, sites: np.ndarray, rows: np.ndarray) -> "Neighbourhoods":
-        origins, centred = chart.points[sites], chart.points.take(rows, axis=0)
-        radii = np.linalg.norm(centred[:, -1] - origins, axis=1)
-        means = np.full(rows.shape[1], 1 / rows.shape[1]) @ centred
-        centred -= means[:, None]
-        spreads, axes = principal_axes(centred)
+        origins, points = chart.points[sites], chart.points.take(rows, axis=0)
+        radii = np.linalg.norm(points[:, -1] - origins, axis=1)
+        means, centred, spreads, axes = local_pca(points)
         spreads = np.maximum(spreads, RESOLUTION * spreads[:, :1] + 1e-100)
         degree = 3 if rows.shape[1] == cubic_size(chart) else 2
         return cls(origins, means, centred, radii, spreads, axes, degree)

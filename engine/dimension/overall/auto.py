@@ -7,13 +7,12 @@ import numpy as np
 from ...analysis import Analysis, Context
 from ...parameters import declare_seed
 from ...results import Number, Result, Table
-from ...space.distinct import without_near_repeats
-from ...space.repeats import unequal_rows
+from ...space.likelihood import levina_bickel, mean_log_distances
+from ...space.repeats import distinct
 from ...space.spaces import Space
-from ...space.subsample import some_rows
 from ...work import stage
 from .cone import is_cone
-from .estimate import Estimate, affordable_points, conclude, evidence, likelihood_readings
+from .estimate import Estimate, affordable_points, conclude, evidence
 from .mass_scaling import MassScaling, mass_scaling
 from .mixture import dimensions_present
 from .whole_dimension import BEYOND_DOUBT, whole_dimension
@@ -81,19 +80,11 @@ def global_auto(context: Context, parameters: Parameters) -> Result:
     )
 
 
-def is_fractal(context: Context) -> bool:
-    """For the analyses that mean nothing without tangent spaces."""
-    with stage(0, 0):
-        return bool(context.need("dimension").dimension % 1 > 0)
-
-
 def _points_to_read(
     whole: Space, is_outlier: np.ndarray, random: np.random.Generator
 ) -> tuple[np.ndarray, Space]:
     """Distinct rows, few enough to search quickly, without the outliers; and their space."""
-    rows = unequal_rows(whole)
-    rows = rows[some_rows(len(rows), affordable_points(whole, _MOST_POINTS), random)]
-    rows, space = without_near_repeats(whole, rows)
+    space, rows, _ = distinct(whole, affordable_points(whole, _MOST_POINTS), random)
     marked = is_outlier[rows]
     if not 0 < marked.mean() < 0.5 or space.size < 8:
         return rows, space
@@ -149,14 +140,15 @@ def _coil_dimension(space: Space) -> int:
     rises where the turns of a coil come into it.
     """
     chance = 3 / np.sqrt(space.size)
-    readings = likelihood_readings(space, 16)
-    if chance > 0.15 or not readings[-1] > readings[1] * (1.12 + chance):
+    logs = mean_log_distances(space, 16)
+    finest, coarser = float(levina_bickel(logs[:2])), levina_bickel(logs)
+    if chance > 0.15 or not coarser > finest * (1.12 + chance):
         return 0
     near = space.nearest(2).distances
     # On a manifold the log ratios are exponential, so their median tells the same as their mean.
     median = np.median(np.log(near[:, 1] / near[:, 0])) / np.log(2)
-    whole = round(readings[1])
-    fits = np.abs(np.array([whole / readings[1], whole * median]) - 1) < 0.06 + chance
+    whole = round(finest)
+    fits = np.abs(np.array([whole / finest, whole * median]) - 1) < 0.06 + chance
     return whole if fits.all() else 0
 
 

@@ -8,11 +8,11 @@ import numpy as np
 from ...analysis import Analysis, Context
 from ...parameters import declare_seed
 from ...results import Result
-from ...space.distinct import distinct_points
+from ...space.likelihood import likelihood_dimension
 from ...space.spaces import CoordinateSpace
 from ...work import stage
 from ..boxes import box_counts
-from .estimate import conclude, evidence, likelihood_readings
+from .estimate import conclude, distinct_points, evidence
 from .power_law import power_law
 
 _MOST_VALUES = 1_000_000
@@ -54,7 +54,7 @@ def global_box_counting(context: Context, parameters: Parameters) -> Result:
         fit=np.exp(-law.line),
     )
     # How the grid happens to meet the shape moves the counts more than chance does.
-    neighbours = likelihood_readings(space, 2)[-1]
+    neighbours = likelihood_dimension(space, 2)
     return conclude(
         context, law.estimate(min(law.slope, space.ambient), 0.1, 0.01, space, neighbours), **plot
     )

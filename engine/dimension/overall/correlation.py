@@ -7,11 +7,10 @@ import numpy as np
 from ...analysis import Analysis, Context
 from ...parameters import declare_seed
 from ...results import Result
-from ...space.distinct import distinct_points
 from ...space.spaces import Space
 from ...space.subsample import some_rows
 from ...work import map_chunks
-from .estimate import conclude, evidence
+from .estimate import conclude, distinct_points, evidence
 from .power_law import power_law
 
 _MOST_POINTS = 20_000

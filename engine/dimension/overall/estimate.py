@@ -8,8 +8,8 @@ from scipy.special import gammaincinv, gammaln
 
 from ...analysis import Context
 from ...results import Array, Curves, Field, Interval, Number, Result
-from ...space.spaces import SHARED_NEIGHBOURS, CoordinateSpace, Space
-from ...work import map_chunks
+from ...space.repeats import distinct
+from ...space.spaces import CoordinateSpace, Space
 
 _WIDE_INTERVAL = 0.5
 _SEARCH_WORK = 4_000_000_000
@@ -31,23 +31,15 @@ def affordable_points(space: Space, most: int) -> int:
     return min(most, max(2500, math.isqrt(_SEARCH_WORK // space.ambient)))
 
 
-def likelihood_readings(space: Space, count: int, rows: np.ndarray | None = None) -> np.ndarray:
-    """The maximum-likelihood estimate round `rows` with 1, 2, … `count` neighbours.
-
-    It is NaN where their distances tie.
-    """
-    centres = space.order if rows is None else rows
-    if rows is None and count <= SHARED_NEIGHBOURS:
-        space.nearest(count)  # Kept, for the chunks below and for later readings.
-
-    def total(chunk: slice) -> np.ndarray:
-        return np.log(space.nearest(count, centres[chunk]).distances).sum(axis=0)
-
-    chunk_size = min(1024, 40_000 // (count + 1))
-    logs = np.sum(map_chunks(total, len(centres), chunk_size), axis=0) / len(centres)
-    before = np.arange(len(logs))
-    excess = (before + 1) * logs - np.cumsum(logs)
-    return before / np.where(excess > 1e-6 * (before + 1), excess, np.nan)
+def distinct_points(context: Context, most: int | None = None, seed: int = 0) -> Space:
+    """The sample without repeats, thinned at random to `most` points, with notes that say so."""
+    size = context.space.size
+    space, _, repeats = distinct(context.space, most, seed)
+    if space.size + repeats < size:
+        context.note(f"Estimated from {most:,} of the {size:,} points, chosen at random.")
+    if repeats:
+        context.note(f"Repeated or nearly repeated rows left out: {repeats:,}.")
+    return space
 
 
 def gaussian_reading(dimension: np.ndarray | float, share: float) -> np.ndarray:

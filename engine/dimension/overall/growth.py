@@ -7,11 +7,12 @@ import numpy as np
 from ...analysis import Context
 from ...parameters import AUTO, Auto, Real
 from ...results import Result
-from ...space.distinct import is_evenly_spaced
+from ...space.lattice import is_evenly_spaced
+from ...space.likelihood import likelihood_dimension
 from ...space.spaces import Space
 from ...space.subsample import some_rows
 from ...work import stage
-from .estimate import conclude, evidence, likelihood_readings
+from .estimate import conclude, evidence
 from .power_law import power_law
 
 ALPHA = Real(
@@ -45,7 +46,7 @@ def growth_dimension(
     """
     with stage(0, 0):
         if alpha == AUTO:
-            rough = likelihood_readings(space, 16, some_rows(space.size, 500, random))[-1]
+            rough = likelihood_dimension(space, 16, some_rows(space.size, 500, random))
             alpha = round(float(np.clip(np.nan_to_num(rough) / 4, 0.1, 1)), 2)
             context.chose(alpha=alpha)
         is_even = space.size > 3 * _SMALLEST and is_evenly_spaced(space)

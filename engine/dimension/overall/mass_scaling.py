@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import digamma
 
-from ...space.distinct import is_evenly_spaced
+from ...space.lattice import is_evenly_spaced
 from ...space.spaces import Space
 from ...space.subsample import some_rows
 from ...work import stage

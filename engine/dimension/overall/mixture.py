@@ -5,7 +5,7 @@ from scipy.special import digamma
 
 from ...space.spaces import Space
 from ...space.subsample import some_rows
-from ..multiscale.survey import LOW_CONFIDENCE
+from ..answers import LOW_CONFIDENCE
 from .estimate import gaussian_reading
 
 _LEAST_SHARE = 0.04

@@ -7,10 +7,11 @@ import numpy as np
 from ...analysis import Analysis, Context
 from ...parameters import Whole, declare
 from ...results import Result
-from ...space.distinct import distinct_points, is_evenly_spaced
+from ...space.lattice import is_evenly_spaced
+from ...space.likelihood import levina_bickel, likelihood_dimension, mean_log_distances
 from ...space.subsample import some_rows
 from ...work import stage
-from .estimate import bracket, conclude, evidence, likelihood_readings
+from .estimate import bracket, conclude, distinct_points, evidence
 
 
 @dataclass(frozen=True)
@@ -28,13 +29,14 @@ def global_mle(context: Context, parameters: Parameters) -> Result:
     space = distinct_points(context)
     count = min(parameters.neighbors, space.size - 1)
     context.chose(neighbors=count)
-    readings = likelihood_readings(space, count)
+    logs = mean_log_distances(space, count)
+    readings = np.array([levina_bickel(logs[:k]) for k in range(1, count + 1)])
     others = [readings[min(max(count // 4, 2), count) - 1]]
     with stage(1, 1):
         if space.size > 8 * count and is_evenly_spaced(space):
             context.note("Distances tie, as on a lattice, which raises this estimate.")
             rows = some_rows(space.size, space.size // 8, np.random.default_rng(0))
-            others.append(likelihood_readings(space.subset(rows), count)[-1])
+            others.append(likelihood_dimension(space.subset(rows), count))
     error = 1 / np.sqrt(space.size * np.sqrt(count))
     ranks = np.arange(1.0, count + 1)
     return conclude(

@@ -7,10 +7,9 @@ import numpy as np
 from ...analysis import Analysis, Context
 from ...parameters import Auto, declare, declare_seed
 from ...results import Result
-from ...space.distinct import distinct_points
 from ...space.spaces import Space
 from ...space.spanning_tree import spanning_tree
-from .estimate import affordable_points
+from .estimate import affordable_points, distinct_points
 from .growth import ALPHA, growth_dimension
 
 _MOST_POINTS = 50_000

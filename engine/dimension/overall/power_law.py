@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ...space.likelihood import likelihood_dimension
 from ...space.spaces import Space
-from .estimate import Estimate, bracket, likelihood_readings
+from .estimate import Estimate, bracket
 
 # Wiggles in the log count below this size count as straight.
 _STRAIGHT = 0.01
@@ -48,7 +49,7 @@ class PowerLaw:
         error = math.hypot(chance, 2 * self.residual) / (self.slope * self.span)
         readings = [self.slope, self.fine, self.limit, *others]
         # Noise only raises the nearest neighbours' reading, so a lower one shows finer structure.
-        finest = likelihood_readings(space, 2)[-1] * (1 + 2 / math.sqrt(space.size))
+        finest = likelihood_dimension(space, 2) * (1 + 2 / math.sqrt(space.size))
         if finest < dimension:
             readings.append(finest * (1 - 2 / math.sqrt(space.size)))
         return bracket(dimension, readings, error, share, space)

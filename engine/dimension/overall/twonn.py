@@ -7,11 +7,11 @@ import numpy as np
 from ...analysis import Analysis, Context
 from ...parameters import Real, declare, declare_seed
 from ...results import Result
-from ...space.distinct import distinct_points
+from ...space.lattice import nearest_two_tie
 from ...space.spaces import Space
 from ...space.subsample import some_rows
 from ...work import stage
-from .estimate import UNKNOWN, bracket, conclude, evidence
+from .estimate import UNKNOWN, bracket, conclude, distinct_points, evidence
 
 _PLOTTED_POINTS = 200
 _THINNING = 8
@@ -41,7 +41,7 @@ def global_twonn(context: Context, parameters: Parameters) -> Result:
     space = distinct_points(context)
     with stage(0, 0.85):
         ratios = _log_ratios(space)
-    if np.mean(ratios < 1e-6) > _MOST_TIES and space.size > 12:
+    if space.size > 12 and nearest_two_tie(space.nearest(2).distances).mean() > _MOST_TIES:
         context.note("Nearest distances tie, as on a lattice, so a random part was used.")
         space = thinned(space)
         ratios = _log_ratios(space)

@@ -6,13 +6,14 @@ from functools import partial
 import numpy as np
 
 from ...space import monomials
-from ...space.distinct import without_near_repeats
+from ...space.likelihood import likelihood_dimension
 from ...space.pca import singular_values
+from ...space.repeats import distinct
 from ...space.spaces import CoordinateSpace, Euclidean, Projective, Space
 from ...space.subsample import some_rows
 from ...work import map_chunks, progress
-from ..multiscale.survey import LOW_CONFIDENCE
-from .estimate import Estimate, bracket, gaussian_reading, likelihood_readings
+from ..answers import LOW_CONFIDENCE
+from .estimate import Estimate, bracket, gaussian_reading
 
 #: With less support than this, a vote may be one out.
 BEYOND_DOUBT = 0.7
@@ -65,7 +66,7 @@ def whole_dimension(
 
 
 def _reading(space: Space) -> float:
-    return float(likelihood_readings(space, _NEIGHBOURS)[-1])
+    return likelihood_dimension(space, _NEIGHBOURS)
 
 
 def _flattened(space: Space, random: np.random.Generator) -> np.ndarray:
@@ -134,8 +135,7 @@ def _against_box(
     if space.homogeneous:
         return rank
     # The spread of radii hides what a cone leaves empty, which its directions show.
-    rays: Space = Projective(flat[flat.any(axis=1)])
-    rays = without_near_repeats(rays, np.arange(rays.size))[1]
+    rays = distinct(Projective(flat[flat.any(axis=1)])).space
     return 1 + _against_box(rays, _reading(rays), flat[:, :-1], random)
 
 

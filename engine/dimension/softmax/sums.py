@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...lazy import lazy
-from ...space.repeats import without_repeats
+from ...space.repeats import merge_equal
 from ...space.spaces import CoordinateSpace
 from ...space.thinning import by_rank
 from ...work import map_chunks, progress
@@ -72,7 +72,7 @@ class Softmax:
     """
 
     def __init__(self, space: CoordinateSpace, distances: np.ndarray, exact: int | None = None):
-        space, distinct = without_repeats(space)
+        space, _, distinct = merge_equal(space)
         self._space, self._distances = space, distances
         self._exact = exact or space.size
         small = space.size * max(space.ambient, 30) <= _SMALL_SAMPLE and not exact
