@@ -76,6 +76,11 @@ FIRST_LOOK = ("local", "diagram", "dimension", "barcode")
 EVERYTHING = (*FIRST_LOOK, "singular", "equations", "geometry")
 
 
+def title(kind: str) -> str:
+    """Any kind has one, even that of a stored result whose plug-in is not installed."""
+    return KINDS[kind].title if kind in KINDS else kind.replace("-", " ").capitalize()
+
+
 def method_name(kind: str, given: Any) -> str:
     methods = KINDS[kind].methods
     if given is None:

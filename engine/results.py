@@ -3,11 +3,12 @@
 import math
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
 from .polynomial_text import as_python
+from .version import VERSION, is_older
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +30,9 @@ class Field:
     def plain(self) -> Any:
         """The value as JSON holds it."""
         return plain(self.value)
+
+
+F = TypeVar("F", bound=Field)
 
 
 class Number(Field):
@@ -135,7 +139,8 @@ class Result:
 
     `requested` holds the parameters as they were asked for, which reproduces the result;
     `parameters` holds those used, with the automatic ones resolved. `summary` is the answer in
-    one line, and `sources` names the kinds of result that this one drew on.
+    one line, `sources` names the kinds of result that this one drew on, and `version` is that of
+    the Variscope that made it.
     """
 
     kind: str
@@ -147,6 +152,7 @@ class Result:
     parameters: dict[str, Any] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
     sources: tuple[str, ...] = ()
+    version: str = VERSION
 
     def __getattr__(self, name: str) -> Any:
         if name not in self.__dict__.get("fields", ()):
@@ -163,11 +169,19 @@ class Result:
     def seed(self) -> int | None:
         return self.parameters.get("seed")
 
+    @property
+    def is_older(self) -> bool:
+        """Whether an earlier version made it, so that running it again may give a better answer."""
+        return is_older(self.version)
+
+    def fields_of(self, field_type: type[F]) -> dict[str, F]:
+        return {name: item for name, item in self.fields.items() if isinstance(item, field_type)}
+
     def plain(self) -> dict[str, Any]:
         """The object that `--json` prints."""
         listed = {name: item.plain() for name, item in self.fields.items() if item.listed}
         about = {"summary": self.summary, "parameters": self.parameters, "notes": self.notes}
-        return listed | plain(about)
+        return listed | plain(about) | {"version": self.version}
 
 
 def plain(value: Any) -> Any:
@@ -186,5 +200,6 @@ def plain(value: Any) -> Any:
 def brief(value: Any) -> str:
     """A plain value in a few words, for people to read."""
     if isinstance(value, list | tuple):
-        return ", ".join([*map(brief, value[:8]), *["…"] * (len(value) > 8)])
+        start = ", ".join(map(brief, value[:8]))
+        return f"{start}, …" if len(value) > 8 else start
     return f"{value:.5g}" if isinstance(value, float) else str(value)
