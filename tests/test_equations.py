@@ -309,7 +309,8 @@ def test_jacobians_are_derivatives_at_complex_points():
     random = np.random.default_rng(0)
     place, step = random.normal(size=(2, 5, 4)) + 1j * random.normal(size=(2, 5, 4))
     slope = (system.values(place + 1e-6 * step) - system.values(place - 1e-6 * step)) / 2e-6
-    assert np.einsum("pkj,pj->pk", system.jacobians(place), step) == pytest.approx(slope, rel=1e-6)
+    jacobians = system.evaluate(place)[1]
+    assert np.einsum("pkj,pj->pk", jacobians, step) == pytest.approx(slope, rel=1e-6)
 
 
 def drawn(points):

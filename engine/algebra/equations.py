@@ -10,10 +10,10 @@ from ..analysis import Analysis, Context
 from ..errors import InputError
 from ..parameters import AUTO, Auto, Choice, Real, Whole, Words, declare, declare_seed
 from ..results import Array, Number, PerPoint, Polynomials, Result, Table
-from ..space.monomials import MAX_DEGREE, Word, count, parse
-from ..work import stage
+from ..space.monomials import MAX_DEGREE, Monomial, count, parse
+from ..work import stage, uncounted
 from .fitting import search
-from .fitting.ladder import Ladder, Rung
+from .fitting.ideal import Generators, Ideal
 from .fitting.readable import Equation, as_field, readable
 from .system import PolynomialSystem, main_dimensions
 
@@ -77,41 +77,35 @@ def equations(context: Context, parameters: Parameters) -> Result:
     automatic = parameters.degree == AUTO and parameters.monomials is None
     limit = _AUTOMATIC_MONOMIALS if automatic else MAX_MONOMIALS
     limit = limit if parameters.max_monomials == AUTO else parameters.max_monomials
-    words = _own_monomials(context, parameters, limit)
+    own = _own_monomials(context, parameters, limit)
+    tolerance = None if parameters.tolerance == AUTO else parameters.tolerance
     with stage(0, 0.3, "Local dimension"):
         local = context.need("local")
-    with stage(0.3, 0.3, "Choosing points"):
-        selection = search.select(space, local, limit, parameters.seed)
-    given = parameters.tolerance
-    tolerance = None if given == AUTO else given
-    with stage(0.3, 0.8):
-        if words:
-            ladder = search.in_own_monomials(selection, words, tolerance)
-        else:
-            highest = None if parameters.degree == AUTO else parameters.degree
-            ladder = search.by_degree(selection, highest, limit, tolerance)
-    with stage(0.8, 0.8, "Simplifying"):
-        found, system = readable(ladder, selection.points, parameters.basis)
-        exact = _consistent(system, ladder)
+    with stage(0.3, 0.35, "Choosing points"), uncounted():
+        zero, points = search.zero_ideal(space, local, limit, parameters.seed, tolerance)
+    with stage(0.35, 0.75):
+        highest = None if parameters.degree == AUTO else parameters.degree
+        ideal = (
+            search.in_own_monomials(zero, own) if own else search.by_degree(zero, highest, limit)
+        )
+    with stage(0.75, 0.8, "Simplifying"), uncounted():
+        found, system = readable(ideal, points, parameters.basis)
+        exact = _consistent(system, ideal)
     with stage(0.8, 1, "Residuals"):
         residual = system.distances(space.coordinates) if found else np.full(space.size, np.nan)
 
-    rungs, last = ladder.rungs, ladder.rungs[-1]
-    degree = last.monomials.degree
+    degree = ideal.last.monomials.degree
     context.chose(degree=degree, max_monomials=limit)
-    complete, needed = _outcome(context, ladder, bool(found), automatic)
-    dimension = _dimension(system, ladder) if complete and found else None
+    complete, needed = _outcome(context, ideal, bool(found), automatic)
+    dimension = _dimension(system, ideal) if complete and found else None
     summary = _counted(found) or "No equations"
     # Past quartics, a lack of points is seldom why nothing was found.
     if needed and (degree <= 4 or not automatic):
         lacking = f"degree {degree} needs at least {needed:,} points"
         summary = f"{summary}; {lacking}" if found else f"Too few points: {lacking}"
-    by_degree = {str(rung.monomials.degree): rung for rung in rungs}
-    spectra = {d: r.fit.spectrum.distances[::-1] * system.scale for d, r in by_degree.items()}
-    thresholds = {
-        d: _threshold(rung) * system.scale if given == AUTO else given
-        for d, rung in by_degree.items()
-    }
+    tried = {str(each.monomials.degree): each for each in ideal.by_degree}
+    spectra = {d: each.fit.spectrum.distances[::-1] * system.scale for d, each in tried.items()}
+    thresholds = {d: tolerance or _threshold(each) * system.scale for d, each in tried.items()}
     return context.result(
         summary,
         polynomials=Polynomials(as_field(found, variables), "Equations"),
@@ -119,7 +113,9 @@ def equations(context: Context, parameters: Parameters) -> Result:
             [{"degree": each.degree, "residual": each.residual} for each in found],
             "Residuals on held-out points",
         ),
-        kernel=Table([_kernel(rung, variables, words) for rung in rungs], "Kernel by degree"),
+        kernel=Table(
+            [_kernel(each, variables, own) for each in tried.values()], "Kernel by degree"
+        ),
         residual=PerPoint(residual, "Distance from the equations", missing="no equations"),
         complete=Number(complete, "Complete"),
         exact=Number(exact, "Consistent to rounding error"),
@@ -131,94 +127,97 @@ def equations(context: Context, parameters: Parameters) -> Result:
     )
 
 
-def _own_monomials(context: Context, parameters: Parameters, limit: int) -> list[Word]:
+def _own_monomials(context: Context, parameters: Parameters, limit: int) -> list[Monomial]:
     if parameters.monomials is None:
         return []
     if parameters.degree != AUTO:
         raise InputError("Give a degree or your own monomials, not both.")
     if len(parameters.monomials) > limit:
         raise InputError(f"monomials: at most {limit:,} are allowed.")
-    words = sorted({parse(text, context.sample.cloud.columns) for text in parameters.monomials})
-    if len(words) < 2:
+    own = sorted({parse(text, context.sample.cloud.columns) for text in parameters.monomials})
+    if len(own) < 2:
         raise InputError("monomials: give at least two different ones.")
-    if context.space.homogeneous and len({len(word) for word in words}) > 1:
+    if context.space.homogeneous and len(set(map(len, own))) > 1:
         raise InputError("monomials: in projective space they must all have the same degree.")
-    return words
+    return own
 
 
 def _outcome(
-    context: Context, ladder: Ladder, found: bool, automatic: bool
+    context: Context, ideal: Ideal, found: bool, automatic: bool
 ) -> tuple[bool, int | None]:
     """Whether the equations are complete, and the points needed if more are. Notes the reason."""
-    last, short = ladder.rungs[-1], ladder.short_of()
-    degree, curved = last.monomials.degree, len(ladder.system) > 0
-    complete = not any(piece.sure for piece in short) if curved else ladder.sure and not short
+    last, uncut, degree = ideal.last, ideal.not_cut_out(), ideal.last.monomials.degree
+    if ideal.system:
+        complete = not any(piece.sure for piece in uncut)
+    else:
+        # Only the local dimension can vouch that a sample fills a linear space.
+        complete = ideal.is_dimension_sure and not uncut
     needed = None if complete and automatic else last.points_needed
     if needed:
         context.note(
             f"Degree {degree} needs at least {needed:,} distinct points: {last.columns:,} to fix "
-            f"a polynomial and the rest to confirm it. This sample has {len(last.fit.close):,}, "
+            f"a polynomial and the rest to confirm it. This sample has {len(last.fit.inliers):,}, "
             "on which false equations would vanish too. Add points, or give your own monomials."
         )
     elif not complete:
+        no = "No further" if found else "No"
         context.note(
-            f"No {'further ' * found}equation of degree up to {degree} stands out from the "
+            f"{no} equation of degree up to {degree} stands out from the "
             "polynomials that only approximate the sample. The shape may not be algebraic, or may "
             "need a higher degree, more points or less noise. Set a tolerance to accept an "
             "approximation."
         )
-    elif short:
+    elif uncut:
         context.note(
             "The sample is too sparse to confirm its dimension, so it may satisfy further "
             "equations of higher degree."
         )
     elif not found:
         context.note("The sample fills its space, so no equation holds on it.")
-    if found and (strays := float(1 - ladder.rows.trusted.mean())) > 0:
-        context.note(f"About {100 * strays:.2g} % of the points were left out as outliers.")
+    if found and (outliers := float(1 - ideal.observed.trusted.mean())) > 0:
+        context.note(f"About {100 * outliers:.2g} % of the points were left out as outliers.")
     return complete, needed
 
 
-def _dimension(system: PolynomialSystem, ladder: Ladder) -> int:
+def _dimension(system: PolynomialSystem, ideal: Ideal) -> int:
     """The highest dimension that the zero set has on a notable share of the sample."""
-    dimensions = [system.dimension_at(ladder.rows.points[piece.rows]) for piece in ladder.pieces]
-    return max(main_dimensions(np.bincount(dimensions, [piece.size for piece in ladder.pieces])))
+    dimensions = [system.dimension_at(ideal.observed.points[piece.rows]) for piece in ideal.pieces]
+    return max(main_dimensions(np.bincount(dimensions, [piece.size for piece in ideal.pieces])))
 
 
 def _counted(found: list[Equation]) -> str:
     """Such as "6 linear equations and 16 quadrics"."""
     parts = []
     for degree, number in sorted(Counter(each.degree for each in found).items()):
-        plural = "s" * (number > 1)
+        plural = "s" if number > 1 else ""
         named = degree <= len(_NAMES)
         name = _NAMES[degree - 1] + plural if named else f"equation{plural} of degree {degree}"
         parts.append(f"{number} {name}")
-    return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
+    return f"{', '.join(parts[:-1])} and {parts[-1]}" if len(parts) > 1 else "".join(parts)
 
 
-def _kernel(rung: Rung, variables: int, words: list[Word]) -> dict[str, Any]:
+def _kernel(new: Generators, variables: int, own: list[Monomial]) -> dict[str, Any]:
     """One row of the table, counted in all the data's coordinates."""
-    degree, new = rung.monomials.degree, len(rung.polynomials)
-    monomials = len(words) or count(variables, degree, rung.fit.rows.homogeneous)
-    kernel = monomials - rung.columns + new
-    return {"degree": degree, "monomials": monomials, "kernel": kernel, "new": new}
+    degree = new.monomials.degree
+    monomials = len(own) or count(variables, degree, new.fit.observed.homogeneous)
+    kernel = monomials - new.columns + len(new)
+    return {"degree": degree, "monomials": monomials, "kernel": kernel, "new": len(new)}
 
 
-def _threshold(rung: Rung) -> float:
-    """A distance between the equations and the polynomials that were turned down."""
-    new = len(rung.polynomials)
-    below = rung.fit.spectrum.distances[new - 1] if new else rung.turned_down / 10
-    return float(np.sqrt(max(below, 1e-17) * max(rung.turned_down, 1e-17)))
+def _threshold(new: Generators) -> float:
+    """A distance between the equations and the polynomials that were rejected."""
+    below = new.fit.spectrum.distances[len(new) - 1] if new else new.best_rejected / 10
+    return float(np.sqrt(max(below, 1e-17) * max(new.best_rejected, 1e-17)))
 
 
-def _consistent(system: PolynomialSystem, ladder: Ladder) -> bool:
+def _consistent(system: PolynomialSystem, ideal: Ideal) -> bool:
     """Whether the polynomials have common zeros near each piece, to rounding error."""
     if not len(system):
         return True
     # Without the centre, whose size would limit the precision.
-    moved = replace(system, centre=0 * system.centre)
-    for piece, dimension in zip(ladder.pieces, ladder.dimensions, strict=True):
-        points = moved.to_data(ladder.rows.points[piece.rows][:40])
+    moved = replace(system, centre=np.zeros_like(system.centre))
+    for piece, dimension in zip(ideal.pieces, ideal.dimensions, strict=True):
+        points = moved.to_data(ideal.observed.points[piece.rows][:40])
         points = moved.project(points, system.variables - system.homogeneous - dimension)
         if np.median(np.abs(moved.values(moved.to_local(points))).max(axis=1)) > 1e-10:
             return False

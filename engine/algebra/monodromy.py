@@ -16,11 +16,12 @@ from .tracking import Tracker
 # The work that an ordinary two-core machine does in a second.
 _WORK_PER_SECOND = 2_000_000_000
 # The share of the time spent on a lower bound, once the whole degree is out of reach.
-_HOPELESS = 0.15
-_SAME = 1e-6
+_LOWER_BOUND_SHARE = 0.15
+_SAME_POINT = 1e-6
 # An end that misses some equation by more than this is no point of a variety.
 _INCONSISTENT = 0.02
 _FRUITLESS_LOOPS = 40
+# How many sample points are carried to the slice, to tell each component's share.
 _SORTED_POINTS = 1000
 
 
@@ -63,6 +64,7 @@ class WitnessSet:
     def admit(self, points: np.ndarray) -> np.ndarray:
         """Carry points of the variety here. Returns the index of each, or -1 if it was lost."""
         through = self._general(len(points), *self._slice.shape)
+        # A general slice through each point.
         through -= (through @ points[:, :, None]) * points.conj()[:, None, :]
         ends, errors = self._tracker.move(points, through, self._slice)
         self.inconsistency = max(self.inconsistency, np.sort(errors)[len(errors) // 2])
@@ -73,27 +75,31 @@ class WitnessSet:
         fruitless, expected = 0, 0.0
         while not self.whole.all() and fruitless < _FRUITLESS_LOOPS:
             known, paths = len(self.points), budget.paths()
-            if not (paths := paths if 4 * expected < paths else budget.paths(_HOPELESS)):
+            if paths <= 4 * expected:
+                paths = budget.paths(_LOWER_BOUND_SHARE)
+            if not paths:
                 break
             chosen = self._random.permutation(np.flatnonzero(~self.whole))[: paths // 2 + 1]
             met_again = self._loop(chosen)
-            # As in counting fish: the more known points come up again, the fewer there are.
+            # Capture and recapture: the more known points come up again, the fewer are unknown.
             expected = known * (len(self.points) - known) / (met_again + 1)
             fruitless = fruitless + 1 if len(self.points) == known else 0
             if fruitless and budget.paths() >= np.count_nonzero(~self.whole):
                 self._test_traces(together=fruitless > _FRUITLESS_LOOPS // 2)
 
     def _general(self, *shape: int) -> np.ndarray:
+        """Random complex unit rows."""
         rows = self._random.normal(size=(*shape, 2)) @ [1, 1j]
         return rows / np.linalg.norm(rows, axis=-1, keepdims=True)
 
     def _record(self, ends: np.ndarray, errors: np.ndarray) -> np.ndarray:
+        """The index of each end among `points`, which gain the new ones; -1 if it failed."""
         indices = np.full(len(ends), -1)
         for place in np.flatnonzero(errors < _INCONSISTENT):
             if len(self.points):
                 overlaps = self.points @ ends[place].conj()
                 best = np.abs(overlaps).argmax()
-                if np.linalg.norm(self.points[best] - overlaps[best] * ends[place]) < _SAME:
+                if np.linalg.norm(self.points[best] - overlaps[best] * ends[place]) < _SAME_POINT:
                     indices[place] = best
                     continue
             indices[place] = len(self.points)
@@ -122,34 +128,33 @@ class WitnessSet:
     def _test_traces(self, together: bool) -> None:
         """Mark the orbits that pass. If `together`, those that pass only jointly become one."""
         unsure = np.flatnonzero(~self.whole)
-        chart = self._general(self._tracker.width)
+        # The trace is taken where ⟨affine, x⟩ = 1, so adding `affine` moves a slice in parallel.
+        affine = self._general(self._tracker.width)
         shift = np.zeros_like(self._slice)
-        shift[:1] = chart
+        shift[:1] = affine
         moved = [
             self._tracker.move(self.points[unsure], self._slice, self._slice + side * shift)
             for side in (-1, 1)
         ]
         before, here, after = (
-            points / (points @ chart)[:, None]
+            points / (points @ affine)[:, None]
             for points in (moved[0].points, self.points[unsure], moved[1].points)
         )
         bends = before + after - 2 * here
         sizes = np.linalg.norm([before, here, after], axis=2).max(axis=0)
         errors = np.maximum(moved[0].errors, moved[1].errors)
         groups = [self.orbit[unsure] == orbit for orbit in np.unique(self.orbit[unsure])]
-        for group in groups + [np.ones(len(unsure), bool)] * together:
+        if together:
+            groups.append(np.ones(len(unsure), bool))
+        for group in groups:
+            members = unsure[group]
+            if errors[group].max() >= _INCONSISTENT or self.whole[members].any():
+                continue
             slack = ((self._tolerance + 10 * errors[group]) * sizes[group]).sum()
             # The sum must be far below what one missing point would leave.
             least = np.linalg.norm(bends[group], axis=1).min() if group.sum() > 1 else 0.02
-            slack = min(slack, 0.05 * least)
-            passed = np.linalg.norm(bends[group].sum(axis=0)) < slack
-            if (
-                passed
-                and errors[group].max() < _INCONSISTENT
-                and not self.whole[unsure[group]].any()
-            ):
-                self.whole[unsure[group]] = True
-                self.orbit[unsure[group]] = self.orbit[unsure[group][0]]
+            if np.linalg.norm(bends[group].sum(axis=0)) < min(slack, 0.05 * least):
+                self.whole[members], self.orbit[members] = True, self.orbit[members[0]]
 
 
 def find_components(
@@ -185,5 +190,5 @@ def find_components(
         for label, degree in zip(*np.unique(orbit, return_counts=True), strict=True)
     ]
     # Where another component of the zero set crosses the shape, noise puts a few points on it.
-    strays = min(np.sqrt(noise), 0.5 / len(found), 0.02) if noise > 1e-10 else -1
-    return [component for component in found if component.share > strays]
+    least_share = min(np.sqrt(noise), 0.5 / len(found), 0.02) if noise > 1e-10 else -1
+    return [component for component in found if component.share > least_share]

@@ -1,13 +1,14 @@
 """Learned equations in a form fit for computing with."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, fields
-from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 
 from ..results import Result
-from ..space.monomials import Monomials, word_of
+from ..space.monomials import Monomials, from_exponents
+from ..threads import cached_property
 from ..work import map_chunks
 
 _CHUNK_VALUES = 400_000
@@ -31,9 +32,8 @@ class PolynomialSystem:
     `coefficients` has a row for each polynomial and a column for each row of `exponents`. `noise`
     is the sample's typical distance from one polynomial's zero set, in local units.
 
-    An argument `local` is in local coordinates, and may be complex for `evaluate`, `values` and
-    `jacobians`; `points` are in the data's. A `rank` is for all points or for each, and its
-    default is the Jacobian's numerical rank at each point.
+    An argument `local` is in local coordinates, and may be complex for `evaluate` and `values`;
+    `points` are in the data's. A `rank` is the Jacobian's, by default its numerical rank.
     """
 
     exponents: np.ndarray
@@ -48,6 +48,12 @@ class PolynomialSystem:
     def of(cls, result: Result) -> Self:
         """The system of an equations result."""
         return cls(**result.system)
+
+    @classmethod
+    def empty(cls, centre: np.ndarray, axes: np.ndarray, scale: float, homogeneous: bool) -> Self:
+        """These local coordinates, with no polynomial."""
+        only_one = np.zeros((1, axes.shape[1]), int)
+        return cls(only_one, np.zeros((0, 1)), centre, axes, scale, homogeneous)
 
     def stored(self) -> dict[str, Any]:
         return {field.name: getattr(self, field.name) for field in fields(self)}
@@ -71,31 +77,24 @@ class PolynomialSystem:
 
     @cached_property
     def _tables(self) -> tuple[Monomials, np.ndarray, np.ndarray]:
-        words = [word_of(row) for row in self.exponents.tolist()]
-        monomials = Monomials(self.variables, words)
+        """The monomials, and the matrices that take them to the values and to the Jacobian."""
+        terms = [from_exponents(row) for row in self.exponents.tolist()]
+        monomials = Monomials(self.variables, terms)
         polynomials = np.zeros((len(self), len(monomials)))
-        polynomials[:, [monomials.index[word] for word in words]] = self.coefficients
-        slopes = monomials.derivatives(polynomials)
-        return (
-            monomials,
-            polynomials.T,
-            slopes.reshape(len(self) * self.variables, monomials.below).T,
-        )
+        polynomials[:, [monomials.index[term] for term in terms]] = self.coefficients
+        shape = len(self) * self.variables, monomials.below
+        return monomials, polynomials.T, monomials.derivatives(polynomials).reshape(shape).T
 
     def values(self, local: np.ndarray) -> np.ndarray:
         """`[point, polynomial]`."""
         monomials, polynomials, _ = self._tables
         return monomials.at(local) @ polynomials
 
-    def jacobians(self, local: np.ndarray) -> np.ndarray:
-        """`[point, polynomial, variable]`."""
-        return self.evaluate(local)[1]
-
     def evaluate(self, local: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The values and the Jacobians."""
-        monomials, polynomials, slopes = self._tables
+        """The values, and the Jacobians as `[point, polynomial, variable]`."""
+        monomials, polynomials, derivatives = self._tables
         table = monomials.at(local)
-        jacobians = table[:, : monomials.below] @ slopes
+        jacobians = table[:, : monomials.below] @ derivatives
         return table @ polynomials, jacobians.reshape(len(local), len(self), self.variables)
 
     def dimension_at(self, local: np.ndarray) -> int:
@@ -110,10 +109,10 @@ class PolynomialSystem:
         return self._in_chunks(lambda r: self.local_ranks(self.to_local(points[r])), len(points))
 
     def local_ranks(self, local: np.ndarray) -> np.ndarray:
-        squares = np.linalg.eigvalsh(_small_gram(self.jacobians(local)))
-        return self._counted(squares, None).sum(axis=1)
+        squares = np.linalg.eigvalsh(_small_gram(self.evaluate(local)[1]))
+        return self._nonzero(squares, None).sum(axis=1)
 
-    def distances(self, points: np.ndarray, rank: Any = None) -> np.ndarray:
+    def distances(self, points: np.ndarray, rank: int | None = None) -> np.ndarray:
         """The distance to the zero set, to first order: the length of one Newton step."""
 
         def find(rows: slice) -> np.ndarray:
@@ -121,26 +120,27 @@ class PolynomialSystem:
             local = offsets @ self.axes
             # Far out the monomials would overflow, and only the order of magnitude matters.
             shrink = np.maximum(np.abs(local).max(axis=1, keepdims=True) / 1e6, 1)
-            step = self.newton_step(local / shrink, _part(rank, rows)) * shrink
+            step = self.newton_step(local / shrink, rank) * shrink
             if self.variables < len(self.centre):
                 step = np.hstack([step, offsets - local @ self.axes.T])
             return np.hypot.reduce(step, axis=1, initial=0) * self.scale
 
         return self._in_chunks(find, len(points))
 
-    def project(self, points: np.ndarray, rank: Any = None) -> np.ndarray:
+    def project(self, points: np.ndarray, rank: int | None = None) -> np.ndarray:
         """Nearby points of the zero set, by Gauss–Newton. `distances` tells which arrived."""
 
         def find(rows: slice) -> np.ndarray:
-            local, ranks = self.to_local(points[rows]), _part(rank, rows)
+            local = self.to_local(points[rows])
             moving = np.arange(len(local))
             for _ in range(_NEWTON_STEPS):
-                step = self.newton_step(local[moving], _part(ranks, moving))
+                step = self.newton_step(local[moving], rank)
                 length = np.linalg.norm(step, axis=1)
                 local[moving] -= step / np.maximum(length / _LONGEST_STEP, 1)[:, None]
                 if self.homogeneous:
                     local /= np.maximum(np.linalg.norm(local, axis=1, keepdims=True), 1e-300)
-                if not len(moving := moving[length > 1e-9]):
+                moving = moving[length > 1e-9]
+                if not len(moving):
                     break
             return self.to_data(local)
 
@@ -154,8 +154,9 @@ class PolynomialSystem:
 
         def find(rows: slice) -> np.ndarray:
             local = self.to_local(points[rows])
-            normals = self.jacobians(local)
+            normals = self.evaluate(local)[1]
             if self.homogeneous:
+                # The point itself is one more normal, long enough to count among the gradients.
                 size = np.linalg.norm(normals, axis=(1, 2))[:, None, None] + 1
                 normals = np.concatenate([normals, size * local[:, None]], axis=1)
             vectors = np.linalg.eigh(normals.transpose(0, 2, 1) @ normals)[1]
@@ -163,35 +164,37 @@ class PolynomialSystem:
 
         return self._in_chunks(find, len(points))
 
-    def newton_step(self, local: np.ndarray, rank: Any = None) -> np.ndarray:
+    def newton_step(self, local: np.ndarray, rank: int | None = None) -> np.ndarray:
         """J⁺f at real local points, with the Jacobian J cut to its rank."""
         values, jacobians = self.evaluate(local)
         gram = _small_gram(jacobians)
+        # A hypersurface needs no eigenvectors, which would take most of the time.
         squares, vectors = (gram[:, 0], None) if gram.shape[1] == 1 else np.linalg.eigh(gram)
-        counted = self._counted(squares, rank)
-        inverse = np.divide(1, squares, out=np.zeros_like(squares), where=counted)
+        nonzero = self._nonzero(squares, rank)
+        inverse = np.divide(1, squares, out=np.zeros_like(squares), where=nonzero)
 
         def solve(right: np.ndarray) -> np.ndarray:
             if vectors is None:
                 return inverse * right
-            return np.einsum(
-                "pij,pj->pi", vectors, np.einsum("pij,pi->pj", vectors, right) * inverse
-            )
+            scaled = np.einsum("pij,pi->pj", vectors, right) * inverse
+            return np.einsum("pij,pj->pi", vectors, scaled)
 
         if len(self) <= self.variables:
             return np.einsum("pkj,pk->pj", jacobians, solve(values))
         return solve(np.einsum("pkj,pk->pj", jacobians, values))
 
-    def _counted(self, squares: np.ndarray, rank: Any) -> np.ndarray:
+    def _nonzero(self, squares: np.ndarray, rank: int | None) -> np.ndarray:
         """Which of the Jacobians' squared singular values, in rising order, are not zero."""
         largest = squares[:, -1:]
         if rank is None:
             # Noise ε lifts the zero singular values to about ε; cut halfway, at about √ε.
             return squares > np.clip(self.noise, 1e-12, 0.04) * largest + 1e-200
-        wanted = np.arange(squares.shape[1], 0, -1) <= np.reshape(rank, (-1, 1))
+        wanted = np.arange(squares.shape[1], 0, -1) <= rank
         return wanted & (squares > 1e-14 * largest + 1e-200)
 
-    def _in_chunks(self, find: Any, total: int, passes: int = 1) -> np.ndarray:
+    def _in_chunks(
+        self, find: Callable[[slice], np.ndarray], total: int, passes: int = 1
+    ) -> np.ndarray:
         width = len(self.exponents) + len(self.centre) + max(len(self), 1) * self.variables
         size = _CHUNK_VALUES // (width * passes)
         return np.concatenate(map_chunks(find, total, size) or [find(slice(0))])
@@ -207,7 +210,3 @@ def _small_gram(jacobians: np.ndarray) -> np.ndarray:
     if jacobians.shape[1] > jacobians.shape[2]:
         jacobians = jacobians.transpose(0, 2, 1)
     return jacobians @ jacobians.transpose(0, 2, 1)
-
-
-def _part(rank: Any, rows: Any) -> Any:
-    return rank[rows] if np.ndim(rank) else rank

@@ -4,12 +4,13 @@ Paths run in complex projective space, as unit vectors, so none escapes to infin
 is Gauss–Newton on all the equations at once, so surplus equations add no false component.
 """
 
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 from numba import njit
 
-from ..space.monomials import Monomials, word_of
+from ..space.monomials import Monomials, from_exponents
 from ..work import map_chunks
 from .system import PolynomialSystem
 
@@ -32,30 +33,26 @@ class Tracker:
         self.homogeneous = system.homogeneous
         self.width = system.variables + (not system.homogeneous)
         self.work = 0
-        words = [word_of(row) for row in system.exponents.tolist()]
+        terms = [from_exponents(row) for row in system.exponents.tolist()]
+        # The last variable fills each term up to its polynomial's degree.
         polynomials = [
             {
-                words[term] + (system.variables,) * (degree - len(words[term])): row[term]
-                for term in np.flatnonzero(row)
+                terms[column] + (system.variables,) * (degree - len(terms[column])): row[column]
+                for column in np.flatnonzero(row)
             }
             for row, degree in zip(system.coefficients, system.degrees.tolist(), strict=True)
         ]
-        monomials = Monomials(self.width, (word for terms in polynomials for word in terms))
+        monomials = Monomials(self.width, chain.from_iterable(polynomials))
         table = np.zeros((len(system), len(monomials)))
-        for row, terms in zip(table, polynomials, strict=True):
-            row[[monomials.index[word] for word in terms]] = list(terms.values())
+        for row, polynomial in zip(table, polynomials, strict=True):
+            row[[monomials.index[term] for term in polynomial]] = list(polynomial.values())
         slopes = monomials.derivatives(table / np.linalg.norm(table, axis=1, keepdims=True))
         used = np.flatnonzero(slopes.any(axis=(0, 1)))
-        lower = monomials.words[1 : monomials.below]
-        self._tables = (
-            np.array([(monomials.index[word[:-1]], word[-1]) for word in lower]).reshape(-1, 2),
-            used,
-            np.ascontiguousarray(slopes[:, :, used]),
-            system.degrees.astype(float),
-        )
-        self._solve_work = (
-            400 + 3 * len(lower) + self._tables[2].size // 2 + (len(system) + 12) * self.width**2
-        )
+        slopes = np.ascontiguousarray(slopes[:, :, used])
+        recipe = np.c_[monomials.parent, monomials.factor][1 : monomials.below]
+        self._tables = recipe, used, slopes, system.degrees.astype(float)
+        solving = (len(system) + 12) * self.width**2
+        self._solve_work = 400 + 3 * len(recipe) + slopes.size // 2 + solving
 
     def lift(self, local: np.ndarray) -> np.ndarray:
         """Local points of the system as complex unit vectors."""
@@ -91,7 +88,11 @@ def _follow(
     slopes: np.ndarray,
     degrees: np.ndarray,
 ) -> int:
-    """Move `points` in place, by a second-order predictor, and count the linear solves."""
+    """Move `points` in place, by a second-order predictor, and count the linear solves.
+
+    Row m of `recipe` makes monomial m + 1 from an earlier one and a variable. `slopes[k, j]` holds
+    the coefficients of ∂fₖ/∂xⱼ on the monomials `used`.
+    """
     width, equations = points.shape[1], len(degrees)
     # Each row is a linear condition on a step, then what the correction and the velocity must give.
     rows = np.zeros((equations + len(end) + 1, width + 2), np.complex128)
@@ -129,6 +130,7 @@ def _follow(
                 # Only a fast contraction shows that this is still the same path.
                 allowed = 0.03 if attempt == 0 else (0.1 if attempt == 1 else 0.5) * last
                 if not (error < np.inf and size < allowed):
+                    # Corrections also stop shrinking when they are down at rounding error.
                     good = error < np.inf and attempt > 1 and last < 1e-8
                     break
                 last = size
@@ -150,6 +152,7 @@ def _follow(
             if time == 1:
                 errors[path] = error
                 break
+            # The predictor's error, which the first correction measures, grows as the step cubed.
             step = step * min(2.0, (1e-3 / (first + 1e-12)) ** (1 / 3)) if step else 0.05
             step = min(step, 0.2 / (speed**0.5 + 1e-12))
         total += solves

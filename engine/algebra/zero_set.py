@@ -16,8 +16,9 @@ from ..work import map_chunks, progress
 from .fitting.robust import MOST_OUTLIERS
 from .system import PolynomialSystem
 
+# The most sample points that show where to draw.
 _GUIDES = 5000
-# The drawing reaches as far from a point as this neighbour of it, which closes chance gaps.
+# The drawing extends as far from a point as this neighbour of it, which closes chance gaps.
 _NEIGHBOUR = 12
 _STROKES = 600
 _STEPS = 8
@@ -60,8 +61,8 @@ def zero_set(context: Context, parameters: Parameters) -> Result:
         some = guides[dimensions == dimension]
         # A few points of another dimension are only singular points.
         if len(some) > max(1, 0.01 * len(guides)):
-            reach = Euclidean(some).nearest(_NEIGHBOUR).distances[:, -1]
-            new, cells = draw(system, some, np.minimum(reach, system.scale))
+            extent = Euclidean(some).nearest(_NEIGHBOUR).distances[:, -1]
+            new, cells = draw(system, some, np.minimum(extent, system.scale))
             shapes[name] = Array(cells + len(vertices), name.capitalize())
             vertices = np.vstack([vertices, new])
     if not shapes:
@@ -70,12 +71,13 @@ def zero_set(context: Context, parameters: Parameters) -> Result:
 
 
 def _curve(
-    system: PolynomialSystem, guides: np.ndarray, reach: np.ndarray
+    system: PolynomialSystem, guides: np.ndarray, extent: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """Short overlapping strokes, traced both ways from evenly spread points."""
-    side = reach.sum() / (_NEIGHBOUR / 2) / _STROKES + 1e-6 * system.scale
-    first = np.unique(np.floor((guides - system.centre) / side), True, axis=0)[1]
-    lengths = np.tile(np.maximum(reach[first], 2 * side) / _STEPS, 2)[:, None]
+    # A point's extent holds `_NEIGHBOUR` points on its two sides, so this is length / strokes.
+    side = extent.sum() / (_NEIGHBOUR / 2) / _STROKES + 1e-6 * system.scale
+    first = np.unique(np.floor((guides - system.centre) / side), return_index=True, axis=0)[1]
+    lengths = np.tile(np.maximum(extent[first], 2 * side) / _STEPS, 2)[:, None]
     heading = system.tangents(guides[first], 1)[:, 0]
     heading, strokes = np.vstack([heading, -heading]), [np.vstack([guides[first]] * 2)]
     for step in range(_STEPS):
@@ -92,7 +94,7 @@ def _curve(
 
 
 def _surface(
-    system: PolynomialSystem, guides: np.ndarray, reach: np.ndarray
+    system: PolynomialSystem, guides: np.ndarray, extent: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """Marching tetrahedra on one equation, in the cells near the sample."""
     low, high = guides.min(axis=0), guides.max(axis=0)
@@ -110,9 +112,10 @@ def _surface(
     heights = np.concatenate(map_chunks(height, len(nodes), 10_000))
     firsts = np.arange(len(nodes)).reshape(counts)[:-1, :-1, :-1].ravel()
     cubes = firsts[:, None] + np.ravel_multi_index(tuple(_CORNERS.T), counts)
-    cubes = cubes[(heights[cubes] < 0).sum(axis=1) % 8 > 0]
+    negative = heights[cubes] < 0
+    cubes = cubes[negative.any(axis=1) & ~negative.all(axis=1)]
     nearest, distances = Euclidean(guides).search(nodes[cubes[:, 0]] + side / 2, 1)
-    cubes = cubes[distances[:, 0] <= reach[nearest[:, 0]] + side]
+    cubes = cubes[distances[:, 0] <= extent[nearest[:, 0]] + side]
     progress(0.5)
     vertices, triangles = _march(cubes[:, _TETRAHEDRA].reshape(-1, 4), nodes, heights)
     if len(system) > 1:

@@ -6,46 +6,44 @@ A polynomial is a row of coefficients, one for each monomial of a set.
 import math
 import re
 from collections.abc import Iterable, Sequence
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from itertools import combinations_with_replacement
 
 import numpy as np
 
 from ..errors import InputError
+from ..threads import cached_property
 
 MAX_DEGREE = 20
 #: A monomial as its variables in order, with repeats: x₀²x₂ is (0, 0, 2).
-Word = tuple[int, ...]
+Monomial = tuple[int, ...]
 
 
 class Monomials:
     """Monomials by rising degree, with all their divisors. The first is always 1."""
 
-    def __init__(self, variables: int, words: Iterable[Word]) -> None:
-        closed: set[Word] = {()}
-        fresh = set(words)
+    def __init__(self, variables: int, wanted: Iterable[Monomial]) -> None:
+        closed: set[Monomial] = {()}
+        fresh = set(wanted)
         while fresh := fresh - closed:
             closed |= fresh
-            fresh = {word[:i] + word[i + 1 :] for word in fresh for i in range(len(word))}
+            fresh = {each[:i] + each[i + 1 :] for each in fresh for i in range(len(each))}
         self.variables = variables
-        self.words = sorted(closed, key=lambda word: (len(word), word))
-        self.index = {word: place for place, word in enumerate(self.words)}
-        self.degrees = np.array([len(word) for word in self.words])
-        self.degree = len(self.words[-1])
-        # Each monomial is an earlier one times a variable.
-        self._parent = np.array([self.index[word[:-1]] for word in self.words])
-        self._factor = np.array([word[-1] if word else 0 for word in self.words])
+        self.members = sorted(closed, key=lambda each: (len(each), each))
+        self.index = {each: place for place, each in enumerate(self.members)}
+        self.degrees = np.array([len(each) for each in self.members])
+        self.degree = len(self.members[-1])
+        #: Each monomial but 1 is the one at the place `parent` times the variable `factor`.
+        self.parent = np.array([self.index[each[:-1]] for each in self.members])
+        self.factor = np.array([each[-1] if each else 0 for each in self.members])
         self._starts = np.searchsorted(self.degrees, np.arange(self.degree + 2))
 
     def __len__(self) -> int:
-        return len(self.words)
+        return len(self.members)
 
     @cached_property
     def exponents(self) -> np.ndarray:
-        table = np.zeros((len(self), self.variables), int)
-        for row, word in zip(table, self.words, strict=True):
-            np.add.at(row, list(word), 1)
-        return table
+        return np.array([to_exponents(each, self.variables) for each in self.members])
 
     @property
     def below(self) -> int:
@@ -56,9 +54,9 @@ class Monomials:
     def products(self) -> np.ndarray:
         """`[j, i]` is the place of xⱼ times monomial i, for i under `below`; -1 if it has none."""
         table = np.full((self.variables, self.below), -1)
-        for place, word in enumerate(self.words):
-            for i, variable in enumerate(word):
-                table[variable, self.index[word[:i] + word[i + 1 :]]] = place
+        for place, monomial in enumerate(self.members):
+            for i, variable in enumerate(monomial):
+                table[variable, self.index[monomial[:i] + monomial[i + 1 :]]] = place
         return table
 
     @cached_property
@@ -73,7 +71,7 @@ class Monomials:
         columns = np.ascontiguousarray(points.T)
         for start, end in zip(self._starts[1:-1], self._starts[2:], strict=True):
             level = slice(start, end)
-            np.multiply(table[self._parent[level]], columns[self._factor[level]], out=table[level])
+            np.multiply(table[self.parent[level]], columns[self.factor[level]], out=table[level])
         return table.T
 
     def derivatives(self, polynomials: np.ndarray) -> np.ndarray:
@@ -106,10 +104,10 @@ class Monomials:
         table = np.zeros((len(self), len(self)))
         table[0, 0] = 1
         for start, end in zip(self._starts[1:-1], self._starts[2:], strict=True):
-            parents, factors = table[self._parent[start:end], :start], self._factor[start:end]
+            parents, factors = table[self.parent[start:end], :start], self.factor[start:end]
             table[start:end, :start] = parents * shift[factors, None]
             for row, products in zip(matrix, self.products, strict=True):
-                (some,) = np.nonzero(products[:start] >= 0)
+                some = np.flatnonzero(products[:start] >= 0)
                 table[start:end, products[some]] += parents[:, some] * row[factors, None]
         return table
 
@@ -125,17 +123,22 @@ def count(variables: int, degree: int, homogeneous: bool = False) -> int:
     return math.comb(variables + degree - homogeneous, degree)
 
 
-def word_of(exponents: Iterable[int]) -> Word:
+def to_exponents(monomial: Monomial, variables: int) -> np.ndarray:
+    return np.bincount(np.array(monomial, int), minlength=variables)
+
+
+def from_exponents(exponents: Iterable[int]) -> Monomial:
     return tuple(variable for variable, power in enumerate(exponents) for _ in range(power))
 
 
-def parse(text: str, columns: Sequence[str]) -> Word:
+def parse(text: str, columns: Sequence[str]) -> Monomial:
     """A monomial such as `1`, `x1^2*x3` or `height**2 width`, in column names or x1…xn."""
     names = {f"x{place + 1}": place for place in range(len(columns))}
     names |= {name: place for place, name in enumerate(columns) if name}
     choices = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
+    # A name, perhaps a power, and perhaps a multiplication sign with something after it.
     factor = re.compile(rf"({choices})(?:\s*(?:\^|\*\*)\s*([0-9]{{1,9}}))?\s*(?:[*·]\s*(?=\S))?")
-    word: list[int] = []
+    factors: list[int] = []
     position = len(text) if text == "1" else 0
     while position < len(text):
         if not (match := factor.match(text, position)):
@@ -144,8 +147,8 @@ def parse(text: str, columns: Sequence[str]) -> Word:
                 f"column names or x1 to x{len(columns)}."
             )
         power = int(match[2] or 1)
-        if len(word) + power > MAX_DEGREE:
+        if len(factors) + power > MAX_DEGREE:
             raise InputError(f"monomials: {text!r:.80} is past the highest degree, {MAX_DEGREE}.")
-        word += [names[match[1]]] * power
+        factors += [names[match[1]]] * power
         position = match.end()
-    return tuple(sorted(word))
+    return tuple(sorted(factors))

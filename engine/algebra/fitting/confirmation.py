@@ -3,16 +3,19 @@
 Polynomials approximate any smooth shape, each a few times better than the next. A true equation
 stands apart: all that is left of it on the sample is noise, while the next polynomial plainly
 misses. Noise is told from a miss by its being unrelated from one point to its neighbours.
+
+A *gap* is the next polynomial's distance from the sample divided by that of the equations.
 """
 
 from collections.abc import Callable
 
 import numpy as np
 
+from ...space.lattice import rounding_error
 from ...space.monomials import Monomials
-from .robust import Fit
-from .spans import factor
-from .taubin import steepness, whiten
+from .robust import RobustFit
+from .spans import factorise
+from .taubin import gradient_norms, whiten
 
 #: Distances are in units of the sample's radius. No equation is confirmed past this one.
 LARGEST_NOISE = 0.08
@@ -20,17 +23,22 @@ LARGEST_NOISE = 0.08
 FLOAT_NOISE = 1e-12
 # A gap this wide confirms quadrics whatever its residuals look like.
 _DECISIVE_GAP = 1e6
-# How many times larger the next polynomial's misfit must be than the equations' can be.
-_MISFIT_GAP = 2.5
+# The next polynomial must miss by this many times the most that the equations could miss unseen.
+_MISS_RATIO = 2.5
+# Below this gap, the residuals get some quick tests that the equations of a noisy shape pass.
+_NARROW_GAP = 10
 _FINE_ROUNDING = 1e-4
+# How many of the widest gaps are examined.
 _CANDIDATES = 4
 _PAIRED_ROWS = 400
 
 
-def confirmed(fit: Fit, previous: float, ceiling: float, simple: Callable[[int], bool]) -> int:
-    """How many of the first polynomials are equations, with noise of at most `ceiling`.
+def confirmed(
+    fit: RobustFit, previous: float, largest_noise: float, simple: Callable[[int], bool]
+) -> int:
+    """How many of the first polynomials are equations, with at most the `largest_noise`.
 
-    `previous` is the distance of the best polynomial that was turned down one degree lower, and
+    `previous` is the distance of the best polynomial that was rejected one degree lower, and
     `simple` tells whether so many have fractions for coefficients, beyond all chance.
     """
     if not fit.covers:
@@ -39,11 +47,11 @@ def confirmed(fit: Fit, previous: float, ceiling: float, simple: Callable[[int],
     # The held-out points are fewer, so they count only beyond their own sampling error.
     held_out = spectrum.held_out / (1 + 1.5 / np.sqrt(fit.held.sum()))
     noise = np.maximum.accumulate(np.maximum(spectrum.distances, held_out))
-    noise = np.maximum(noise, fit.rows.rounding)
+    noise = np.maximum(noise, fit.observed.resolution)
     gaps = np.minimum(np.r_[spectrum.distances[1:], 1], previous) / noise
     # A few held-out points can all fall near a false zero set by chance.
     least = max(1.1, 10 ** (5 / fit.held.sum()))
-    (places,) = np.nonzero((gaps >= least) & (noise <= ceiling))
+    places = np.flatnonzero((gaps >= least) & (noise <= largest_noise))
     for place in sorted(places[np.argsort(-gaps[places])[:_CANDIDATES]].tolist(), reverse=True):
         margin = _margin(fit, place + 1, noise[place], gaps[place])
         if margin >= 1 or (margin > 0 and simple(place + 1)):
@@ -51,12 +59,12 @@ def confirmed(fit: Fit, previous: float, ceiling: float, simple: Callable[[int],
     return _at_last_digit(fit)
 
 
-def _at_last_digit(fit: Fit) -> int:
+def _at_last_digit(fit: RobustFit) -> int:
     """How many quadrics miss by just the data's rounding, where the next misses by clearly more.
 
     The noise is known then, so this needs fewer points than telling it from a miss does.
     """
-    spectrum, error = fit.spectrum, fit.rows.last_digit / np.sqrt(12)
+    spectrum, error = fit.spectrum, rounding_error(fit.observed.last_digit)
     count = int((spectrum.distances <= 1.25 * error).sum())
     if spectrum.monomials.degree != 2 or not count or error > _FINE_ROUNDING or fit.held.sum() < 30:
         return 0
@@ -64,100 +72,110 @@ def _at_last_digit(fit: Fit) -> int:
     return count if stands_apart and fit.noise(count) <= 3.5 * error else 0
 
 
-def _margin(fit: Fit, count: int, noise: float, gap: float) -> float:
+def _margin(fit: RobustFit, count: int, noise: float, gap: float) -> float:
     """The next polynomial's miss, as a share of what would set the first `count` apart.
 
-    Zero if they are seen to miss too.
+    So they are confirmed from 1 up. It is 0 if they are seen to miss too.
     """
     degree = fit.spectrum.monomials.degree
-    # A line follows a shallow arc as closely as that, and a cubic a stretch of a sine.
+    # Only quadrics: a line can follow a shallow arc that closely, and a cubic a stretch of a sine.
     if gap >= _DECISIVE_GAP and degree == 2:
         return np.inf
     # At rounding error the residuals are the arithmetic's own, and need not look like noise.
-    misfit = _misfit(fit, count, noise, gap) if noise > 5 * fit.rows.rounding else 1
-    if misfit == np.inf:
+    unseen = _unseen_miss(fit, count, noise, gap) if noise > 5 * fit.observed.resolution else 1
+    if unseen == np.inf:
         return 0
-    # Approximations improve by steps, and an equation must be far more than one more step.
+    # Each approximation is some factor better than the next. An equation must far exceed that step.
     misses = np.sqrt(np.maximum((fit.spectrum.distances[count : count + 4] / noise) ** 2 - 1, 1e-9))
     steps = 0.27 * np.prod(misses[1:] / misses[:1]) ** (4 / 3) if degree > 2 else 4
-    # The steps widen as they shrink, and heavy noise hides much.
+    # The closer the approximations come, the larger their steps; and heavy noise hides much.
     closeness = 0.05 / (gap * noise) if degree > 2 or noise < FLOAT_NOISE else 0
-    needed = max(_MISFIT_GAP, steps, closeness, 100 * noise)
+    needed = max(_MISS_RATIO, steps, closeness, 100 * noise)
     if noise < FLOAT_NOISE:
         return float(gap / np.clip(needed, 1000, _DECISIVE_GAP / 10))
-    return float(np.sqrt(gap**2 - 1) / misfit / min(needed, _DECISIVE_GAP))
+    return float(np.sqrt(gap**2 - 1) / unseen / min(needed, _DECISIVE_GAP))
 
 
-def _misfit(fit: Fit, count: int, noise: float, gap: float) -> float:
+def _unseen_miss(fit: RobustFit, count: int, noise: float, gap: float) -> float:
     """The most that the last of `count` polynomials can miss by, as a share of its residual.
 
     Infinite if it is seen to miss.
     """
     monomials, polynomials = fit.spectrum.monomials, fit.spectrum.polynomials
-    points = fit.rows.points[fit.fitted | fit.held]
+    points = fit.observed.points[fit.fitted | fit.held]
     residuals, feet, _ = _residuals(monomials, polynomials[count - 1], points)
     size, width = len(feet), len(polynomials)
-    # Sheets that only slice up a thick layer are so close that one Newton step does not land.
-    left = _residuals(monomials, polynomials[count - 1], feet)[0]
-    if gap < 10 and np.median(np.abs(left) / (np.abs(residuals) + 1e-300)) > 0.1:
-        return np.inf
-    # One-sided residuals come from the inside of a solid, such as a ball of many dimensions.
-    spread = residuals - residuals.mean()
-    if gap < 10 and abs((spread**3).mean()) > (0.7 + 8 / np.sqrt(size)) * spread.std() ** 3:
+    if gap < _NARROW_GAP and _fills_a_layer(monomials, polynomials[count - 1], residuals, feet):
         return np.inf
     # Neighbours among the feet, since among the points they would share their noise.
-    neighbours, distances = fit.rows.space(feet).nearest(int(np.clip(size // (3 * width), 4, 32)))
+    space = fit.observed.space(feet)
+    neighbours, distances = space.nearest(int(np.clip(size // (3 * width), 4, 32)))
+    # In projective space a neighbour may be near −x, where an odd polynomial has the other sign.
     signs = np.ones(neighbours.shape)
-    if fit.rows.homogeneous and monomials.degree % 2:
+    if space.homogeneous and monomials.degree % 2:
         signs = np.sign(np.einsum("pj,pkj->pk", feet, feet[neighbours]))
 
-    def shared(values: np.ndarray, pairs: np.ndarray | bool = True) -> tuple[float, float]:
+    def correlate(values: np.ndarray, pairs: np.ndarray | bool = True) -> tuple[float, float]:
         """The correlation between neighbours, and its standard error if there is none."""
-        own, others = values[:, None] * np.ones(signs.shape) * pairs, values[neighbours] * pairs
+        others = values[neighbours] * pairs
+        own = np.broadcast_to(values[:, None], others.shape) * pairs
         products, total = own * others * signs, (own**2 + others**2).sum() / 2 + 1e-300
         return products.sum() / total, np.sqrt(2 * (products**2).sum()) / total
 
-    # A plain miss needs no finer look.
-    if gap < 10 and shared(residuals)[0] > 0.6:
+    if gap < _NARROW_GAP and correlate(residuals)[0] > 0.6:
         return np.inf
     # Taubin's fit is a little biased, and what a better fit would remove is no miss.
     moves = _moves(fit, count, feet)
     residuals = residuals - moves @ (residuals @ moves)
-    correlation, error = shared(residuals)
+    correlation, error = correlate(residuals)
     # Fitting leaves pure noise with a negative correlation of known size.
     some = slice(_PAIRED_ROWS)
-    correlation += (
-        np.einsum("pj,pkj->pk", moves[some], moves[neighbours[some]]) * signs[some]
-    ).mean()
+    hat_matrix = np.einsum("pj,pkj->pk", moves[some], moves[neighbours[some]])
+    correlation += (hat_matrix * signs[some]).mean()
     # A miss that changes sign often shows only between the very closest points.
-    closest, doubt = shared(residuals, distances <= np.quantile(distances[:, 0], 0.5))
-    # Curvature and rounding leave a trace, which is forgiven where the next miss dwarfs it.
+    closest, doubt = correlate(residuals, distances <= np.quantile(distances[:, 0], 0.5))
+    # Curvature and rounding correlate slightly too, which is allowed where the gap is wide.
     allowed = min(gap / 2000, 0.08) + noise / 4
     if correlation - 2.5 * error > allowed or closest - 3 * doubt > 0.4 + 3 * noise:
         # Along the lines of a regular grid, points share their rounding errors. Low degrees get
         # the benefit of that doubt, and others if it is only the closest points that agree.
         on_lines = monomials.degree <= 2 or closest - 3 * doubt > 2 * max(correlation, 0)
-        return 1 if on_lines and noise < 0.4 * fit.rows.last_digit else np.inf
+        return 1 if on_lines and noise < 0.4 * fit.observed.last_digit else np.inf
     # The next polynomial is known to miss, so it shows how much of a miss the test can see.
-    seen = shared(_residuals(monomials, polynomials[min(count, width - 1)], points)[0])[0]
+    seen = correlate(_residuals(monomials, polynomials[min(count, width - 1)], points)[0])[0]
     power = np.clip(seen / (1 - (noise / fit.following(count)) ** 2), 1e-9, 1)
     return float(np.sqrt(min(1, (max(correlation, 0) + error) / power)))
 
 
-def _moves(fit: Fit, count: int, feet: np.ndarray) -> np.ndarray:
+def _fills_a_layer(
+    monomials: Monomials, polynomial: np.ndarray, residuals: np.ndarray, feet: np.ndarray
+) -> bool:
+    """Whether the residuals are those of a solid, and not of noise about the zero set."""
+    # Sheets that only slice up a thick layer are so close that one Newton step does not land.
+    left = _residuals(monomials, polynomial, feet)[0]
+    if np.median(np.abs(left) / (np.abs(residuals) + 1e-300)) > 0.1:
+        return True
+    # Skewed residuals come from the inside of a solid, such as a ball of many dimensions.
+    spread = residuals - residuals.mean()
+    return abs((spread**3).mean()) > (0.7 + 8 / np.sqrt(len(feet))) * spread.std() ** 3
+
+
+def _moves(fit: RobustFit, count: int, feet: np.ndarray) -> np.ndarray:
     """Orthonormal columns: how other coefficients would move the zero set at its points `feet`."""
     monomials, polynomials = fit.spectrum.monomials, fit.spectrum.polynomials
     table = monomials.at(feet)
-    constant = table[:, : int(polynomials[:, 0].any())]
-    moves = np.c_[constant, table @ polynomials[count:].T]
-    moves /= steepness(monomials, polynomials[count - 1 : count], table)[:, None]
-    return moves @ factor(whiten, moves.T @ moves) if moves.size else moves
+    moves = table @ polynomials[count:].T
+    if polynomials[:, 0].any():
+        # The constant is no member of the spectrum.
+        moves = np.c_[table[:, 0], moves]
+    moves /= gradient_norms(monomials, polynomials[count - 1 : count], table)[:, None]
+    return moves @ factorise(whiten, moves.T @ moves) if moves.size else moves
 
 
 def _residuals(
     monomials: Monomials, polynomial: np.ndarray, points: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Signed distances from the zero set, the feet of the points on it, and its normals."""
+    """Signed distances from the zero set, the nearest places on it (feet), and its normals."""
     table = monomials.at(points)
     values = table @ polynomial
     gradients = table[:, : monomials.below] @ monomials.derivatives(polynomial[None])[0].T
@@ -168,14 +186,14 @@ def _residuals(
     return values / np.sqrt(squares + 0.1 * np.median(squares)), feet, normals
 
 
-def slices_a_lattice(fit: Fit, count: int) -> bool:
+def slices_a_lattice(fit: RobustFit, count: int) -> bool:
     """Whether most points have a nearest neighbour straight across the zero set.
 
     The points of a grid lie on a few parallel planes, which say nothing of the shape it fills.
     """
-    spectrum, points = fit.spectrum, fit.rows.points[fit.fitted | fit.held]
+    spectrum, points = fit.spectrum, fit.observed.points[fit.fitted | fit.held]
     _, feet, normals = _residuals(spectrum.monomials, spectrum.polynomials[count - 1], points)
-    space = fit.rows.space(feet)
+    space = fit.observed.space(feet)
     neighbours, distances = space.nearest(2 * feet.shape[1])
     across = np.einsum("pkj,pj->pk", space.offsets(slice(None), neighbours), normals)
     return bool((np.abs(across) > 0.8 * distances).any(axis=1).mean() > 0.7)

@@ -6,19 +6,20 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from fractions import Fraction
 from itertools import groupby, product
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
-from ...space.monomials import Monomials, Word, up_to
+from ...space.monomials import Monomial, Monomials, to_exponents, up_to
 from ...work import progress
 from ..system import PolynomialSystem
-from .ladder import Ladder, Rung
-from .rounding import Rounding
-from .spans import factor, multiples_of, orthonormal, pivots, solved
-from .taubin import balanced, mean_distances, steepness
+from .coefficients import Simplifier
+from .ideal import Generators, Ideal
+from .spans import factorise, multiples_of, orthonormal, pivots, solved
+from .taubin import balanced, gradient_norms, mean_distances
 
 _LARGEST_INTEGER_FACTOR = 100_000
+Terms = dict[Monomial, Fraction]
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,7 @@ class Equation:
     `chance` is how likely an approximation would be to have fractions as simple.
     """
 
-    terms: dict[Word, Fraction]
+    terms: Terms
     rational: bool
     residual: float
     chance: float
@@ -39,35 +40,37 @@ class Equation:
 
 
 @dataclass(frozen=True)
-class Frame:
+class _RoundCoordinates:
     """The coordinates (x − shift) / unit, in round numbers so that fractions stay simple."""
 
     shift: list[Fraction]
     unit: Fraction
 
     @classmethod
-    def around(cls, centre: np.ndarray, radius: float) -> "Frame":
+    def around(cls, centre: np.ndarray, radius: float) -> Self:
         step = Fraction(10) ** math.floor(math.log10(radius))
-        shift = [round(Fraction(c) / step) * step * (abs(c) > 4 * radius) for c in centre.tolist()]
+        far = np.where(np.abs(centre) > 4 * radius, centre, 0.0)
+        shift = [round(Fraction(value) / step) * step for value in far.tolist()]
         return cls(shift, Fraction(1) if 0.1 <= radius < 100 else step)
 
     def place(self, points: np.ndarray) -> np.ndarray:
         return (points - np.array(self.shift, float)) / float(self.unit)
 
-    def expand(self, terms: dict[Word, Fraction]) -> dict[Word, Fraction]:
+    def expand(self, terms: Terms) -> Terms:
         """The same polynomial in x, exactly, with its terms of top degree unchanged."""
         top = max(map(len, terms))
-        expanded: dict[Word, Fraction] = defaultdict(Fraction)
-        for word, number in terms.items():
-            factors = (self._binomial(j, len(list(run))) for j, run in groupby(word))
-            number *= self.unit ** (top - len(word))
+        expanded: Terms = defaultdict(Fraction)
+        for monomial, number in terms.items():
+            factors = (self._binomial(j, len(list(run))) for j, run in groupby(monomial))
+            number *= self.unit ** (top - len(monomial))
             for choice in product(*factors):
-                piece = tuple(variable for part, _ in choice for variable in part)
-                expanded[piece] += math.prod((share for _, share in choice), start=number)
-        order = sorted(expanded, key=lambda word: (-len(word), word))
-        return {word: expanded[word] for word in order if expanded[word]}
+                term = tuple(variable for part, _ in choice for variable in part)
+                expanded[term] += math.prod((share for _, share in choice), start=number)
+        order = sorted(expanded, key=lambda term: (-len(term), term))
+        return {term: expanded[term] for term in order if expanded[term]}
 
-    def _binomial(self, variable: int, power: int) -> list[tuple[Word, Fraction]]:
+    def _binomial(self, variable: int, power: int) -> list[tuple[Monomial, Fraction]]:
+        """The nonzero terms of (x − shift)^power in one variable."""
         shift = self.shift[variable]
         return [
             ((variable,) * kept, math.comb(power, kept) * (-shift) ** (power - kept))
@@ -76,124 +79,133 @@ class Frame:
 
 
 def readable(
-    ladder: Ladder, points: np.ndarray, basis: str
+    ideal: Ideal, points: np.ndarray, basis: str
 ) -> tuple[list[Equation], PolynomialSystem]:
-    """The ladder's equations, and their system. `points` are its rows in the data's coordinates.
+    """The ideal's equations, and their system. `points` are those it observes, in the data's units.
 
-    Each linear equation eliminates one coordinate, and the others are written in the rest.
+    Each linear equation eliminates one coordinate, and the others are written in the `free` rest.
     """
-    system = ladder.system
-    writer = _Writer(Frame.around(system.centre, system.scale), points, basis)
-    frame, size = writer.frame, len(system.centre)
-    middle, free = frame.place(system.centre), np.arange(size)
+    system = ideal.system
+    coordinates = _RoundCoordinates.around(system.centre, system.scale)
+    writer = _Writer(coordinates, coordinates.place(points), basis)
+    size = len(system.centre)
+    middle, free = coordinates.place(system.centre), np.arange(size)
     equations: list[Equation] = []
-    curved = [rung for rung in ladder.rungs if len(rung.polynomials)]
+    unwritten = [each for each in ideal.by_degree if each]
     if system.variables < size:
-        normals = np.linalg.qr(system.axes, "complete")[0][:, system.variables :].T
+        normals = np.linalg.qr(system.axes, "complete").Q[:, system.variables :].T
         taken = pivots(normals, free[::-1], 0.3 if basis == "row-echelon" else 1)
         found = np.c_[-normals @ middle, normals]
-        equations += writer.write(curved.pop(0), up_to(size, 1), free, found, taken + 1)[0]
+        equations += writer.write(unwritten.pop(0), up_to(size, 1), free, found, taken + 1)[0]
         free = np.setdiff1d(free, taken)
-    # The maps between the local coordinates y and the frame's free ones.
-    to_frame = system.axes[free].T * (system.scale / float(frame.unit))
-    to_local = np.linalg.inv(to_frame)
-    ideal, degree, kept = np.zeros((0, 1)), 0, []
-    for rung in curved:
-        monomials = rung.monomials
-        found = rung.polynomials @ monomials.substitution(to_local, -middle[free] @ to_local)
-        for lower in ladder.rungs[degree : monomials.degree] if len(ideal) else ():
-            ideal = multiples_of(lower.monomials, ideal, system.homogeneous)[1][: lower.follow]
-        ideal, degree = monomials.padded(ideal), monomials.degree
-        written, found = writer.reduce(rung, free, found, ideal)
+    # The maps between the system's local coordinates and the free round ones.
+    to_round = system.axes[free].T * (system.scale / float(coordinates.unit))
+    to_local = np.linalg.inv(to_round)
+    # `known` spans the written equations and their multiples, up to `degree`.
+    known, degree, kept = np.zeros((0, 1)), 0, []
+    for new in unwritten:
+        monomials = new.monomials
+        found = new.polynomials @ monomials.substitution(to_local, -middle[free] @ to_local)
+        if len(known):
+            for each in ideal.by_degree[degree : monomials.degree]:
+                known = multiples_of(each.monomials, known, system.homogeneous)[1][: each.implied]
+        known, degree = monomials.padded(known), monomials.degree
+        written, found = writer.reduce(new, free, found, known)
         equations += written
-        ideal = np.vstack([ideal, found])
-        found = found @ monomials.substitution(to_frame, middle[free])
-        found = balanced(monomials, found, ladder.rows.points[rung.fit.fitted])
+        known = np.vstack([known, found])
+        found = found @ monomials.substitution(to_round, middle[free])
+        found = balanced(monomials, found, ideal.observed.points[new.fit.fitted])
         kept.append(np.pad(found, ((0, 0), (0, len(system.exponents) - len(monomials)))))
     return equations, replace(system, coefficients=np.vstack(kept)) if kept else system
 
 
+@dataclass(frozen=True)
 class _Writer:
-    def __init__(self, frame: Frame, points: np.ndarray, basis: str) -> None:
-        self.frame, self._points, self._basis = frame, frame.place(points), basis
+    """Its `points`, and the polynomials `found` that it takes and gives, are in `coordinates`."""
+
+    coordinates: _RoundCoordinates
+    points: np.ndarray
+    basis: str
 
     def reduce(
-        self, rung: Rung, free: np.ndarray, found: np.ndarray, ideal: np.ndarray
+        self, new: Generators, free: np.ndarray, found: np.ndarray, known: np.ndarray
     ) -> tuple[list[Equation], np.ndarray]:
-        """`write`, after taking out of `found` all that the consequences `ideal` can."""
-        monomials = rung.monomials
+        """`write`, after reducing `found` modulo the polynomials `known`."""
+        monomials = new.monomials
         rising = np.arange(1, len(monomials))
-        worth = self._worth(rung, monomials, free)
-        if len(ideal):
-            taken = pivots(ideal * worth, rising[::-1], 0.2)
-            found = found - found[:, taken] @ solved(ideal, taken)
+        magnitudes = self._magnitudes(new, monomials, free)
+        if len(known):
+            taken = pivots(known * magnitudes, rising[::-1], 0.2)
+            found = found - found[:, taken] @ solved(known, taken)
         falling = rising[np.argsort(-monomials.degrees[1:], kind="stable")]
-        leniency = np.clip(3 * rung.noise / rung.turned_down, 1e-3, 0.1)
-        taken = pivots(found * worth, falling, leniency if self._basis == "row-echelon" else 1)
-        return self.write(rung, monomials, free, found, taken)
+        # A leading term must be larger than the coefficients' relative error.
+        leniency = np.clip(3 * new.noise / new.best_rejected, 1e-3, 0.1)
+        taken = pivots(found * magnitudes, falling, leniency if self.basis == "row-echelon" else 1)
+        return self.write(new, monomials, free, found, taken)
 
     def write(
         self,
-        rung: Rung,
+        new: Generators,
         monomials: Monomials,
         free: np.ndarray,
         found: np.ndarray,
         taken: np.ndarray,
     ) -> tuple[list[Equation], np.ndarray]:
-        """Equations for `found` solved on the columns `taken`, and their rows in the frame."""
-        fit, frame = rung.fit, self.frame
-        table = monomials.at(self._points[:, free])
-        table /= steepness(monomials, orthonormal(found), table)[:, None]
-        triangle = factor(np.linalg.qr, table[fit.fitted], "r")
-        worth = self._worth(rung, monomials, free) * np.linalg.norm(triangle[:, 0])
-        # Fractions may be simple in the data's unit, or in the frame's.
-        units = dict.fromkeys([frame.unit, Fraction(1)])
-        factors = [[unit ** -len(word) for word in monomials.words] for unit in units]
-        found, terms, rational, chances = solved(found, np.sort(taken)), [], [], []
-        for row, pivot in zip(found, np.sort(taken).tolist(), strict=True):
+        """Equations for `found` solved on the columns `taken`, and their simplified rows."""
+        fit, unit, taken = new.fit, self.coordinates.unit, np.sort(taken)
+        table = monomials.at(self.points[:, free])
+        table /= gradient_norms(monomials, orthonormal(found), table)[:, None]
+        triangle = factorise(np.linalg.qr, table[fit.fitted], "r")
+        magnitudes = self._magnitudes(new, monomials, free) * np.linalg.norm(triangle[:, 0])
+        # Fractions may be simple in the data's unit, or in the round one.
+        units = dict.fromkeys([unit, Fraction(1)])
+        scalings = [[each ** -len(term) for term in monomials.members] for each in units]
+        found, terms, rational, chances = solved(found, taken), [], [], []
+        for row, pivot in zip(found, taken.tolist(), strict=True):
             progress(0)
-            rounding = Rounding(triangle, worth, row.copy(), pivot, fit.fitted.sum(), rung.noise)
-            fractions = rounding.rational(factors)
-            terms.append(fractions or rounding.decimal())
-            rational.append(fractions is not None and self._basis != "svd")
-            chances.append(rounding.chance)
+            simple = Simplifier(
+                triangle, magnitudes, row.copy(), pivot, fit.fitted.sum(), new.noise
+            )
+            fractions = simple.rational(scalings)
+            terms.append(fractions or simple.decimal())
+            rational.append(fractions is not None and self.basis != "svd")
+            chances.append(simple.chance)
             row[:] = 0
             row[list(terms[-1])] = list(terms[-1].values())
-        if self._basis == "svd":
+        if self.basis == "svd":
+            # The orthonormal basis that is nearest to the simplified one.
             left, values, _ = np.linalg.svd(found, full_matrices=False)
             found = left / values @ left.T @ found
             terms = [{c: Fraction(f"{v:.14e}") for c, v in enumerate(row) if v} for row in found]
-        residuals = mean_distances(monomials, found, table[fit.held]) * float(frame.unit)
-        words = [tuple(free[list(word)].tolist()) for word in monomials.words]
+        residuals = mean_distances(monomials, found, table[fit.held]) * float(unit)
+        in_data = [tuple(free[list(term)].tolist()) for term in monomials.members]
         equations = []
         for row, exact, *evidence in zip(terms, rational, residuals.tolist(), chances, strict=True):
-            expanded = frame.expand({words[column]: number for column, number in row.items()})
-            equations.append(
-                Equation(_primitive(expanded) if exact else expanded, exact, *evidence)
-            )
+            in_x = self.coordinates.expand({in_data[column]: row[column] for column in row})
+            equations.append(Equation(_primitive(in_x) if exact else in_x, exact, *evidence))
         return equations, found
 
-    def _worth(self, rung: Rung, monomials: Monomials, free: np.ndarray) -> np.ndarray:
+    def _magnitudes(self, new: Generators, monomials: Monomials, free: np.ndarray) -> np.ndarray:
         """The size of each monomial in the box round the sample, by which its term is judged."""
-        sizes = np.quantile(np.abs(self._points[rung.fit.fitted][:, free]), 0.95, axis=0)
+        sizes = np.quantile(np.abs(self.points[new.fit.fitted][:, free]), 0.95, axis=0)
         sizes = np.where((sizes > 1e-12 * sizes.max()) & (monomials.degree > 1), sizes, sizes.max())
         return monomials.at(sizes[None])[0] + 1e-200
 
 
-def _primitive(terms: dict[Word, Fraction]) -> dict[Word, Fraction]:
+def _primitive(terms: Terms) -> Terms:
     """Scaled to coprime integers if those are small, and otherwise to a leading 1."""
     leading = next(iter(terms.values()))
     common = math.lcm(*((number / leading).denominator for number in terms.values()))
     times = (common if common <= _LARGEST_INTEGER_FACTOR else 1) / leading
-    return {word: number * times for word, number in terms.items()}
+    return {term: number * times for term, number in terms.items()}
 
 
 def as_field(equations: list[Equation], variables: int) -> dict[str, Any]:
     """The value of a `Polynomials` field."""
-    words = {word for equation in equations for word in equation.terms}
-    exponents = {w: np.bincount(np.array(w, int), minlength=variables).tolist() for w in words}
+    used = {term for equation in equations for term in equation.terms}
+    exponents = {term: to_exponents(term, variables).tolist() for term in used}
     terms = [
-        [[exponents[word], number] for word, number in zip(each.terms, _numbers(each), strict=True)]
+        [[exponents[term], number] for term, number in zip(each.terms, _numbers(each), strict=True)]
         for each in equations
     ]
     return {"variables": variables, "terms": terms}

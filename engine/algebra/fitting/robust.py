@@ -1,37 +1,37 @@
 """Taubin's fit with some points held out, and without outliers."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
 from ...space.monomials import Monomials
 from ...space.outliers import noise_limit, sparseness
 from ...space.spaces import CoordinateSpace, Euclidean, Projective
-from .taubin import Spectrum, steepness, taubin
+from ...threads import cached_property
+from .taubin import Spectrum, gradient_norms, taubin
 
-_ROUNDS = 15
-_STRICT_ROUNDS = 6
+#: The largest share of the sample that a fit may leave out.
 MOST_OUTLIERS = 0.3
-_PATCH = 8
-# The most isolated that a row of the first fit may be, and the rows needed for each monomial.
+_ROUNDS, _STRICT_ROUNDS = 15, 6
+_NEIGHBOURS = 8
+# Choices for the first fit: the sparsest that a row may be, and the rows needed for each monomial.
 _STARTS = (1.1, 10), (2, 2), (np.inf, 2)
 
 
 @dataclass(frozen=True)
-class Rows:
-    """Distinct points in random order and local coordinates.
+class Observations:
+    """The points to fit: distinct, in random order and in local coordinates.
 
-    `radii` are their distances from the middle of the sample, `trusted` is false for those
-    suspected to be outliers, and `rounding` is the least distance that floats can resolve.
-    `last_digit` is the step to which the coordinates were rounded.
+    `radii` are their distances from the middle of the sample, and `trusted` is false for suspected
+    outliers. `resolution` is the least distance that floats can tell, and `last_digit` the step to
+    which the coordinates were rounded.
     """
 
     points: np.ndarray
     radii: np.ndarray
     trusted: np.ndarray
     homogeneous: bool
-    rounding: float
+    resolution: float
     last_digit: float
 
     def space(self, points: np.ndarray) -> CoordinateSpace:
@@ -39,36 +39,38 @@ class Rows:
         return Projective(points + 1e-200) if self.homogeneous else Euclidean(points)
 
     @cached_property
-    def patches(self) -> tuple[np.ndarray, np.ndarray]:
-        """Each point's nearest few, and their distance as a multiple of the usual one."""
-        indices, distances = self.space(self.points).nearest(_PATCH)
+    def neighbourhoods(self) -> tuple[np.ndarray, np.ndarray]:
+        """Each point's nearest few, and its sparseness."""
+        indices, distances = self.space(self.points).nearest(_NEIGHBOURS)
         return indices, sparseness(distances[:, -1])
 
 
 @dataclass(frozen=True)
-class Fit:
+class RobustFit:
     """A spectrum, with masks of the rows that it was `fitted` to and of those `held` out.
 
-    `deviations` are distances from its leading polynomials, as shares of the most that noise
-    explains. Rows that are not `close` are outliers; the fit `covers` the sample if they are few.
+    `deviations` are distances from the polynomials before its `widest_gap`, as shares of the most
+    that noise explains. The fit `covers` the sample if most rows are `inliers`. `influential` rows
+    have so much leverage that they bend it to themselves.
     """
 
     spectrum: Spectrum
-    rows: Rows
+    observed: Observations
     fitted: np.ndarray
     held: np.ndarray
+    widest_gap: float
     deviations: np.ndarray
-    close: np.ndarray
+    inliers: np.ndarray
     covers: bool
+    influential: np.ndarray
 
     def noise(self, count: int) -> float:
         """The distance of the worst of the first `count` polynomials."""
-        spectrum = self.spectrum
-        worst = max(spectrum.distances[count - 1], spectrum.held_out[:count].max())
-        return max(float(worst), self.rows.rounding)
+        worst = max(self.spectrum.distances[count - 1], self.spectrum.held_out[:count].max())
+        return max(float(worst), self.observed.resolution)
 
     def following(self, count: int) -> float:
-        """The distance of the best polynomial after the first `count`."""
+        """The distance of the best polynomial after the first `count`; 1 if there is none."""
         return max(float(np.r_[self.spectrum.distances, 1][count]), 1e-30)
 
 
@@ -77,93 +79,105 @@ def held_out(size: int, columns: int) -> int:
     return max(min(size // 5, size - columns - columns // 16), min(4, size // 4), 1)
 
 
-def robust_fit(monomials: Monomials, columns: np.ndarray, rows: Rows) -> Fit:
+def robust_fit(monomials: Monomials, columns: np.ndarray, observed: Observations) -> RobustFit:
     """The fit without the scattered points that lie off its best polynomials."""
-    fitter = _Fitter(monomials, columns, rows)
-    # Start from the safest rows that are enough; the others come back if they fit.
-    starts = ((rows.trusted & (rows.patches[1] <= reach), spare) for reach, spare in _STARTS)
-    kept = next((s for s, spare in starts if fitter.suffice(s, spare * len(columns))), None)
-    everything = np.ones(len(rows.points), bool)
-    fit = fitter.trim(everything if kept is None else kept, ~everything)
-    for last in (False, True):
-        kept, part = fit.fitted | fit.held, _coherent(rows, ~fit.close)
+    fitter = _Fitter(monomials, columns, observed)
+    fit = fitter.trim(fitter.safest_rows(), vouched=np.zeros(len(observed.points), bool))
+    # Where a small piece of the shape was trimmed away, see if the fit can take it in. If that
+    # loses another, fit everything together without trimming.
+    for is_last_try in (False, True):
+        kept, part = fit.fitted | fit.held, _coherent(observed, ~fit.inliers)
         if (part & ~kept).any():
-            # A small piece of the shape was trimmed away. First see if the fit can take it in.
-            fit = fitter.once(kept | part)[0] if last else fitter.trim(kept | part, part)
-    return replace(fit, close=fit.close | _coherent(rows, ~fit.close))
+            fit = fitter.once(kept | part) if is_last_try else fitter.trim(kept | part, part)
+    return replace(fit, inliers=fit.inliers | _coherent(observed, ~fit.inliers))
 
 
 class _Fitter:
-    def __init__(self, monomials: Monomials, columns: np.ndarray, rows: Rows) -> None:
-        self._monomials, self._columns, self._rows = monomials, columns, rows
+    def __init__(self, monomials: Monomials, columns: np.ndarray, observed: Observations) -> None:
+        self._monomials, self._columns, self._observed = monomials, columns, observed
         # Without weights the few farthest points would decide the fit.
-        weights = np.maximum(rows.radii / 2, 1) ** -float(monomials.degree)
-        self._table = monomials.at(rows.points) * weights[:, None]
+        weights = np.maximum(observed.radii / 2, 1) ** -float(monomials.degree)
+        self._table = monomials.at(observed.points) * weights[:, None]
         self._held = np.arange(len(weights)) < held_out(len(weights), len(columns))
 
-    def suffice(self, kept: np.ndarray, fitted: int) -> bool:
-        return bool((kept & ~self._held).sum() >= fitted and (kept & self._held).any())
+    def _suffice(self, kept: np.ndarray, fewest_fitted: int) -> bool:
+        return bool((kept & ~self._held).sum() >= fewest_fitted and (kept & self._held).any())
 
-    def trim(self, kept: np.ndarray, vouched: np.ndarray) -> Fit:
-        """Fit, and again on the close rows, for as long as the widest gap grows."""
-        suspects, before, strict = np.zeros(len(kept), bool), 0.0, False
+    def safest_rows(self) -> np.ndarray:
+        """The densest rows that are enough for a first fit. The others come back if they fit it."""
+        for sparsest, each in _STARTS:
+            kept = self._observed.trusted & (self._observed.neighbourhoods[1] <= sparsest)
+            if self._suffice(kept, each * len(self._columns)):
+                return kept
+        return np.ones(len(self._held), bool)
+
+    def trim(self, kept: np.ndarray, vouched: np.ndarray) -> RobustFit:
+        """Fit, and again on the inliers, for as long as the widest gap grows.
+
+        Influential rows are left out too, unless they are `vouched` for.
+        """
+        suspects, last_gap, strict = np.zeros(len(kept), bool), 0.0, False
         for turn in range(_ROUNDS):
-            fit, levers, gap = self.once(kept)
-            suspects |= levers & ~vouched
-            wanted = fit.close & ~suspects
+            fit = self.once(kept)
+            suspects |= fit.influential & ~vouched
+            wanted, gap = fit.inliers & ~suspects, fit.widest_gap
             dropping = (kept & ~wanted).any()
             returning = (wanted & ~kept).mean() > 0.05
-            stalled = gap < 1.1 * before and gap <= 3
+            stalled = gap < 1.1 * last_gap and gap <= 3
             if not (strict or returning or (dropping and not stalled)):
                 break
             # Many outliers bend the fit and so hide one another, until a harder cut frees it.
-            strict = turn < _STRICT_ROUNDS and gap > 1.03 * before
-            strict = strict and (kept & ~fit.close).any()
-            wanted &= (fit.deviations < 0.4) | ~np.bool_(strict)
-            if not self.suffice(wanted, len(self._columns) if strict else 1):
+            improving = turn < _STRICT_ROUNDS and gap > 1.03 * last_gap
+            strict = improving and bool((kept & ~fit.inliers).any())
+            if strict:
+                wanted &= fit.deviations < 0.4
+            if not self._suffice(wanted, len(self._columns) if strict else 1):
                 break
-            kept, before = wanted, gap
+            kept, last_gap = wanted, gap
         return fit
 
-    def once(self, kept: np.ndarray) -> tuple[Fit, np.ndarray, float]:
-        """The fit to these rows, those of them that bend it to themselves, and its widest gap."""
-        monomials, table, rounding = self._monomials, self._table, self._rows.rounding
+    def once(self, kept: np.ndarray) -> RobustFit:
+        monomials, table, observed = self._monomials, self._table, self._observed
         fitted, held = kept & ~self._held, kept & self._held
         spectrum = taubin(monomials, self._columns, table[fitted], table[held])
-        floored = np.maximum(spectrum.distances, rounding)
-        gaps = np.r_[floored[1:] / floored[:-1] * (floored[:-1] < 0.25), 0]
+        # Outliers are judged by the polynomials before the widest gap, of those that come near.
+        floored = np.maximum(spectrum.distances, observed.resolution)
+        gaps = np.r_[np.where(floored[:-1] < 0.25, floored[1:] / floored[:-1], 0), 0]
         count = int(np.argmax(gaps)) + 1
 
         values = table @ spectrum.polynomials.T
         # The polynomials are orthogonal on the fitted rows, so their shares add up to a leverage.
         squares = values[fitted, count:] ** 2
+        totals = squares.sum(axis=0) + len(squares) * observed.resolution**2
         leverage = np.zeros(len(kept))
-        leverage[fitted] = squares @ (1 / (squares.sum(axis=0) + len(squares) * rounding**2))
+        leverage[fitted] = squares @ (1 / totals)
         limit = min(max(8 * np.median(leverage[fitted]), 0.1), 1 - 1 / len(squares) - 1e-6)
-        levers = (leverage > limit) & ((leverage[fitted] > limit).mean() <= 0.15)
+        # If many rows have high leverage, the sample is merely small.
+        influential = (leverage > limit) & ((leverage[fitted] > limit).mean() <= 0.15)
 
         # Each row's distance as if it had been left out of the fit.
         distances = np.linalg.norm(values[:, :count], axis=1) / np.maximum(1 - leverage, 0.05)
-        distances /= steepness(monomials, spectrum.polynomials[:count], table)
-        least = max(rounding, self._rows.last_digit / 7)
+        distances /= gradient_norms(monomials, spectrum.polynomials[:count], table)
+        least = max(observed.resolution, observed.last_digit / 7)
         limits = [noise_limit(distances[r], MOST_OUTLIERS, least, count) for r in (kept, held)]
         deviations = distances / max(limits)
-        close = deviations <= 1
-        covers = bool(min(close.mean(), close[self._held].mean()) >= 1 - MOST_OUTLIERS)
-        fit = Fit(spectrum, self._rows, fitted, held, deviations, close, covers)
-        return fit, levers, gaps[count - 1]
+        inliers = deviations <= 1
+        covers = bool(min(inliers.mean(), inliers[self._held].mean()) >= 1 - MOST_OUTLIERS)
+        return RobustFit(
+            spectrum, observed, fitted, held, gaps.max(), deviations, inliers, covers, influential
+        )
 
 
-def _coherent(rows: Rows, off: np.ndarray) -> np.ndarray:
+def _coherent(observed: Observations, off: np.ndarray) -> np.ndarray:
     """Those of the rows `off` a zero set that lie together, and so are a part of the shape."""
-    neighbours, reach = rows.patches
-    (cores,) = np.nonzero(off & off[neighbours].all(axis=1) & rows.trusted)
-    # Outliers are among themselves too, but far apart and in every direction.
-    offsets = rows.points[neighbours[cores]] - rows.points[cores, None]
+    neighbours, sparse = observed.neighbourhoods
+    cores = np.flatnonzero(off & off[neighbours].all(axis=1) & observed.trusted)
+    # Outliers have one another for neighbours too, but far apart and in every direction.
+    offsets = observed.points[neighbours[cores]] - observed.points[cores, None]
     spread = np.linalg.svd(offsets, compute_uv=False)[:, :6]
     shaped = np.zeros(len(off), bool)
-    shaped[cores] = (reach[cores] <= 1.6) | (spread[:, -1] < 0.25 * spread[:, 0])
-    cores = cores[shaped[cores] & (shaped[neighbours[cores]].sum(axis=1) >= _PATCH - 2)]
+    shaped[cores] = (sparse[cores] <= 1.6) | (spread[:, -1] < 0.25 * spread[:, 0])
+    cores = cores[shaped[cores] & (shaped[neighbours[cores]].sum(axis=1) >= _NEIGHBOURS - 2)]
     part = np.zeros(len(off), bool)
     part[cores] = part[neighbours[cores]] = True
     return part

@@ -34,10 +34,10 @@ def multiples_of(
     spanning = monomials.multiples(known)
     if not homogeneous:
         spanning = np.vstack([spanning, monomials.padded(known)])
-    return factor(np.linalg.svd, factor(np.linalg.qr, spanning, "r"), False)[1:]
+    return factorise(np.linalg.svd, factorise(np.linalg.qr, spanning, "r"), False)[1:]
 
 
-def factor(function: Any, matrix: np.ndarray, *options: Any) -> Any:
+def factorise(function: Any, matrix: np.ndarray, *options: Any) -> Any:
     """Call a matrix factorisation so that it can be cancelled."""
     progress(0)
     if matrix.shape[1] > _QUICK_COLUMNS:
@@ -47,7 +47,7 @@ def factor(function: Any, matrix: np.ndarray, *options: Any) -> Any:
 
 def orthonormal(rows: np.ndarray) -> np.ndarray:
     """An orthonormal basis of the span, in which an absent monomial stays absent."""
-    return np.linalg.qr(rows.T)[0].T * rows.any(axis=0)
+    return np.linalg.qr(rows.T).Q.T * rows.any(axis=0)
 
 
 def pivots(rows: np.ndarray, order: np.ndarray, leniency: float) -> np.ndarray:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...space.monomials import Monomials
-from .spans import factor
+from .spans import factorise
 
 
 @dataclass(frozen=True)
@@ -26,13 +26,13 @@ def taubin(
 ) -> Spectrum:
     """The fit in the monomials at the places `columns`, from two Vandermonde matrices."""
     # The constant has no gradient, so it is solved for and not searched over.
-    constant = int(columns[0] == 0)
+    constant = 1 if columns[0] == 0 else 0
     varying = columns[constant:]
     gram = gradient_gram(monomials, fitted)[np.ix_(varying, varying)]
-    whitening = factor(whiten, gram)
+    whitening = factorise(whiten, gram)
     # Working from R, not from VᵀV, keeps distances of 1e-15 apart from those of 1e-8.
-    triangle = factor(np.linalg.qr, fitted[:, columns], "r")
-    _, values, vectors = factor(np.linalg.svd, triangle[constant:, constant:] @ whitening)
+    triangle = factorise(np.linalg.qr, fitted[:, columns], "r")
+    _, values, vectors = factorise(np.linalg.svd, triangle[constant:, constant:] @ whitening)
     polynomials = np.zeros((len(varying), len(monomials)))
     polynomials[:, varying] = vectors[::-1] @ whitening.T
     if constant:
@@ -49,7 +49,7 @@ def mean_distances(monomials: Monomials, polynomials: np.ndarray, table: np.ndar
     return np.sqrt(squares / np.maximum(slopes, 1e-30 * squares + 1e-300))
 
 
-def steepness(monomials: Monomials, polynomials: np.ndarray, table: np.ndarray) -> np.ndarray:
+def gradient_norms(monomials: Monomials, polynomials: np.ndarray, table: np.ndarray) -> np.ndarray:
     """√Σ‖∇f‖² at each row of a Vandermonde matrix, kept from vanishing at singular points."""
     slopes = monomials.derivatives(polynomials).reshape(-1, monomials.below)
     lower = table[:, : monomials.below]
@@ -63,7 +63,7 @@ def gradient_gram(monomials: Monomials, table: np.ndarray) -> np.ndarray:
     inner = lower.T @ lower
     gram = np.zeros((len(monomials), len(monomials)))
     for products, powers in zip(monomials.products, monomials.powers, strict=True):
-        (some,) = np.nonzero(powers)
+        some = np.flatnonzero(powers)
         block = inner[np.ix_(some, some)] * np.outer(powers[some], powers[some])
         gram[np.ix_(products[some], products[some])] += block
     return gram

@@ -6,28 +6,27 @@ from fractions import Fraction
 
 import numpy as np
 
-# A coefficient may move by this many standard errors.
-_DEVIATIONS = 4.0
-_NEEDED_DEVIATIONS = 3.0
+# In standard errors: how far a coefficient may move, and how large it must be to stay.
+_LEEWAY, _SIGNIFICANT = 4.0, 3.0
 _FLOAT_ERROR = 1e-14
-_FINEST_REACH = Fraction(1, 10**18)
+_LEAST_LEEWAY = Fraction(1, 10**18)
 _PRUNING_ROUNDS = 4
 #: Takes a column, its value and its standard error; gives a number near it, or None.
 Snap = Callable[[int, float, float], Fraction | None]
 
 
-class Rounding:
-    """One fitted polynomial whose coefficient at `pivot` is 1.
+class Simplifier:
+    """Simplifies one fitted polynomial, whose coefficient at `pivot` is 1.
 
     `triangle` is R of the Vandermonde matrix on `rows` points, so a change d of the coefficients
-    adds ‖Rd‖² to Σf². `worth` is the size that a column of it would have on a solid, and `noise`
-    the residual as a share of the sample's radius.
+    adds ‖Rd‖² to Σf². `magnitudes` are the sizes that its columns would have on a solid, and
+    `noise` is the residual as a share of the sample's radius.
     """
 
     def __init__(
         self,
         triangle: np.ndarray,
-        worth: np.ndarray,
+        magnitudes: np.ndarray,
         fitted: np.ndarray,
         pivot: int,
         rows: int,
@@ -37,7 +36,7 @@ class Rounding:
         spare = max(rows - int(np.count_nonzero(fitted)), 1)
         # The fit has a small bias too, which more points do not remove.
         share = math.sqrt(1 / spare + (0.02 + noise) ** 2 / 9)
-        floor = _FLOAT_ERROR * worth @ np.abs(fitted)
+        floor = _FLOAT_ERROR * magnitudes @ np.abs(fitted)
         self._error = float(max(share * np.linalg.norm(triangle @ fitted), floor))
         #: How likely other coefficients would be to lie as near to fractions as simple.
         self.chance = 1.0
@@ -48,7 +47,7 @@ class Rounding:
         """Drop the terms that the sample does not need."""
         for _ in range(_PRUNING_ROUNDS):
             before = self._support
-            needed = np.abs(self._values) > _NEEDED_DEVIATIONS * self._errors
+            needed = np.abs(self._values) > _SIGNIFICANT * self._errors
             if needed.all():
                 break
             self._solve(before[needed])
@@ -67,9 +66,9 @@ class Rounding:
         size = len(support)
         factor = np.asarray(np.linalg.qr(np.c_[self._triangle[:, support], target], "r"))[:size]
         factor = np.pad(factor, ((0, size - len(factor)), (0, 0)))
-        diagonal = np.arange(size), np.arange(size)
         least = 1e-16 * np.linalg.norm(factor[:, :size], axis=0) + 1e-100
-        factor[diagonal] = np.where(np.abs(factor[diagonal]) < least, least, factor[diagonal])
+        diagonal = factor.diagonal()
+        np.fill_diagonal(factor, np.where(np.abs(diagonal) < least, least, diagonal))
         inverse = np.linalg.inv(factor[:, :size])
         self._support, self._factor = support, factor
         self._values = inverse @ factor[:, size]
@@ -79,8 +78,9 @@ class Rounding:
         change = -self._fitted
         change[support] += values
         change[self._pivot] = 0
+        # A generous bound for a χ² with this many degrees of freedom.
         free = np.count_nonzero(self._fitted) - 1
-        allowed = 1.5 * free + _DEVIATIONS * math.sqrt(2 * free) + _DEVIATIONS**2
+        allowed = 1.5 * free + _LEEWAY * math.sqrt(2 * free) + _LEEWAY**2
         return bool(np.linalg.norm(self._triangle @ change) <= self._error * math.sqrt(allowed))
 
     def _snapped(self, snap: Snap) -> dict[int, Fraction] | None:
@@ -101,23 +101,25 @@ class Rounding:
         return next(filter(None, map(self._fractions, scalings)), None)
 
     def _fractions(self, factors: list[Fraction]) -> dict[int, Fraction] | None:
+        # Each term is first multiplied by the `common` denominator of those before it.
         common, chances = 1, []
 
         def snap(column: int, value: float, error: float) -> Fraction | None:
             nonlocal common
             factor = factors[column] / factors[self._pivot] * common
-            reach = Fraction(_DEVIATIONS * error) * factor
-            if reach > 1:
+            leeway = Fraction(_LEEWAY * error) * factor
+            if leeway > 1:
                 return None
             for fraction in _convergents(Fraction(value) * factor):
                 # About q² · width fractions of denominator up to q fall in an interval.
                 size = fraction.denominator
-                if size > 1 and max(10 * size**2, size**3 // 2) * max(reach, _FINEST_REACH) > 1:
+                if size > 1 and max(10 * size**2, size**3 // 2) * max(leeway, _LEAST_LEEWAY) > 1:
                     break
-                # Among hundreds of coefficients one strays further, and `_fits` has the last word.
-                if abs(fraction - Fraction(value) * factor) <= reach * (1 + (size == 1)):
+                # Among hundreds of integers one may be further off; `_fits` checks them together.
+                if abs(fraction - Fraction(value) * factor) <= (2 if size == 1 else 1) * leeway:
                     common *= size
-                    chances.extend([float(2 * reach * size**2)] * bool(fraction))
+                    if fraction:
+                        chances.append(float(2 * leeway * size**2))
                     return fraction / factor
             return None
 
@@ -138,7 +140,7 @@ class Rounding:
         def snap(column: int, value: float, error: float) -> Fraction:
             texts = [f"{value:.{digits}e}" for digits in range(17)]
             fixed = next(i for i, text in enumerate(texts) if abs(float(text) - value) <= error / 3)
-            # A number that is round by two digits more is worth a longer move.
+            # A number that is shorter by two more digits is worth a longer move.
             rounder = (t for t in texts[: max(fixed - 1, 0)] if abs(float(t) - value) <= 2 * error)
             return Fraction(next(rounder, texts[fixed]))
 

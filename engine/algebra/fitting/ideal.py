@@ -1,0 +1,220 @@
+"""The ideal of a sample, built up one degree at a time."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from ...space.monomials import Monomials, count, up_to
+from ...threads import cached_property
+from ...work import progress
+from ..system import PolynomialSystem
+from .confirmation import FLOAT_NOISE, LARGEST_NOISE, confirmed, slices_a_lattice
+from .robust import Observations, RobustFit, held_out, robust_fit
+from .spans import consequences, pivots
+from .taubin import gradient_norms, taubin
+
+# Noise past this share of the radius may be a solid's thickness, so the dimension must agree.
+_THIN = 0.04
+# Simplifying coefficients is slow, so it decides doubtful cases only up to these sizes.
+_MOST_DOUBTFUL, _DOUBTFUL_MONOMIALS = 6, 130
+
+
+@dataclass(frozen=True)
+class Piece:
+    """A connected part of the sample, with `size` points, as the local dimension sees it.
+
+    `rows` is its mask among the observations, and `sure` says whether `dimension` can be relied on.
+    """
+
+    rows: np.ndarray
+    size: int
+    dimension: int
+    noise: float
+    sure: bool
+
+
+@dataclass(frozen=True)
+class Generators:
+    """The `polynomials` of one degree that vanish on the sample and follow from no lower ones.
+
+    `implied` is the dimension of the space of those that do follow, and `columns` is how many
+    monomials were left to `fit` modulo them.
+    """
+
+    fit: RobustFit
+    polynomials: np.ndarray
+    implied: int
+    columns: int
+
+    def __len__(self) -> int:
+        return len(self.polynomials)
+
+    @property
+    def monomials(self) -> Monomials:
+        return self.fit.spectrum.monomials
+
+    @property
+    def noise(self) -> float:
+        return self.fit.noise(len(self)) if self else 0.0
+
+    @property
+    def best_rejected(self) -> float:
+        """The distance of the best polynomial that is not an equation."""
+        return self.fit.following(len(self))
+
+    @property
+    def points_needed(self) -> int | None:
+        """None if there were enough points to settle this degree."""
+        size = len(self.fit.inliers)
+        if self or size - held_out(size, self.columns) >= self.columns:
+            return None
+        return self.columns + max(6, self.columns // 8)
+
+
+@dataclass(frozen=True)
+class Ideal:
+    """The equations found so far, with the generators of each degree tried in `by_degree`.
+
+    `system` holds those past the linear ones, and `observed` is in its coordinates. With a
+    `tolerance`, every polynomial within that distance, in the data's units, is an equation;
+    without, none may have more than the `largest_noise`. `is_simple` tells whether an ideal's last
+    generators have coefficients too simple to be an approximation's.
+    """
+
+    system: PolynomialSystem
+    observed: Observations
+    pieces: list[Piece]
+    tolerance: float | None = None
+    largest_noise: float = LARGEST_NOISE
+    is_simple: Callable[["Ideal"], bool] = lambda _: False
+    by_degree: tuple[Generators, ...] = ()
+    #: Rows that span the ideal's polynomials up to the last degree tried.
+    basis: np.ndarray = field(default_factory=lambda: np.zeros((0, 1)))
+
+    @property
+    def last(self) -> Generators:
+        return self.by_degree[-1]
+
+    @cached_property
+    def dimensions(self) -> list[int]:
+        """The zero set's dimension on each piece."""
+        return [self.system.dimension_at(self.observed.points[each.rows]) for each in self.pieces]
+
+    def monomials_of(self, degree: int) -> int:
+        return count(self.system.variables, degree, self.system.homogeneous)
+
+    @property
+    def is_dimension_sure(self) -> bool:
+        """Whether the local dimension is sure on most of the sample."""
+        sizes = np.array([piece.rows.sum() for piece in self.pieces])
+        return bool(sizes[[piece.sure for piece in self.pieces]].sum() >= 0.8 * sizes.sum())
+
+    def not_cut_out(self) -> list[Piece]:
+        """The pieces on which the zero set has more dimensions than the sample."""
+        pairs = zip(self.pieces, self.dimensions, strict=True)
+        return [piece for piece, dimension in pairs if dimension > piece.dimension]
+
+    def with_next_degree(self) -> "Ideal":
+        degree, homogeneous = len(self.by_degree) + 1, self.system.homogeneous
+        monomials = up_to(self.system.variables, degree)
+        errors = [each.noise / each.best_rejected for each in self.by_degree[1:]]
+        implied = consequences(monomials, self.basis, homogeneous, max(errors, default=0) / 10)
+        # Modulo the consequences, every polynomial is one in the remaining monomials.
+        columns = np.flatnonzero(monomials.degrees >= (degree if homogeneous else 0))
+        columns = np.setdiff1d(columns, pivots(implied, columns[columns > 0][::-1], 0.3))
+        ideal = self.with_monomials(monomials, columns, len(implied))
+        if degree == 1:
+            return ideal
+        return replace(ideal, basis=np.vstack([implied, ideal.last.polynomials]))
+
+    def with_monomials(
+        self, monomials: Monomials, columns: np.ndarray, implied: int = 0
+    ) -> "Ideal":
+        """This ideal and the equations in the monomials at the places `columns`."""
+        fit = robust_fit(monomials, columns, self.observed)
+        progress(0)
+
+        def with_first(found: int) -> Ideal:
+            return self._with(Generators(fit, _refined(fit, found), implied, len(columns)))
+
+        def are_simple(found: int) -> bool:
+            few = found <= _MOST_DOUBTFUL and len(monomials) <= _DOUBTFUL_MONOMIALS
+            return few and self.is_simple(with_first(found))
+
+        if self.tolerance is not None:
+            return with_first(_within(fit, len(columns), self.tolerance / self.system.scale))
+        previous = self.last.best_rejected if self.by_degree else np.inf
+        ideal = with_first(confirmed(fit, previous, self.largest_noise, are_simple))
+        return with_first(0) if ideal.last and self._only_sliced_by(ideal) else ideal
+
+    def _with(self, new: Generators) -> "Ideal":
+        system, observed, found = self.system, self.observed, new.polynomials
+        if new.monomials.degree == 1 and new.columns + system.homogeneous > system.variables:
+            # Linear equations become a change of coordinates. The other linear polynomials are the
+            # principal axes of what is left.
+            axes = np.linalg.qr(new.fit.spectrum.polynomials[:, 1:].T).Q[:, len(found) :]
+            shift = np.linalg.lstsq(found[:, 1:], -found[:, 0])[0]
+            system = PolynomialSystem.empty(
+                system.to_data(shift), system.axes @ axes, system.scale, system.homogeneous
+            )
+            observed = replace(observed, points=(observed.points - shift) @ axes)
+        elif new:
+            system = replace(
+                system,
+                exponents=new.monomials.exponents,
+                coefficients=np.vstack([new.monomials.padded(system.coefficients), found]),
+                noise=max(system.noise, new.noise),
+            )
+        if new:
+            observed = replace(observed, trusted=new.fit.inliers)
+        return replace(self, system=system, observed=observed, by_degree=(*self.by_degree, new))
+
+    def _only_sliced_by(self, larger: "Ideal") -> bool:
+        """Whether the last generators of a larger ideal only slice up the sample."""
+        main, new, dimension = self.pieces[0], larger.last, larger.dimensions[0]
+        degree, local_noise = new.monomials.degree, max(piece.noise for piece in self.pieces)
+        # What passes for noise may be detail, as in small ovals set round a circle. High degrees
+        # follow any smooth shape roughly, so they are allowed less of it.
+        allowed = _THIN / 10 if degree > 2 and local_noise > 0 else _THIN / 2
+        if main.sure and new.noise > allowed and new.noise * self.system.scale > 4 * local_noise:
+            return True
+        too_low = dimension < main.dimension
+        # Enough polynomials pass through any few clusters.
+        widths = [self.observed.points[piece.rows].std(axis=0).max() for piece in self.pieces]
+        are_clusters = np.median(widths) < 3 * new.noise
+        if too_low and (dimension == 0 or are_clusters or (main.sure and new.noise > _THIN)):
+            return True
+        suspect = (too_low and degree > 1) or (main.sure and degree > 2)
+        return suspect and slices_a_lattice(new.fit, len(new))
+
+
+def _within(fit: RobustFit, columns: int, tolerance: float) -> int:
+    """How many polynomials are within `tolerance`, if the held-out points agree."""
+    # At least a point must be left, or a line if the equations are linear.
+    most = columns - 2 if fit.spectrum.monomials.degree == 1 else columns - 1
+    found = min(int((fit.spectrum.distances <= tolerance).sum()), most)
+    holds = found > 0 and fit.noise(found) <= 3 * max(tolerance, fit.observed.resolution)
+    return found if holds else 0
+
+
+def _refined(fit: RobustFit, found: int) -> np.ndarray:
+    """The first polynomials, fitted again with each point's residual divided by their gradient."""
+    monomials, polynomials = fit.spectrum.monomials, fit.spectrum.polynomials[:found]
+    if not found or monomials.degree == 1 or fit.noise(found) < FLOAT_NOISE:
+        return polynomials
+    points = fit.observed.points[fit.fitted]
+    # Gradients taken at the noisy points themselves would bias the fit, so take them at the feet.
+    coordinates = np.zeros(monomials.variables), np.eye(monomials.variables), 1.0
+    rough = PolynomialSystem(monomials.exponents, polynomials, *coordinates, noise=fit.noise(found))
+    feet = points - np.clip(rough.newton_step(points), -0.3, 0.3)
+    table = monomials.at(points)
+    table /= gradient_norms(monomials, polynomials, monomials.at(feet))[:, None]
+    used = polynomials.any(axis=0)
+    spectrum = taubin(monomials, np.flatnonzero(used), table, table[:1])
+    polynomials = spectrum.polynomials[:found]
+    if fit.observed.homogeneous:
+        return polynomials
+    # Under noise σ in every direction, Taubin's fit tends to f − σ²Δf/2, and not to f.
+    bias = monomials.laplacians(polynomials) * spectrum.distances[:found, None] ** 2 / 2
+    return polynomials + bias * used
