@@ -189,7 +189,7 @@ def analyse(options: argparse.Namespace) -> None:
     result = run(Sample(cloud, entry.projective), options.command, given(options, "parameters"))
     tell(*result.notes)
     if options.save:
-        project_file.add_result(options.save, cloud, result)
+        project_file.add_results(options.save, cloud, result.projective, [result])
     if options.output:
         export.write_result(result, cloud, options.output)
     print(json.dumps(result.plain()) if options.json else "\n".join(in_words(result)))

@@ -4,7 +4,7 @@ import itertools
 import json
 import math
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -14,9 +14,10 @@ from ..engine import results, work
 from ..engine.cloud import Cloud
 from ..engine.errors import InputError
 from ..engine.results import Field, Result
-from .atomic import AnyPath, replacing
+from .atomic import check_output, replacing
 from .readers.cells import guarded
 from .readers.roles import heading_for
+from .signature import AnyPath
 
 Column = tuple[str, np.ndarray]
 _VALUES_AT_ONCE = 20_000
@@ -24,13 +25,18 @@ _VALUES_AT_ONCE = 20_000
 
 def write_result(result: Result, cloud: Cloud, path: AnyPath) -> None:
     """Write JSON or CSV, as the suffix says."""
-    match Path(path).suffix.lower():
-        case ".json":
-            write_json(result, path)
-        case ".csv":
-            write_csv(result, cloud, path)
-        case _:
-            raise InputError(f"Cannot tell how to write {path}: end its name in .csv or .json.")
+    check_result_output(path)
+    if Path(path).suffix.lower() == ".json":
+        write_json(result, path)
+    else:
+        write_csv(result, cloud, path)
+
+
+def check_result_output(path: AnyPath) -> None:
+    """Raise `InputError` if `write_result` would refuse `path`. It is cheap."""
+    check_output(path)
+    if Path(path).suffix.lower() not in (".csv", ".json"):
+        raise InputError(f"Cannot tell how to write {path}: end its name in .csv or .json.")
 
 
 def write_json(result: Result, path: AnyPath) -> None:
@@ -48,26 +54,57 @@ def write_csv(result: Result, cloud: Cloud, path: AnyPath) -> None:
     bars = next((field for field in fields.values() if isinstance(field, results.Bars)), None)
     curves = next((field for field in fields.values() if isinstance(field, results.Curves)), None)
     if name in per_point and all(len(field.value) == len(cloud) for field in per_point.values()):
-        columns = [("row", np.arange(1, len(cloud) + 1))]
-        columns += (
-            [] if cloud.is_distance_matrix else zip(cloud.columns, cloud.points.T, strict=True)
-        )
-        columns += [*cloud.labels.items(), *((n, _named(f)) for n, f in per_point.items())]
-        rows: Iterable[Sequence[Any]] = _rows(columns)
+        rows: Iterable[Sequence[Any]] = _rows(point_columns(cloud, per_point))
     elif bars:
         by_degree = bars.value.items() if isinstance(bars.value, dict) else enumerate(bars.value)
         lines = ([degree, *bar] for degree, each in by_degree for bar in np.asarray(each).tolist())
         rows = itertools.chain([["degree", "birth", "death"]], lines)
     elif curves and (first is curves or name == curves.over):
         columns = [(curves.over, result.fields[curves.over].value), *curves.value.items()]
-        rows = _rows([(heading, np.asarray(values)) for heading, values in columns])
+        rows = _rows(_told_apart(columns, "curve"))
     elif isinstance(first, results.Polynomials):
         degrees = [max(sum(exponents) for exponents, _ in terms) for terms in first.value["terms"]]
         rows = itertools.chain([["degree", "polynomial"]], zip(degrees, first.plain(), strict=True))
     else:
         values = (row for name, field in fields.items() for row in _values(name, field))
         rows = itertools.chain([["name", "value"]], values)
-    _write(rows, path)
+    write_table(rows, path)
+
+
+def point_columns(cloud: Cloud, fields: Mapping[str, results.PerPoint]) -> list[Column]:
+    """The row's number, the coordinates, the labels and `fields`, under distinct headings.
+
+    `row` and the fields keep their names, so that a program can rely on them. A column of the
+    input gives way: `Dimension` becomes `Dimension (input)`.
+    """
+    number = "row", np.arange(1, len(cloud) + 1)
+    computed = [(name, _named(field)) for name, field in fields.items()]
+    given = [] if cloud.is_distance_matrix else [*zip(cloud.columns, cloud.points.T, strict=True)]
+    own = _told_apart([number, *computed], "result")
+    columns = _told_apart([*own, *given, *cloud.labels.items()], "input")
+    return [columns[0], *columns[len(own) :], *columns[1 : len(own)]]
+
+
+def _told_apart(
+    columns: list[Column], mark: str, key: Callable[[str], str] = str.casefold
+) -> list[Column]:
+    """With `mark` added to each heading that has the `key` of an earlier one.
+
+    By default letter case tells nothing apart, as in spreadsheets and SQL.
+    """
+    taken = {key(heading) for heading, _ in columns}
+    seen: set[str] = set()
+    distinct = []
+    for heading, values in columns:
+        if key(heading) in seen:
+            marks = itertools.chain([mark], (f"{mark} {number}" for number in itertools.count(2)))
+            name = heading
+            while key(heading) in taken:
+                heading = f"{name} ({next(marks)})"
+            taken.add(key(heading))
+        seen.add(key(heading))
+        distinct.append((heading, np.asarray(values)))
+    return distinct
 
 
 def write_rows(cloud: Cloud, rows: np.ndarray, path: AnyPath) -> None:
@@ -75,12 +112,13 @@ def write_rows(cloud: Cloud, rows: np.ndarray, path: AnyPath) -> None:
     if not len(rows):
         raise InputError("There are no rows to write: select some points first.")
     part = cloud.subset(np.asarray(rows), cloud.name)
-    coordinates = zip(part.columns, part.points.T, strict=True)
-    columns = [(heading_for(name, values, label=False), values) for name, values in coordinates]
-    columns += [
-        (heading_for(name, cells, label=True), cells) for name, cells in part.labels.items()
+    given = [*zip(part.columns, part.points.T, strict=True), *part.labels.items()]
+    # Names that differ only in letter case are kept, so that they read back.
+    columns = [
+        (heading_for(name, values, label=place >= len(part.columns)), values)
+        for place, (name, values) in enumerate(_told_apart(given, "input", key=str))
     ]
-    _write(_rows(columns), path)
+    write_table(_rows(columns), path)
 
 
 def _named(field: results.PerPoint) -> np.ndarray:
@@ -117,8 +155,8 @@ def _values(name: str, field: Field) -> Iterator[tuple[str, Any]]:
     return leaves(name, value)
 
 
-def _write(rows: Iterable[Sequence[Any]], path: AnyPath) -> None:
-    """Text is guarded against being run as a formula. An undefined cell is empty."""
+def write_table(rows: Iterable[Sequence[Any]], path: AnyPath) -> None:
+    """As CSV. Text is guarded against being run as a formula, and an undefined cell is empty."""
     with replacing(path) as temporary, temporary.open("w", encoding="utf-8") as file:
         file.writelines(",".join(map(_cell, row)) + "\n" for row in rows)
 

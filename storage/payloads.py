@@ -6,7 +6,7 @@ import threading
 import weakref
 import zlib
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from functools import partial
 from typing import Any
 
@@ -15,7 +15,7 @@ from sqlite_utils import Database
 
 from ..engine import work
 from ..engine.errors import InputError
-from . import documents
+from . import schema, tagged_json
 from .project import Payload
 from .schema import DAMAGED, UnusableError, explained
 
@@ -23,6 +23,15 @@ from .schema import DAMAGED, UnusableError, explained
 CHUNK_BYTES = 1 << 22
 _ADD_PAYLOAD = "INSERT INTO payloads (id, arrays, checksum, document) VALUES (?, ?, ?, ?)"
 _ADD_CHUNK = "INSERT INTO chunks (payload, array, position, checksum, data) VALUES (?, ?, ?, ?, ?)"
+
+# Each finds its row by the index, and then checks the row's own key, which "+" keeps SQLite from
+# taking on trust. A damaged index could lead to another row, whose checksum would pass.
+_FIND_PAYLOAD = """SELECT arrays, checksum, document FROM payloads
+    WHERE rowid = (SELECT rowid FROM payloads WHERE id = :id) AND +id = :id"""
+_FIND_CHUNK = """SELECT checksum, data FROM chunks
+    WHERE rowid = (
+        SELECT rowid FROM chunks WHERE (payload, array, position) = (:id, :array, :position)
+    ) AND (+payload, +array, +position) = (:id, :array, :position)"""
 
 
 class Source:
@@ -47,42 +56,62 @@ class Source:
         with self._lock:
             self._close()
 
+    def require_tables(self) -> None:
+        """Raise if no payload at all could be read."""
+        for query in _FIND_PAYLOAD, _FIND_CHUNK:
+            self.db.execute(f"{query} LIMIT 0", {"id": "", "array": 0, "position": 0})
+
     def load(self, id: str) -> Any:
-        with explained(f"read part of {self._name}"):
-            count, checksum, document = self._head(id)
-            try:
-                _verify(document.encode(), checksum)
-                streams = (_Joined(self._chunks(id, array)) for array in range(count))
-                arrays = [npy.read_array(stream, allow_pickle=False) for stream in streams]
-                return documents.decode(document, arrays)
-            except (ValueError, TypeError, LookupError, AttributeError, MemoryError) as error:
-                raise UnusableError(f"{DAMAGED} ({error})") from error
+        with explained(f"read part of {self._name}"), _decoding():
+            count, document = self._verified_head(id)
+            streams = (_Joined(self._chunks(id, array)) for array in range(count))
+            arrays = [npy.read_array(stream, allow_pickle=False) for stream in streams]
+            return tagged_json.decode(document, arrays)
+
+    def document(self, id: str) -> str:
+        """A payload's JSON, without its arrays."""
+        with _decoding():
+            return self._verified_head(id)[1]
+
+    def length(self, id: str) -> int:
+        """The number of rows in a payload's first array, which is not loaded."""
+        with _decoding():
+            stream: Any = _Joined(self._chunks(id, 0))
+            npy.read_magic(stream)
+            shape, *_ = npy.read_array_header_1_0(stream)
+            return shape[0]
 
     def copy(self, id: str, target: Database) -> None:
-        """Copy a payload as it is stored, so that one damaged part never stops a save."""
-        head = self._head(id)
+        """Copy what can be read of a payload, so that one damaged part never stops a save."""
+        if not (head := self._row(_FIND_PAYLOAD, id=id)):
+            return
         target.execute(_ADD_PAYLOAD, (id, *head))
-        for array in range(head[0]):
+        for array in itertools.count():
+            position = None
             for position, chunk in enumerate(self._chunks(id, array)):
                 target.execute(_ADD_CHUNK, (id, array, position, *chunk))
+            if position is None:
+                return
 
-    def _head(self, id: str) -> tuple[int, int, str]:
-        head = self._row("SELECT arrays, checksum, document FROM payloads WHERE id = ?", id)
-        if head is None:
+    def _verified_head(self, id: str) -> tuple[int, str]:
+        if not (head := self._row(_FIND_PAYLOAD, id=id)):
             raise UnusableError(DAMAGED)
-        return head
+        count, checksum, document = head
+        _verify(document.encode(), checksum)
+        return count, document
 
     def _chunks(self, id: str, array: int) -> Iterator[tuple[int, bytes]]:
-        query = "SELECT checksum, data FROM chunks WHERE payload = ? AND array = ? AND position = ?"
         for position in itertools.count():
             work.progress(0)
-            if (chunk := self._row(query, id, array, position)) is None:
+            if not (chunk := self._row(_FIND_CHUNK, id=id, array=array, position=position)):
                 return
             yield chunk
 
-    def _row(self, query: str, *parameters: Any) -> Any:
-        with self._lock:
+    def _row(self, query: str, **parameters: Any) -> Any:
+        """None if the row is missing or cannot be read."""
+        with self._lock, schema.ignoring_damage():
             return self.db.execute(query, parameters).fetchone()
+        return None
 
 
 class Stored(Payload[Any]):
@@ -103,15 +132,29 @@ class Stored(Payload[Any]):
 def write(db: Database, payload: Payload[Any]) -> None:
     if isinstance(payload, Stored) and payload.copy_unloaded(db):
         return
-    document, arrays = documents.encode(payload.get())
+    document, arrays = tagged_json.encode(payload.get())
     db.execute(_ADD_PAYLOAD, (payload.id, len(arrays), zlib.crc32(document.encode()), document))
     for number, array in enumerate(arrays):
         npy.write_array(_Cutter(db, payload.id, number, array.nbytes), array, allow_pickle=False)
 
 
+def held(db: Database) -> set[str]:
+    """The ids of the payloads in the database."""
+    return {row["id"] for row in schema.rows(db, "payloads", ["id"])}
+
+
 def delete(db: Database, id: str) -> None:
     db.execute("DELETE FROM chunks WHERE payload = ?", (id,))
     db.execute("DELETE FROM payloads WHERE id = ?", (id,))
+
+
+@contextmanager
+def _decoding() -> Iterator[None]:
+    """Damage that no checksum covers shows as a value of the wrong type, or an array cut short."""
+    try:
+        yield
+    except (ValueError, TypeError, LookupError, AttributeError) as error:
+        raise UnusableError(DAMAGED) from error
 
 
 def _verify(data: bytes, checksum: int) -> bytes:

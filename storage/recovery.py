@@ -4,10 +4,11 @@ Each window keeps a project file of its own there and holds SQLite's lock on it.
 the lock when the process ends, however it ends, so a file that can be read has been abandoned.
 """
 
+import glob
 import os
-import sqlite3
 import threading
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,11 +17,13 @@ import platformdirs
 from sqlite_utils import Database
 
 from ..engine import work
-from ..engine.errors import Cancelled
+from ..engine.errors import Cancelled, InputError
 from . import catalogue, schema
-from .atomic import AnyPath, write_errors
+from .atomic import write_errors
+from .payloads import Source
 from .project import Project, new_id
-from .project_file import SUFFIX, ProjectFile
+from .project_file import ProjectFile, refuse
+from .signature import SUFFIX, AnyPath
 
 # A file that holds no work is left alone for this long, as its window may just have made it.
 _GRACE_SECONDS = 3600
@@ -94,9 +97,9 @@ class Abandoned:
     time: float
     sample_names: tuple[str, ...]
 
-    def restore(self) -> Project:
-        """The work. It stays usable after `discard`."""
-        return ProjectFile(self.file).open()
+    def restore(self, warn: Callable[[str], object] = refuse) -> Project:
+        """The work, which stays usable after `discard`. `warn` is as in `ProjectFile.open`."""
+        return ProjectFile(self.file).open(warn)
 
     def discard(self) -> None:
         _delete(self.file)
@@ -105,9 +108,10 @@ class Abandoned:
 def abandoned() -> list[Abandoned]:
     """The work that can be offered back, newest first."""
     found = []
-    for file in folder().glob(f"*{SUFFIX}"):
-        # A file that is in use, damaged or from a newer version is not ours to offer or delete.
-        with suppress(sqlite3.Error, schema.UnusableError, OSError):
+    for name in glob.glob(f"*{SUFFIX}", root_dir=folder()):  # It passes over any OSError.
+        file = folder() / name
+        # A file that is in use, unreadable or from a newer version is not ours to offer or delete.
+        with suppress(InputError), schema.explained(f"inspect {file}"):
             if left := _inspect(file):
                 found.append(left)
             elif time.time() - file.stat().st_mtime > _GRACE_SECONDS:
@@ -116,17 +120,21 @@ def abandoned() -> list[Abandoned]:
 
 
 def _inspect(file: Path) -> Abandoned | None:
+    changed = file.stat().st_mtime  # Before reading, which rolls an unfinished write back.
     with schema.connect(file, wait=False) as db, db.atomic():
         if not db.table_names():
             return None
         schema.check(db, file)
-        names = tuple(name for (name,) in db.execute("SELECT name FROM samples ORDER BY position"))
-        path, saved = db.execute("SELECT path, saved FROM recovery, project").fetchone()
-    return Abandoned(file, path and Path(os.fsdecode(path)), saved, names) if names else None
+        source = Source(db, file.name)  # It closes the database when it goes.
+        project, _ = catalogue.read(source)
+        origins = [row["path"] for row in schema.rows(db, "recovery", ["path"])]
+    names = tuple(sample.name for sample in project.samples)
+    path = next((Path(os.fsdecode(each)) for each in origins if isinstance(each, bytes)), None)
+    return Abandoned(file, path, changed, names) if names else None
 
 
 def _delete(file: Path) -> None:
     with write_errors(file):
         for part in file, Path(f"{file}-journal"):
-            if part.exists():
+            if os.path.exists(part):
                 part.unlink(missing_ok=True)

@@ -1,14 +1,17 @@
 import csv
 import json
 import os
+import stat
 
 import numpy as np
 import pytest
 
 from variscope import Cloud, InputError, Result, read
 from variscope.engine import results
-from variscope.storage.atomic import replacing
-from variscope.storage.export import write_result, write_rows
+from variscope.storage.atomic import check_output, replacing, write_bytes
+from variscope.storage.export import point_columns, write_result, write_rows
+from variscope.storage.project import Project
+from variscope.storage.project_file import save_as
 
 LABELS = {"kind": np.array(["=1+1", 'a, "b"', "'-x"]), "energy": np.array([0.5, -1, 2])}
 CLOUD = Cloud([[0, 1 / 3], [1, -2], [2, 1e-30]], ("id", "@y"), LABELS)
@@ -33,6 +36,75 @@ def test_values_stand_beside_their_rows_and_text_stays_text(exported):
     assert rows[0] == ["row", "id", "'@y", "kind", "energy", "dimension", "state"]
     assert rows[1] == ["1", "0.0", str(1 / 3), "'=1+1", "0.5", "2", "flat"]
     assert rows[2] == ["2", "1.0", "-2.0", 'a, "b"', "-1.0", "", "bent"]
+
+
+def test_a_column_of_the_input_gives_way_to_one_of_the_result():
+    labels = {"dimension (input)": np.zeros(1), "x": np.ones(1), "Scale": np.full(1, 2.0)}
+    cloud = Cloud([[3, 4, 5]], ("ROW", "dimension", "X"), labels)
+    fields = {"dimension": results.PerPoint(np.full(1, 6.0)), "scale": results.PerPoint([7.0])}
+    assert [(heading, *values) for heading, values in point_columns(cloud, fields)] == [
+        ("row", 1),
+        ("ROW (input)", 3),
+        ("dimension (input 2)", 4),
+        ("X", 5),
+        ("dimension (input)", 0),
+        ("x (input)", 1),
+        ("Scale (input)", 2),
+        ("dimension", 6),
+        ("scale", 7),
+    ]
+
+
+def test_rows_keep_a_label_that_shares_a_coordinates_name(tmp_path):
+    cloud = Cloud([[1.5, 2], [3, 4]], ("a", "A"), {"a": np.array(["u", "v"])})
+    write_rows(cloud, np.arange(2), tmp_path / "a.csv")
+    found = read(tmp_path / "a.csv")
+    assert (found.columns, list(found.labels)) == (("a", "A"), ["a (input)"])
+
+
+EXPORTS = [
+    check_output,
+    lambda path: write_bytes(path, b"page"),
+    lambda path: write_rows(CLOUD, np.arange(3), path),
+    lambda path: write_result(Result("any", "", {}), CLOUD, path),
+]
+
+
+@pytest.mark.parametrize("export", EXPORTS)
+@pytest.mark.parametrize("name", ["p.variscope", "P.VariScope", "renamed.csv", "renamed.json"])
+def test_no_export_replaces_a_project(tmp_path, export, name):
+    path = save_as(Project(), tmp_path / name).path
+    before = path.read_bytes()
+    for target in path, tmp_path / "new.variscope":
+        with pytest.raises(InputError, match="never replaces a Variscope project"):
+            export(target)
+    assert path.read_bytes() == before and os.listdir(tmp_path) == [name]
+
+
+def test_nor_one_that_appears_while_it_writes(tmp_path):
+    with pytest.raises(InputError, match="project"), replacing(tmp_path / "a.csv"):
+        file = save_as(Project(), tmp_path / "a.csv")
+    assert file.open() == Project()
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs links")
+def test_nor_a_damaged_one_behind_a_link(tmp_path):
+    (tmp_path / "p.variscope").write_text("damaged")
+    (tmp_path / "a.html").symlink_to("p.variscope")
+    with pytest.raises(InputError, match="project"):
+        write_bytes(tmp_path / "a.html", b"page")
+
+
+@pytest.mark.skipif(os.name != "posix", reason="Windows cannot sync a folder")
+def test_the_file_is_synced_before_the_rename_and_the_folder_after(tmp_path, monkeypatch):
+    synced = []
+
+    def note(descriptor):
+        synced.append((stat.S_ISDIR(os.fstat(descriptor).st_mode), (tmp_path / "a.png").exists()))
+
+    monkeypatch.setattr(os, "fsync", note)
+    write_bytes(tmp_path / "a.png", b"picture")
+    assert synced == [(False, False), (True, True)]
 
 
 def test_curves_bars_polynomials_and_numbers(exported):

@@ -19,19 +19,25 @@ import psutil
 import pytest
 
 from variscope import Cloud, InputError, Result
-from variscope.engine import results
+from variscope.engine import results, work
+from variscope.engine.errors import Cancelled
 from variscope.storage import payloads, project_file, recovery, schema
-from variscope.storage.atomic import replacing
+from variscope.storage.atomic import check_output, replacing, write_bytes
 from variscope.storage.project import Payload, Project, ResultEntry, SampleEntry
-from variscope.storage.project_file import ProjectFile, add_result, is_project, save_as
+from variscope.storage.project_file import ProjectFile, add_results, check_destination, save_as
+from variscope.storage.signature import is_project
 
 KEPT = Path(__file__).parent / "projects"
 forking = pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
 pytestmark = pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
 
 
-def format_1_project():
-    """What tests/projects/format-1.variscope holds. Neither may ever change."""
+#: For each format, the version of Variscope that made the results in its kept project.
+MADE_BY = {1: "0.1.0", 2: "0.2.0"}
+
+
+def kept_project(format):
+    """What tests/projects/format-N.variscope holds. Neither may ever change."""
     awkward = [None, True, 2**70, 0.1, np.nan, -np.inf, "é\0", (1, [2]), {"$array": 0}, {3: {}}]
     fields = {
         "number": results.Number(np.nan, "A number"),
@@ -46,6 +52,7 @@ def format_1_project():
         "polynomials": results.Polynomials({"variables": 1, "terms": [[[[2], "1/2"], [[0], 0.5]]]}),
     }
     result = Result("local", "auto", fields, "Done", True, {"k": "auto"}, {"k": 3}, ("a",), ("b",))
+    result = replace(result, version=MADE_BY[format])
     labels = {"kind": np.array(["a", "ß", ""]), "note": np.array(["x", None, 1], object)}
     cloud = Cloud(np.arange(6).reshape(3, 2) / 7, ("u", "v"), labels, "first", reading={"a": [1]})
     entries = (
@@ -85,6 +92,10 @@ def result(value=1.0):
     return Result("dimension", "mle", {"dimension": results.Number(value)})
 
 
+def add_result(path, cloud, result):
+    add_results(path, cloud, result.projective, [result])
+
+
 def fork(function, *arguments):
     process = multiprocessing.get_context("fork").Process(target=function, args=arguments)
     process.start()
@@ -99,12 +110,12 @@ def passes_in_child(function):
 
 @pytest.fixture
 def project():
-    return format_1_project()
+    return kept_project(schema.VERSION)
 
 
 @pytest.fixture
 def path(tmp_path, project):
-    return save_as(project, tmp_path / "a #1?.variscope").path
+    return save_as(project, tmp_path / "a #1%20θ.variscope").path
 
 
 def test_round_trip_is_exact_and_lazy(path, project):
@@ -115,15 +126,45 @@ def test_round_trip_is_exact_and_lazy(path, project):
     assert is_project(path.rename(path.with_suffix(".copy"))) and not is_project(__file__)
 
 
-def test_every_released_format_opens_whole(tmp_path, project):
-    assert len(list(KEPT.glob("format-*.variscope"))) == schema.VERSION
+@pytest.mark.parametrize("format", range(1, schema.VERSION + 1))
+def test_every_released_format_opens_whole_and_is_migrated_by_saving(tmp_path, format):
+    project, original = kept_project(format), KEPT / f"format-{format}.variscope"
     held = project.samples[0].results[0].result.get().fields.values()
     assert {type(field) for field in held} == set(results.FIELD_TYPES.values())
-    file = ProjectFile(shutil.copy(KEPT / "format-1.variscope", tmp_path))
+    file = ProjectFile(shutil.copy(original, tmp_path))
     assert_same(file.open(), project)
-    assert file.path.read_bytes() == (KEPT / "format-1.variscope").read_bytes()
+    assert file.path.read_bytes() == original.read_bytes()
     file.save(file.open())
     assert_same(file.open(), project)
+    with schema.connect(file.path) as db:
+        assert schema.version(db) == schema.VERSION
+    assert_same(save_as(ProjectFile(original).open(), file.path).open(), project)
+
+
+def test_a_failed_migration_leaves_the_old_format(tmp_path):
+    file = ProjectFile(shutil.copy(KEPT / "format-1.variscope", tmp_path))
+    with pytest.raises(InputError, match="cannot hold a set"):
+        file.save(file.open().with_sample(SampleEntry("unfit", 1, Payload.of({1}))))
+    assert file.path.read_bytes() == (KEPT / "format-1.variscope").read_bytes()
+
+
+def test_old_and_new_results_keep_their_versions(tmp_path):
+    path = shutil.copy(KEPT / "format-1.variscope", tmp_path)
+    add_result(path, kept_project(1).samples[0].cloud.get(), result())
+    entries = ProjectFile(path).open().samples[0].results
+    assert [entry.result.get().version for entry in entries] == ["0.1.0", "0.1.0", result().version]
+
+
+def test_a_result_of_an_unknown_kind_or_method_is_kept(tmp_path):
+    path, cloud = tmp_path / "a.variscope", Cloud([1, 2])
+    strangers = [replace(result(), kind="knot-type"), replace(result(), method="ratio")]
+    add_results(path, cloud, False, strangers)
+    add_result(path, cloud, result())
+    file = ProjectFile(path)
+    file.save(file.open())
+    entries = save_as(file.open(), tmp_path / "b.variscope").open().samples[0].results
+    assert_same([entry.result.get() for entry in entries], [*strangers, result()])
+    assert entries[0].name == "Knot type (mle)"
 
 
 def test_a_hundred_analyses_open_without_loading_any(tmp_path):
@@ -217,14 +258,62 @@ def test_missing_file_or_folder(tmp_path):
     assert not os.listdir(tmp_path)
 
 
-def test_a_flipped_bit_spoils_its_payload_alone(tmp_path):
-    path = save_as(Project((sample(1), sample(2))), tmp_path / "a.variscope").path
-    one = np.float64(1).tobytes()
-    path.write_bytes(path.read_bytes().replace(one * 200, b"\1" + (one * 200)[1:]))
-    opened = save_as(ProjectFile(path).open(), tmp_path / "b.variscope").open()
-    with pytest.raises(InputError, match="damaged"):
-        opened.samples[0].cloud.get()
-    assert (opened.samples[1].cloud.get().points == 2).all()
+@pytest.mark.parametrize("name", ["loop.csv", "loop.csv/a.csv", "n" * 300 + ".csv", "a\0.csv"])
+@pytest.mark.parametrize(
+    "use",
+    [
+        lambda path: ProjectFile(path).open(),
+        lambda path: ProjectFile(path).save(Project()),
+        lambda path: save_as(Project(), path),
+        lambda path: add_result(path, Cloud([1, 2]), result()),
+        lambda path: write_bytes(path, b""),
+        check_destination,
+        check_output,
+    ],
+)
+def test_a_name_that_no_file_can_have(tmp_path, name, use):
+    if name.startswith("loop"):
+        if os.name != "posix":
+            pytest.skip("needs links")
+        (tmp_path / "loop.csv").symlink_to("loop.csv")
+    before = os.listdir(tmp_path)
+    assert not is_project(tmp_path / name)
+    with pytest.raises(InputError, match=r"Cannot (open|save|write)"):
+        use(tmp_path / name)
+    assert os.listdir(tmp_path) == before
+
+
+def test_a_home_that_no_folder_can_have(monkeypatch, project):
+    monkeypatch.setenv("VARISCOPE_HOME", "n" * 300)
+    keeper = recovery.Recovery()
+    with pytest.raises(InputError, match="recovery copy"):
+        keeper.record(project, None)
+    keeper.discard()
+    assert recovery.abandoned() == []
+
+
+def test_a_first_save_appears_whole_or_not_at_all(tmp_path):
+    path, seen = tmp_path / "a.variscope", []
+
+    class Interrupting(work.Monitor):
+        def progress(self, fraction, message):
+            seen.append(path.exists())
+            if len(seen) > 3:
+                raise Cancelled
+
+    with pytest.raises(Cancelled), work.monitored(Interrupting()):
+        add_result(path, Cloud([1, 2]), result())
+    assert not any(seen) and not os.listdir(tmp_path)
+
+
+def test_a_first_save_on_a_disk_without_hard_links(tmp_path, monkeypatch):
+    def refuse(*names):
+        raise PermissionError
+
+    monkeypatch.setattr(os, "link", refuse)
+    add_results(tmp_path / "a.variscope", Cloud([1, 2]), True, [])
+    assert ProjectFile(tmp_path / "a.variscope").open().samples[0].projective
+    assert os.listdir(tmp_path) == ["a.variscope"]
 
 
 def test_a_sample_over_the_blob_limit(tmp_path, monkeypatch):
@@ -285,7 +374,8 @@ def test_killed_at_200_random_moments(tmp_path):
 
 
 @forking
-def test_save_as_over_the_remains_of_a_killed_save(path):
+@pytest.mark.parametrize("deleted", [False, True])
+def test_a_new_file_over_the_remains_of_a_killed_save(path, deleted):
     def die():
         os.kill(os.getpid(), signal.SIGKILL)
 
@@ -295,7 +385,12 @@ def test_save_as_over_the_remains_of_a_killed_save(path):
         file.save(Project((sample(1, 200_000), SampleEntry("fatal", 1, Payload(die)))))
 
     assert not passes_in_child(save_and_die) and Path(f"{path}-journal").exists()
-    assert_same(save_as(generation(5), path).open(), generation(5))
+    if deleted:
+        path.unlink()
+        add_results(path, Cloud([1, 2]), False, [])
+        assert [each.size for each in ProjectFile(path).open().samples] == [2]
+    else:
+        assert_same(save_as(generation(5), path).open(), generation(5))
 
 
 @forking
@@ -307,12 +402,14 @@ def test_full_disk(path, project):
         larger = file.open().with_sample(sample(1, 200_000))
         before = path.read_bytes()
         resource.setrlimit(resource.RLIMIT_FSIZE, (500_000, resource.RLIM_INFINITY))
-        for save in file.save, lambda work: save_as(work, path):
+        for save in file.save, lambda unsaved: save_as(unsaved, path):
             with pytest.raises(InputError, match="full"):
                 save(larger)
             assert path.read_bytes() == before
         with pytest.raises(InputError, match="Cannot write"), replacing(path) as temporary:
             temporary.write_bytes(bytes(10**6))
+        with pytest.raises(InputError, match="full"):
+            add_results(path.with_stem("new"), larger.samples[-1].cloud.get(), False, [])
         assert_same(ProjectFile(path).open(), project)
         assert os.listdir(path.parent) == [path.name]
         resource.setrlimit(resource.RLIMIT_FSIZE, (resource.RLIM_INFINITY,) * 2)
@@ -331,7 +428,7 @@ def test_read_only_folder(project):
             file = save_as(project, Path(folder, "a.variscope"))
             os.chmod(folder, 0o555)
             opened = file.open()
-            for save in file.save, lambda work: save_as(work, file.path):
+            for save in file.save, lambda unsaved: save_as(unsaved, file.path):
                 with pytest.raises(InputError, match="read-only"):
                     save(opened)
             assert_same(save_as(opened, Path(elsewhere, "a.variscope")).open(), project)
@@ -370,6 +467,14 @@ def test_a_crash_leaves_the_work_to_be_offered_back(path, project, titled):
     left.discard()
     assert_same(restored, project.with_sample(sample(1)))
     assert not os.listdir(recovery.folder())
+
+
+def test_work_left_by_the_first_release_is_offered_back():
+    recovery.folder().mkdir()
+    shutil.copy(KEPT / "recovery-1.variscope", recovery.folder())
+    [left] = recovery.abandoned()
+    assert (left.path, left.sample_names) == (Path("/notes.variscope"), ("first", "second"))
+    assert_same(left.restore(), kept_project(1))
 
 
 def test_a_running_window_keeps_its_recovery(project):

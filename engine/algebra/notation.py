@@ -159,9 +159,10 @@ def _latex_name(column: str) -> str:
 def _latex_character(character: str) -> str:
     if character in _LATEX_GREEK:
         return f"${_LATEX_GREEK[character]}$"
-    letter, *accents = unicodedata.normalize("NFD", character)
-    if letter.isalpha() and len(accents) == 1 and accents[0] in _LATEX_ACCENTS:
-        return f"\\{_LATEX_ACCENTS[accents[0]]}{{{letter}}}"
+    parts = unicodedata.normalize("NFD", character)
+    letter, accent = parts[0], parts[1:]
+    if letter.isalpha() and accent in _LATEX_ACCENTS:
+        return f"\\{_LATEX_ACCENTS[accent]}{{{letter}}}"
     return _LATEX_ESCAPES.get(character, character)
 
 

@@ -14,12 +14,15 @@ import numpy as np
 
 from ..engine.cloud import Cloud
 from ..engine.results import FIELD_TYPES, Result
+from .schema import UnusableError
 
 _RECORDS: dict[str, type] = {
     "$cloud": Cloud,
     "$result": Result,
     **{f"$field:{name}": kind for name, kind in FIELD_TYPES.items()},
 }
+# Results recorded no version until format 2.
+_FIRST_VERSION = "0.1.0"
 _TAGS = {kind: tag for tag, kind in _RECORDS.items()}
 
 
@@ -50,7 +53,7 @@ def encode(value: Any) -> tuple[str, list[np.ndarray]]:
         if type(item) in _TAGS:
             parts = {part.name: getattr(item, part.name) for part in dataclasses.fields(item)}
             return {_TAGS[type(item)]: tagged(parts)}
-        raise TypeError(f"A project cannot hold a {type(item).__name__}.")
+        raise UnusableError(f"a project cannot hold a {type(item).__name__}")
 
     return json.dumps(tagged(value), allow_nan=False, separators=(",", ":")), arrays
 
@@ -70,6 +73,8 @@ def decode(document: str, arrays: Sequence[np.ndarray] = ()) -> Any:
                 return arrays[content]
             case "$objects":
                 return np.fromiter(content[1], np.object_).reshape(content[0])
+            case "$result":
+                return Result(**{"version": _FIRST_VERSION} | content)
         return _RECORDS[tag](**content) if tag.startswith("$") else item
 
     return json.loads(document, object_hook=untagged)
