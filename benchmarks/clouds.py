@@ -4,6 +4,8 @@ A seed changes the sizes, the noise and the rotation as well as the points. Shap
 radius. A part is a pair of points and their dimension.
 """
 
+from functools import partial
+
 import numpy as np
 
 
@@ -158,7 +160,7 @@ def ordinary(seed):
         yield f"{d}-cube in R^{ambient}", cloud(ambient, USUAL, m.box([1] * d, n()))
     yield "7-d Gaussian", cloud(25, USUAL, m.gaussian(7, n()))
     yield "4-d graph", cloud(12, USUAL, m.graph(4, n(1000), 4, 1.5))
-    few = lambda: n(500, 3000)  # noqa: E731
+    few = partial(n, 500, 3000)
     yield "circle on sphere", cloud(5, USUAL, at(m.sphere(1, few()), [-2]), m.sphere(2, few()))
     yield "line through disk", cloud(3, LIGHT, at(m.box([1], few()), within=3), m.ball(2, few()))
     stick, plate = at(m.box([1], n(200, 800)), [2]), at(m.box([1, 1], few()), [-2])

@@ -5,13 +5,12 @@ with their default numbers of neighbours, on a random 50 points of each cloud, a
 """
 
 import argparse
-import os
 import warnings
-from pathlib import Path
 
 import clouds
 import numpy as np
 import skdim
+from scorecard import files, suites
 from timing import print_table
 
 import variscope
@@ -21,15 +20,13 @@ TARGETS = {"ordinary": "mean ≥ 0.97, worst ≥ 0.85", "hard": "mean ≥ 0.80"}
 PEERS = {"lPCA": 100, "MLE": 20, "MOM": 100, "TLE": 20, "TwoNN": 100, "ESS": 100}
 SLOW_PEERS = "TwoNN", "ESS"
 PEER_POINTS = 50
+PUBLISHED = "so3", "cyclooctane"
 
 
 def suite(name, seed):
-    yield from getattr(clouds, name)(seed)
-    folder = os.environ.get("VARISCOPE_REFERENCE_DATA")
-    if name == "ordinary" and folder:
-        for sample, dimension in ("so3", 3), ("cyclooctane", 2):
-            points = np.loadtxt(Path(folder, f"{sample}.csv"), delimiter=",")
-            yield f"published {sample}", (points, np.full(len(points), dimension))
+    yield from suites.local(getattr(clouds, name), seed)
+    if name == "ordinary" and files.folder():
+        yield from (case for case in files.published(seed) if case.name in PUBLISHED)
 
 
 def peer_score(name, points, truth):
@@ -64,19 +61,20 @@ def peer_estimate(name, near, apart):
 def rows(seed, peers, each):
     for name, target in TARGETS.items():
         scores = []
-        for cloud, (points, truth) in suite(name, seed):
+        for case in suite(name, seed):
+            points, truth = case.data, case.truth["local"]
             found = variscope.local_dimension(points).dimension
             ours = np.mean((found == truth)[truth > 0])
             scores.append([ours, *(peer_score(peer, points, truth) for peer in peers)])
             if each:
-                yield cloud, "", *scores[-1]
+                yield case.name, "", *scores[-1]
         yield f"{name}, mean of {len(scores)} clouds", target, *np.mean(scores, axis=0)
         yield f"{name}, worst cloud", "", *np.min(scores, axis=0)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seed", type=int, default=7771)
+    parser.add_argument("--seed", type=int, default=suites.LOCAL_SEED)
     parser.add_argument(
         "--peers", choices=["all", "fast", "none"], default="fast", help="all takes minutes"
     )

@@ -1,0 +1,30 @@
+"""What the scorecard runs on: samples with known answers, in families, in groups."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+TUNING, SET_ASIDE, SUITES, FILES = GROUPS = "tuning", "set-aside", "suites", "files"
+
+
+@dataclass(frozen=True)
+class Case:
+    """One sample. `truth` maps the name of each question that it settles to the right answer.
+
+    `data` is what `variscope.analyse` takes, or a function that returns it.
+    """
+
+    name: str
+    data: Any
+    truth: dict[str, Any]
+    projective: bool = False
+    description: str = ""
+
+
+@dataclass(frozen=True)
+class Family:
+    """`cases(seed)` yields the family's cases, the same ones for the same seed."""
+
+    name: str
+    group: str
+    cases: Callable[[int], Iterator[Case]]

@@ -1,0 +1,103 @@
+"""What is asked of a study, and how each answer is judged. A new question is one more entry."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from itertools import zip_longest
+from typing import Any
+
+import numpy as np
+
+#: A real number is right if it is off by less than this share of the truth.
+TOLERANCE = 0.05
+#: Betti numbers above this degree are not asked for.
+TOP_DEGREE = 3
+#: Relative differences below this are rounding error.
+ROUNDING = 1e-9
+
+
+@dataclass(frozen=True)
+class Answer:
+    """`credit` runs from 0 for wrong to 1 for right. `covers` is None without a finite interval."""
+
+    value: Any = None
+    credit: float = 0.0
+    answered: bool = False
+    sureness: str | None = None
+    interval: list[float] | None = None
+    covers: bool | None = None
+
+
+def is_close(value: float, truth: float) -> bool:
+    """A truth of 0 or infinity has to be met exactly."""
+    return value == truth or abs(value - truth) < TOLERANCE * truth
+
+
+def is_equal(value: Any, truth: Any) -> bool:
+    return value == truth
+
+
+def betti_agree(value: list[int], truth: list[int]) -> bool | None:
+    """None if the list is true as far as it goes, but stops short of a hole."""
+    value, truth = value[: TOP_DEGREE + 1], truth[: TOP_DEGREE + 1]
+    if any(found != known for found, known in zip_longest(value, truth[: len(value)], fillvalue=0)):
+        return False
+    return None if any(truth[len(value) :]) else True
+
+
+def finding(key: str, agrees: Callable[[Any, Any], bool | None], study: Any, truth: Any) -> Answer:
+    found = study.findings[key]
+    value = np.asarray(found.value).tolist()
+    right = None if value is None else agrees(value, truth)
+    if right is None:
+        return Answer(value)
+    if found.interval is None or not np.isfinite(found.interval).all():
+        return Answer(value, float(right), True, found.sureness)
+    low, high = map(float, found.interval)
+    covers = low <= truth * (1 + ROUNDING) and truth * (1 - ROUNDING) <= high
+    return Answer(value, float(right), True, found.sureness, [low, high], bool(covers))
+
+
+def no_degree(study: Any, truth: bool) -> Answer:
+    """A shape that is not algebraic has no degree, so silence is right and any number false."""
+    found = study.findings["degree"]
+    if found.value is None:
+        return Answer(credit=1.0)
+    return Answer(int(found.value), 0.0, True, found.sureness)
+
+
+def exact_coefficients(study: Any, truth: list[int]) -> Answer:
+    """Whether equations of the true degrees were found, with fractions for all coefficients."""
+    polynomials = study.result("equations").polynomials
+    exact = sorted(each.total_degree() for each in polynomials if each.domain.is_Exact)
+    return Answer(exact, float(exact == truth), bool(exact))
+
+
+def local_dimension(study: Any, truth: np.ndarray) -> Answer:
+    """The share of points that get their dimension. True outliers, NaN, are not scored."""
+    share = float(np.mean((study.result("local").dimension == truth)[~np.isnan(truth)]))
+    return Answer(share, share, True)
+
+
+def singular_points(study: Any, truth: np.ndarray) -> Answer:
+    """The area under the ROC curve of the score, for telling the singular points from the rest."""
+    from sklearn.metrics import roc_auc_score
+
+    area = float(roc_auc_score(truth, study.result("singular").score))
+    return Answer(area, area, True)
+
+
+QUESTIONS: dict[str, Callable[[Any, Any], Answer]] = {
+    "local": local_dimension,
+    "dimension": partial(finding, "dimension", is_close),
+    "pieces": partial(finding, "pieces", is_equal),
+    "betti": partial(finding, "betti", betti_agree),
+    "smoothness": partial(finding, "smoothness", is_equal),
+    "singular": singular_points,
+    "equations": partial(finding, "equations", is_equal),
+    "coefficients": exact_coefficients,
+    "degree": partial(finding, "degree", is_equal),
+    "no-degree": no_degree,
+    "reach": partial(finding, "reach", is_close),
+    "volume": partial(finding, "volume", is_close),
+}
