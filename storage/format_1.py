@@ -16,9 +16,10 @@ Row = dict[str, Any]
 
 def mended(listed: Listing, source: payloads.Source) -> tuple[Listing, str]:
     """The rows that can be used, put right where a payload allows it, and what was wrong."""
-    samples = [_sample(row, source) for row in listed["samples"]]
+    samples = _unique([_sample(row, source) for row in listed["samples"]], "id")
     ids = [row["id"] for row in samples]
     results = [_result(row, source) for row in listed["results"] if row["sample"] in ids]
+    results = _unique(results, "sample", "id")
     heads = [row for row in listed["project"] if row["current"] in (None, *ids)]
     found = {"project": heads[:1] or [{"current": None}], "samples": samples, "results": results}
     used = {row[part] for row in samples for part in ("cloud", "rows", "marks")}
@@ -30,6 +31,11 @@ def mended(listed: Listing, source: payloads.Source) -> tuple[Listing, str]:
     if unlisted or len(results) < len(listed["results"]):
         return found, "Some of its samples or results are missing or cannot be read"
     return found, "Its list of samples and results was put right as far as it could be"
+
+
+def _unique(rows: list[Row], *key: str) -> list[Row]:
+    """A damaged page can list a row twice."""
+    return list({tuple(row[column] for column in key): row for row in rows}.values())
 
 
 def _sample(row: Row, source: payloads.Source) -> Row:

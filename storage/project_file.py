@@ -124,10 +124,9 @@ def check_destination(path: AnyPath) -> None:
         found = atomic.status(path)
         if found and not stat.S_ISREG(found.st_mode):
             raise UnusableError("it is not a file")
-        if found and found.st_size:
+        if found:
             with connect(Path(path)) as db, db.atomic():
-                # Rolling back a killed first save leaves the file empty.
-                if db.table_names() or os.path.getsize(path):
+                if not schema.is_blank(db):
                     schema.check(db, Path(path))
 
 
@@ -156,7 +155,7 @@ def add_results(path: AnyPath, cloud: Cloud, projective: bool, results: Sequence
             file.touch()
         with connect(file) as db, schema.writing(db, file):
             source = Source(db, file.name)
-            project, damage = catalogue.read(source) if db.table_names() else (Project(), "")
+            project, damage = (Project(), "") if schema.is_blank(db) else catalogue.read(source)
             if damage:
                 raise UnusableError(f"{_KEEP_DAMAGED}. Save to another project")
             catalogue.write(db, extended(project))

@@ -122,7 +122,7 @@ def abandoned() -> list[Abandoned]:
 def _inspect(file: Path) -> Abandoned | None:
     changed = file.stat().st_mtime  # Before reading, which rolls an unfinished write back.
     with schema.connect(file, wait=False) as db, db.atomic():
-        if not db.table_names():
+        if schema.is_blank(db):
             return None
         schema.check(db, file)
         source = Source(db, file.name)  # It closes the database when it goes.

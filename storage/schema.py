@@ -164,6 +164,11 @@ def is_sound(db: Database) -> bool:
     return False
 
 
+def is_blank(db: Database) -> bool:
+    """Whether nothing has ever been saved in the file."""
+    return not db.table_names() and not pragma(db, "application_id")
+
+
 def version(db: Database) -> int:
     return pragma(db, "user_version")
 
@@ -195,7 +200,7 @@ def writing(db: Database, path: Path) -> Iterator[None]:
     db.execute("PRAGMA synchronous = EXTRA")  # Deleting the journal commits: sync its folder too.
     db.execute("BEGIN IMMEDIATE")
     try:
-        if db.table_names() or pragma(db, "application_id"):
+        if not is_blank(db):
             check(db, path)
         yield
         db.commit()

@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 
 from variscope import Cloud, InputError
-from variscope.storage import recovery, tagged_json
+from variscope.storage import recovery, schema, tagged_json
 from variscope.storage.project import Project, SampleEntry
 from variscope.storage.project_file import ProjectFile, add_results, save_as
 
@@ -92,6 +92,14 @@ def test_flipped_bits(tmp_path, version):
     counts = outcomes(version, tmp_path, 150)
     # Only the header and the tables' definitions, a fifth of these small files, are vital.
     assert counts["refused"] < 30 and counts["whole"] and counts["in part"]
+
+
+def test_a_row_that_a_damaged_page_lists_twice(tmp_path):
+    original = KEPT / "format-1.variscope"
+    data = bytearray(original.read_bytes())
+    data[5 * schema.PAGE_BYTES + 3] ^= 8  # The high byte of the number of samples.
+    (tmp_path / "a.variscope").write_bytes(data)
+    assert outcome(tmp_path / "a.variscope", facts(ProjectFile(original).open()), 1) != "refused"
 
 
 def edited(version, folder, statements):
