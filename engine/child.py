@@ -1,14 +1,17 @@
-"""A warm child process for calls that cannot be interrupted: it is killed instead."""
+"""Child processes for calls that cannot be interrupted: the child is killed instead."""
 
 import os
 import pickle
 import subprocess
 import sys
+import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 from importlib import import_module
 from typing import Any, TypeVar
+
+from .lifeline import Lifeline
 
 T = TypeVar("T")
 
@@ -23,7 +26,8 @@ class Child:
     """Starts at once, and imports `modules` while the parent gets on with other work."""
 
     def __init__(self, *modules: str) -> None:
-        self.process = subprocess.Popen(
+        self._lifeline = Lifeline()
+        self.process = self._lifeline.start(
             [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()", *modules],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
@@ -68,6 +72,49 @@ class Child:
         with suppress(OSError), self.process:
             pass
         self.process.wait()
+        self._lifeline.close()
+
+
+class ChildPool:
+    """Gives each call a child to itself, and keeps one ready for the next. Threads may share it."""
+
+    def __init__(self, *modules: str) -> None:
+        self._modules = modules
+        self._spare: Child | None = None
+        self._closed = False
+        self._lock = threading.Lock()
+
+    def warm_up(self) -> None:
+        self._put_back(self._take())
+
+    def call(self, function: Callable[..., T], arguments: tuple, poll: Callable[[], None]) -> T:
+        child = self._take()
+        try:
+            return child.call(function, arguments, poll)
+        finally:
+            self._put_back(child)
+
+    def close(self) -> None:
+        with self._lock:
+            self._closed, spare, self._spare = True, self._spare, None
+        if spare:
+            spare.close()
+
+    def _take(self) -> Child:
+        with self._lock:
+            spare, self._spare = self._spare, None
+        if spare and spare.alive:
+            return spare
+        if spare:
+            spare.close()
+        return Child(*self._modules)
+
+    def _put_back(self, child: Child) -> None:
+        with self._lock:
+            if child.alive and self._spare is None and not self._closed:
+                self._spare = child
+                return
+        child.close()
 
 
 def serve() -> None:
