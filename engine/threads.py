@@ -3,6 +3,7 @@
 import importlib
 import threading
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from functools import cache
 from typing import Any, Generic, TypeVar
@@ -51,7 +52,8 @@ class _OneBlasThread:
     """A context in which BLAS starts no threads of its own.
 
     The limit holds for the whole process, so the first thread to enter sets it and the last one to
-    leave lifts it.
+    leave lifts it. threadpoolctl lets only the thread that set a limit lift it, so a third thread
+    does both on their behalf.
     """
 
     def __init__(self) -> None:
@@ -62,7 +64,9 @@ class _OneBlasThread:
     def __enter__(self) -> None:
         with self._lock:
             if self._users == 0:
-                self._limit.enter_context(_blas_libraries().limit(limits=1))
+                keeper = self._limit.enter_context(ThreadPoolExecutor(1))
+                limit = keeper.submit(_blas_libraries().limit, limits=1).result()
+                self._limit.callback(keeper.submit, limit.__exit__, None, None, None)
             self._users += 1
 
     def __exit__(self, *_: object) -> None:
@@ -88,7 +92,7 @@ def make_imports_thread_safe() -> None:
     which itself imports `a.b`, each holds the lock that the other wants and an import fails. The
     libraries import their own parts lazily, so no order of our own imports can rule that out.
     """
-    machinery: Any = importlib._bootstrap  # type: ignore[attr-defined]
+    machinery: Any = importlib._bootstrap
     load = machinery._find_and_load
 
     def load_after_package(name: str, *arguments: Any) -> Any:
