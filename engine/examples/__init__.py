@@ -54,9 +54,8 @@ def generate(name: str, **parameters: Any) -> Cloud:
     points[:, : example.coordinates] += shape
     labels = {}
     if example.parts:
-        labels["part"] = np.array(example.parts)[
-            (np.arange(1, n + 1) * len(example.parts) - 1) // n
-        ]
+        ends = np.arange(len(example.parts) + 1) * n // len(example.parts)
+        labels["part"] = np.repeat(example.parts, np.diff(ends))
     truth = deepcopy(example.truth)
     for known in truth.values():
         if "equations" in known:
@@ -80,7 +79,7 @@ def _describe(counts: dict[int, int], extra_linear: int) -> str:
     """Such as "6 linear, 16 quadrics"."""
     counts = counts | {1: counts.get(1, 0) + extra_linear}
     words = [
-        f"{count} {_DEGREE_NAMES[degree]}{'s' * (count > 1 and degree > 1)}"
+        f"{count} {_DEGREE_NAMES[degree]}{'s' if count > 1 and degree > 1 else ''}"
         for degree, count in sorted(counts.items())
         if count
     ]

@@ -5,6 +5,8 @@ from functools import cache
 import numpy as np
 from numpy.random import Generator
 
+from ..work import map_chunks
+
 _SQUARED_BOND = 2.3104
 _BOND_ANGLE = np.radians(115)
 _ATOMS = np.eye(8)
@@ -12,39 +14,38 @@ _ATOMS = np.eye(8)
 _PAIRS = np.vstack([_ATOMS - np.roll(_ATOMS, step, axis=1) for step in (1, 2)])
 _SQUARED_LENGTHS = np.repeat([1, 2 - 2 * np.cos(_BOND_ANGLE)], 8) * _SQUARED_BOND
 _OCTAGON = 1.9 * np.array([[np.cos(t), np.sin(t), 0] for t in np.arange(8) * np.pi / 4])
-_PILOT_SIZE = 3000
-_BLUR = 0.15
+_SEED_RINGS = 3000
+_JITTER = 0.15
 
 
 def conformations(random: Generator, n: int) -> np.ndarray:
-    return _resample(random, _pilot(), n)
+    return _resample(random, _seed_rings(), n)
 
 
 @cache
-def _pilot() -> np.ndarray:
+def _seed_rings() -> np.ndarray:
     """Rings closed from puckered octagons, then spread until they cover the surface."""
     random = np.random.default_rng(0)
     rings = _close(_OCTAGON + random.normal(0, 0.5, (1000, 8, 3)) * [0.2, 0.2, 1])
     for _ in range(5):
-        rings = _resample(random, rings, _PILOT_SIZE)
+        rings = _resample(random, rings, _SEED_RINGS)
     return rings
 
 
 def _resample(random: Generator, rings: np.ndarray, n: int) -> np.ndarray:
     """New rings near these, drawn against their density so that they are even by area."""
+    # Imported late, to keep scipy out of the time to the window's first frame.
     from scipy.spatial import cKDTree
 
     areas = cKDTree(rings).query(rings, 4)[0][:, -1] ** 2
     points = np.empty((0, 24))
     while count := n - len(points):
         starts = random.choice(rings, count, p=areas / areas.sum()).reshape(-1, 8, 3)
-        points = np.vstack([points, _close_all(starts + random.normal(0, _BLUR, starts.shape))])
+        points = np.vstack([points, _close_all(starts + random.normal(0, _JITTER, starts.shape))])
     return points
 
 
 def _close_all(rings: np.ndarray) -> np.ndarray:
-    from ..work import map_chunks
-
     return np.vstack(map_chunks(lambda chunk: _close(rings[chunk]), len(rings), 1000))
 
 

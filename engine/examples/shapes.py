@@ -5,6 +5,8 @@ from collections.abc import Callable
 import numpy as np
 from numpy.random import Generator
 
+from ..work import map_chunks
+
 TURN = 2 * np.pi
 ROLL_START, ROLL_END, ROLL_WIDTH = 1.5 * np.pi, 4.5 * np.pi, 21
 _TABLE_STEPS = 4096
@@ -91,8 +93,6 @@ def rotations(random: Generator, n: int) -> np.ndarray:
 
 def matrices(rows: int, columns: int, rank: int, random: Generator, n: int) -> np.ndarray:
     """Matrices of this rank in the unit ball of the Frobenius norm."""
-    from ..work import map_chunks
-
     # The variety's volume element gives the ratios of the singular values the law that they have
     # in a Gaussian matrix of this shape.
     cores = random.normal(size=(n, rank, rows + columns - rank))
@@ -109,8 +109,8 @@ def matrices(rows: int, columns: int, rank: int, random: Generator, n: int) -> n
 
 
 def _trott_oval(angle: np.ndarray) -> np.ndarray:
-    """The oval on the positive x-axis. With s = x² + y² and d = x² − y² the curve is the
-    hyperbola 31d² = 319s² − 450s + 162, and s runs from 9/16 to 1 and back."""
+    """The oval on the positive x-axis, as x + iy. With s = x² + y² and d = x² − y² the curve is
+    the hyperbola 31d² = 319s² − 450s + 162, and s runs from 9/16 to 1 and back."""
     s = (25 + 7 * np.cos(angle)) / 32
     x = np.sqrt((s + np.sqrt((319 * s**2 - 450 * s + 162) / 31)) / 2)
     return x + 1j * np.sqrt(72 / 31) * (7 / 32) * np.sin(angle) / x
@@ -127,6 +127,7 @@ def trott_curve(random: Generator, n: int) -> np.ndarray:
 
 def _self_similar(random: Generator, n: int, maps: list[list[complex]]) -> np.ndarray:
     """The attractor of the maps z ↦ az + b·conj(z) + c, in order along it."""
+    # A point's address names, a few bits each, the maps that lead to it.
     bits = len(maps).bit_length() - 1
     addresses = np.sort(random.integers(0, 2**60, n))
     factors, points = np.array(maps, dtype=complex).T, np.zeros(n, complex)

@@ -11,28 +11,23 @@ import numpy as np
 
 from ..space.spaces import CoordinateSpace
 from ..work import stage
-from .patches import (
-    fit_cones,
-    fit_forks,
-    gaps,
-    graph_misfit,
-    in_chunks,
-    principal_patches,
-    squares,
-    unit,
-)
+from .arrays import distances_to, in_chunks, squares, unit
+from .patches import fit_cones, fit_forks, graph_misfit, unit_patches
 
-# A patch this close to a graph shows a manifold.
+# A patch with a smaller misfit shows a manifold.
 _THIN = 0.2
 # No smaller misfit counts, however exact the data: a smooth shape is not quite quadratic.
-_FAINT = 0.02
+_LEAST_MISFIT = 0.02
 # In units of the noise: a misfit that counts, a radius clear of it, and a needlessly large one.
 _ROUGH, _CLEAR, _COARSE = 1.6, 5, 40
+# The most points, over all patches of a level, that cones are fitted to.
 _SUSPECT_POINTS = 45_000
+# The fewest neighbours that can show a boundary.
+_BOUNDARY_POINTS = 30
 
 
 class Marks(NamedTuple):
-    """Places, each with the radius of the patch that found it."""
+    """Places on the singular locus or the boundary, and the radii of the patches that show them."""
 
     places: np.ndarray
     radii: np.ndarray
@@ -40,7 +35,7 @@ class Marks(NamedTuple):
 
 class Defects(NamedTuple):
     locus: Marks
-    rim: Marks
+    boundary: Marks
     #: For each row, its largest misfit beyond the noise.
     roughness: np.ndarray
     #: The share of patches that show a manifold, at the level where most do.
@@ -63,63 +58,71 @@ def find_defects(
     levels = [space]
     while (half := levels[-1].size // 2) >= 4 * size and centres[0] < half:
         levels.append(space.subset(np.arange(half)))
-    looks = []
+    tables = []
     for level, thinned in enumerate(levels):
         with stage(0.7 - 0.7 / 2**level, 0.7 - 0.35 / 2**level):
             rows = centres[centres < thinned.size]
-            looks.append((rows, np.full(len(rows), level), *_look(thinned, rows, dimension)))
+            radius, misfit, beyond = _measure_patches(thinned, rows, dimension)
+        tables.append((rows, np.full(len(rows), level), radius, misfit, beyond))
         # Larger patches only help against noise.
-        if np.median(looks[0][3]) < 0.5 / _COARSE:
+        if level == 0 and np.median(misfit) < 0.5 / _COARSE:
             break
-    row, level_of, radius, misfit, beyond = map(np.concatenate, zip(*looks, strict=True))
+    # From here on, each array has an entry for each patch of each level.
+    row, level_of, radius, misfit, beyond = map(np.concatenate, zip(*tables, strict=True))
 
     noise = _noise(row, radius * misfit, misfit < _THIN, piece[row], size)
-    floor = noise / radius
-    clear = floor < 1 / _CLEAR
-    shown = np.bincount(level_of, clear & (misfit < _THIN)) / np.bincount(level_of)
+    noise_misfit = noise / radius
+    clear = noise_misfit < 1 / _CLEAR
+    resolved = np.bincount(level_of, clear & (misfit < _THIN)) / np.bincount(level_of)
     # Once patches outgrow the shape's own features, they stop looking like a manifold.
-    outgrown = (np.arange(len(shown)) > shown.argmax()) & (shown < 0.8 * shown.max())
-    useful = clear & ((level_of == 0) | (floor > 1 / _COARSE))
-    rough = useful & (misfit > _FAINT) & (misfit > _ROUGH * floor)
+    outgrown = (np.arange(len(resolved)) > resolved.argmax()) & (resolved < 0.8 * resolved.max())
+    useful = clear & ((level_of == 0) | (noise_misfit > 1 / _COARSE))
+    rough = useful & _is_rough(misfit, noise_misfit)
 
-    locus = [Marks(space.coordinates[:0], np.zeros(0))]
+    found = []
     for level in np.unique(level_of[rough & ~outgrown[level_of]]):
         # The same region again, with up to eight times the points, makes a sharper test.
         finer = max(level - 3, 0)
-        count = size << (level - finer)
+        count = size * 2 ** (level - finer)
         suspects = np.flatnonzero(rough & (level_of == level))[: 30 + _SUSPECT_POINTS // count]
         with stage(1 - 0.3 / 2**level, 1 - 0.15 / 2**level):
-            locus.append(_confirm(levels[finer], row[suspects], noise[suspects], count, dimension))
+            found.append(_confirm(levels[finer], row[suspects], noise[suspects], count, dimension))
+    locus = _corroborated(space, joined(space, found))
 
     roughness = np.zeros(space.size)
-    excess = np.sqrt(np.maximum(misfit[useful] ** 2 - (1.3 * floor[useful]) ** 2, 0))
+    excess = np.sqrt(np.maximum(misfit[useful] ** 2 - (1.3 * noise_misfit[useful]) ** 2, 0))
     np.maximum.at(roughness, row[useful], excess)
-    points = space.coordinates
+
+    def distance(patches: np.ndarray, places: np.ndarray) -> np.ndarray:
+        """From the centres of these patches to the nearest of the places, in radii."""
+        return distances_to(space, space.coordinates[row[patches]], places) / radius[patches]
+
     # A larger patch than the noise calls for would take a fold for an edge.
-    fine = (level_of == 0) | (floor > 1 / (3 * _CLEAR))
-    rim = (beyond < 0.02) & own[row] & clear & fine & ~rough
+    fine = (level_of == 0) | (noise_misfit > 1 / (3 * _CLEAR))
+    edge = (beyond < 0.02) & own[row] & clear & fine & ~rough
     # A fold is a rough place that no singular point explains, and its tip is no edge.
-    folds, marks = rough & fine, _seconded(space, joined(locus))
-    folds[folds] = gaps(space, row[folds], marks.places) > 3 * radius[folds]
-    rim[rim] = gaps(space, row[rim], points[row[folds]]) > 2 * radius[rim]
+    folds = rough & fine
+    folds[folds] = distance(folds, locus.places) > 3
+    edge[edge] = distance(edge, space.coordinates[row[folds]]) > 2
     # The sample ends outright at only a few points. Those that nearly do fill in between them.
-    rim[rim] = gaps(space, row[rim], points[row[rim & (beyond == 0)]]) < 3 * radius[rim]
-    return Defects(
-        marks,
-        Marks(points[row[rim]], radius[rim]),
-        roughness,
-        shown.max(),
-    )
+    edge[edge] = distance(edge, space.coordinates[row[edge & (beyond == 0)]]) < 3
+    boundary = Marks(space.coordinates[row[edge]], radius[edge])
+    return Defects(locus, boundary, roughness, resolved.max())
 
 
-def joined(marks: list[Marks]) -> Marks:
-    return Marks(*map(np.concatenate, zip(*marks, strict=True)))
+def joined(space: CoordinateSpace, marks: list[Marks]) -> Marks:
+    none = Marks(space.coordinates[:0], np.zeros(0))
+    return Marks(*map(np.concatenate, zip(none, *marks, strict=True)))
+
+
+def _is_rough(misfit: np.ndarray, noise_misfit: np.ndarray) -> np.ndarray:
+    return misfit > np.maximum(_LEAST_MISFIT, _ROUGH * noise_misfit)
 
 
 def _noise(
     row: np.ndarray, residual: np.ndarray, thin: np.ndarray, piece: np.ndarray, size: int
 ) -> np.ndarray:
-    """For each look, the median on its piece of the residual of each row's first thin patch."""
+    """For each patch, the median over its piece of the residual of each row's first thin patch."""
     first = np.flatnonzero(thin)[np.unique(row[thin], return_index=True)[1]]
     noise = np.full(len(row), np.median(residual[first] if len(first) else residual))
     for label in np.flatnonzero(np.bincount(piece[first]) >= 4 * size):
@@ -127,28 +130,32 @@ def _noise(
     return noise
 
 
-def _look(space: CoordinateSpace, centres: np.ndarray, dimension: int) -> list[np.ndarray]:
-    """The radius and misfit of each centre's patch, and the share of the sample beyond it."""
+def _measure_patches(space: CoordinateSpace, rows: np.ndarray, dimension: int) -> list[np.ndarray]:
+    """The radius and misfit of each row's patch, and the `_share_beyond` that row."""
     size = patch_size(dimension)
-    wide = min(size + 30, space.size)
+    wide = min(size + _BOUNDARY_POINTS, space.size)
 
-    def look(chunk: slice) -> tuple[np.ndarray, ...]:
-        offsets = space.offsets(centres[chunk], space.around(centres[chunk], wide).indices)
-        patches = principal_patches(offsets[:, :size], dimension)
+    def measure(chunk: slice) -> tuple[np.ndarray, ...]:
+        offsets = space.offsets(rows[chunk], space.around(rows[chunk], wide).indices)
+        patches = unit_patches(offsets[:, :size], dimension)
         beyond = _share_beyond(offsets, patches.axes, 0.35)
         if len(ends := np.flatnonzero(beyond == 0)):
-            # A thin scatter farther out means that the density drops, and the shape goes on.
-            rows = centres[chunk][ends]
-            offsets = space.offsets(rows, space.around(rows, min(4 * wide, space.size)).indices)
+            # A few points farther out mean that the density drops and the shape goes on. Many are
+            # another part of it.
+            last = rows[chunk][ends]
+            offsets = space.offsets(last, space.around(last, min(4 * wide, space.size)).indices)
             scatter = _share_beyond(offsets, patches.axes[ends], 0.7)
-            beyond[ends] = scatter * (scatter < 0.1)
+            beyond[ends] = np.where(scatter < 0.1, scatter, 0)
         return patches.radius, graph_misfit(patches, dimension)[0], beyond
 
-    return in_chunks(look, len(centres), wide * (space.coordinates.shape[1] + size))
+    return in_chunks(measure, len(rows), wide * (space.coordinates.shape[1] + size))
 
 
 def _share_beyond(offsets: np.ndarray, tangents: np.ndarray, cosine: float) -> np.ndarray:
-    """The share of the neighbours on a point's own sheet that lie opposite to most of them."""
+    """The share of the neighbours on a point's own sheet that lie opposite to most of them.
+
+    At a boundary it is 0. Opposite means at an angle whose cosine is below −`cosine`.
+    """
     directions = unit(offsets) @ tangents.mT
     on_sheet = squares(directions) > 0.6
     # The patch itself is one sheet, however it bends.
@@ -156,7 +163,7 @@ def _share_beyond(offsets: np.ndarray, tangents: np.ndarray, cosine: float) -> n
     inward = unit((directions * on_sheet[:, :, None]).sum(axis=1))
     beyond = on_sheet & ((directions @ inward[:, :, None])[:, :, 0] < -cosine)
     counts = on_sheet.sum(axis=1)
-    return np.where(counts >= 30, beyond.sum(axis=1) / counts, 1)
+    return np.where(counts >= _BOUNDARY_POINTS, beyond.sum(axis=1) / counts, 1)
 
 
 class _Verdict(NamedTuple):
@@ -179,28 +186,28 @@ def _judge(
 ) -> _Verdict:
     indices, distances = space.search(places, min(size, space.size))
     offsets = space.towards(places[:, None], space.coordinates[indices])
-    patches = principal_patches(offsets, dimension + 1)
+    patches = unit_patches(offsets, dimension + 1)
     graph, kept = graph_misfit(patches, dimension)
     quadric, cone, vertex = fit_cones(patches.flat, kept)
     vertex = (vertex[:, None] @ patches.axes)[:, 0]
-    floor = noise / patches.radius
+    noise_misfit = noise / patches.radius
     forked = np.zeros(len(places), bool)
     if dimension == 1:
         fork, hub = fit_forks(patches.points)
-        forked = (fork < 0.7 * quadric) & (fork < 0.06 + 1.2 * floor)
+        forked = (fork < 0.7 * quadric) & (fork < 0.06 + 1.2 * noise_misfit)
         quadric[forked], cone[forked], vertex[forked] = fork[forked], fork[forked], hub[forked]
     within = squares(vertex) < 1.5**2
     step = patches.centre + vertex * patches.radius[:, None]
     centred = within & (squares(step) < (0.5 * patches.radius) ** 2)
-    # In a gap between two sheets, the nearest point is too far for chance.
+    # Between two sheets, the empty ball about the place is too large for chance.
     gap = np.maximum(distances[:, 0] - noise, 0) / distances[:, -1]
-    rough = (graph > _FAINT) & (graph > _ROUGH * floor) & (size * gap**dimension < 6)
+    rough = _is_rough(graph, noise_misfit) & (size * gap**dimension < 6)
     exact = cone < 0.15 * graph
     as_good = exact | (cone**2 < quadric**2 * (1.1 + 12 / size))
     conical = rough & centred & as_good & (cone < 0.6 * graph)
     cornered = squares(vertex) > 0.5**2
     return _Verdict(
-        space.place(places + step * within[:, None]),
+        space.place(places + np.where(within[:, None], step, 0)),
         patches.radius,
         conical=conical,
         smooth=~exact & (cone > 1.7 * quadric),
@@ -214,7 +221,7 @@ def _confirm(
 ) -> Marks:
     """Walk from each suspect to the vertex of the cone that fits there, and judge that place.
 
-    A singular point looks the same from farther off, so twice the points must not object.
+    A singular point looks the same from farther off, so a patch of twice the points must agree.
     """
 
     def confirm(chunk: slice) -> Marks:
@@ -231,9 +238,9 @@ def _confirm(
     return Marks(*in_chunks(confirm, len(suspects), values_each))
 
 
-def _seconded(space: CoordinateSpace, marks: Marks) -> Marks:
+def _corroborated(space: CoordinateSpace, marks: Marks) -> Marks:
     """Every patch that holds a singular point leads to it, so a lone mark is chance."""
     if len(marks.radii) < 3:
-        return Marks(marks.places[:0], marks.radii[:0])
+        return joined(space, [])
     kept = space.holding(marks.places).nearest(2).distances[:, 1] < marks.radii
     return Marks(marks.places[kept], marks.radii[kept])

@@ -5,7 +5,7 @@ import numpy as np
 from ..results import Result
 from ..space.repeats import distinct, unequal_rows
 from ..space.spaces import CoordinateSpace
-from .patches import in_chunks
+from .arrays import in_chunks, middle
 
 _AXIS_POINTS = 2000
 
@@ -23,8 +23,9 @@ def distinct_inliers(space: CoordinateSpace, local: Result, most: int, seed: int
 def without_noise_axes(space: CoordinateSpace, local: Result, rows: np.ndarray) -> CoordinateSpace:
     """The sample along those principal axes that hold more than noise, which blurs the rest."""
     points = space.coordinates[rows[:_AXIS_POINTS]]
-    centre = points.mean(axis=0) * (not space.homogeneous)
+    centre = middle(space, points)
     _, spread, axes = np.linalg.svd(points - centre, full_matrices=False)
+    # The largest singular value of pure noise σ in an m × n matrix is about σ(√m + √n).
     noise = np.median(np.nan_to_num(local.noise[rows])) * np.sqrt(points.shape).sum()
     count = int((spread > np.clip(1.5 * noise, 1e-12 * spread[0], 0.1 * spread[0])).sum())
     count = max(count, int(local.dimension[rows].max()) + 1 + space.homogeneous)

@@ -8,7 +8,7 @@ from ..analysis import Analysis, Context
 from ..dimension.answers import is_fractal
 from ..parameters import Real, declare, declare_seed
 from ..results import Field, Interval, Number, Result, Rows, Table, Text
-from ..work import stage
+from ..work import stage, uncounted
 from .degree import Degree, find_degree
 from .reach import least_radius
 from .strata import Strata, stratify
@@ -46,11 +46,11 @@ def geometry(context: Context, parameters: Parameters) -> Result:
     Reference: Breiding, Kališnik, Sturmfels and Weinstein, Learning algebraic varieties from
     samples (2018).
     """
-    with stage(0, 0.5):
+    with stage(0, 0.45):
         is_curved = any(row["degree"] > 1 for row in context.need("equations").equations)
     if not is_curved and is_fractal(context.need("dimension")):
         return _of_fractal(context)
-    with stage(0.5, 0.5):
+    with stage(0.45, 0.5), uncounted():
         strata = stratify(context, parameters.seed)
     random = np.random.default_rng(parameters.seed)
     with stage(0.5, 0.7, "Degree"):
@@ -63,13 +63,12 @@ def geometry(context: Context, parameters: Parameters) -> Result:
     dimension = strata.dimension
     if strata.system is None and not strata.measurable:
         # On so sparse a sample, the pooled estimate is far better than the points' own.
-        with stage(1, 1):
-            dimension = int(np.nan_to_num(context.need("dimension").dimension, nan=dimension))
+        dimension = int(np.nan_to_num(context.need("dimension").dimension, nan=dimension))
     fields = {"dimension": Number(dimension, "Dimension"), **degree, **reach, **volume}
-    at_least = "at least " * (fields["degree_status"].value == "at least")
+    is_bound = fields["degree_status"].value == "at least"
     words = {
         "dimension": "dimension {}",
-        "degree": f"degree {at_least}{{}}",
+        "degree": "degree at least {}" if is_bound else "degree {}",
         "reach": "reach {:.3g}",
         "volume": _MEASURES.get(strata.dimension, "volume") + " {:.4g}",
     }
@@ -107,6 +106,7 @@ def _reach(context: Context, strata: Strata, random: np.random.Generator) -> dic
     if strata.measurable:
         radius, pair = least_radius(strata, random)
         noise = np.inf if strata.system is None else strata.system.noise
+        # A radius within the noise is that of a singular point, or of the equations' own error.
         unresolved = radius <= noise < np.inf
         if unresolved and noise < _PRECISE:
             radius = 0

@@ -3,20 +3,18 @@
 Every array has one neighbourhood along its first axis, and its points along the second.
 """
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from ..space.local_fit import fit_graph, vandermonde
-from ..space.spaces import CoordinateSpace
-from ..work import map_chunks
+from ..space.pca import local_pca
+from .arrays import squares, unit
 
-_TINY = 1e-300
-_STRAYS = 2
+_LEFT_OUT = 2
 
 
-class Patches(NamedTuple):
+class UnitPatches(NamedTuple):
     """Neighbourhoods about their `centre`, in units of their root mean square `radius`.
 
     `axes` are the leading principal axes, and `flat` the coordinates along them.
@@ -29,62 +27,24 @@ class Patches(NamedTuple):
     flat: np.ndarray
 
 
-def principal_patches(offsets: np.ndarray, axes: int) -> Patches:
-    centre = offsets.mean(axis=1)
-    points = offsets - centre[:, None]
-    radius = np.sqrt(squares(points).mean(axis=1)) + _TINY
-    points /= radius[:, None, None]
-    if points.shape[2] <= points.shape[1]:
-        leading = np.linalg.eigh(points.mT @ points).eigenvectors[:, :, : -axes - 1 : -1].mT
-    else:
-        mixes = np.linalg.eigh(points @ points.mT).eigenvectors[:, :, : -axes - 1 : -1]
-        leading = np.linalg.qr(points.mT @ mixes).Q.mT
-    return Patches(points, centre, radius, leading, points @ leading.mT)
+def unit_patches(offsets: np.ndarray, axes: int) -> UnitPatches:
+    pca = local_pca(offsets, most=axes)
+    radius = np.sqrt(squares(pca.spreads)) + 1e-300
+    points = pca.centred / radius[:, None, None]
+    return UnitPatches(points, pca.means, radius, pca.axes, points @ pca.axes.mT)
 
 
-def in_chunks(
-    function: Callable[[slice], tuple[np.ndarray, ...]], total: int, values_each: int
-) -> list[np.ndarray]:
-    """The arrays that `function` gives for `range(total)`, found in chunks of bounded memory."""
-    parts = map_chunks(function, total, 1_000_000 // values_each) or [function(slice(0))]
-    return [np.concatenate(column) for column in zip(*parts, strict=True)]
-
-
-def nearest_to(space: CoordinateSpace, places: np.ndarray, count: int) -> list[np.ndarray]:
-    """The rows of `space` nearest to each place, and their distances."""
-    count = min(count, space.size)
-    return in_chunks(
-        lambda chunk: space.search(places[chunk], count), len(places), (count + 30) * space.ambient
-    )
-
-
-def gaps(space: CoordinateSpace, rows: np.ndarray, places: np.ndarray) -> np.ndarray:
-    """The distance from each of `rows`, which may be a mask, to the nearest of some places."""
-    points = space.coordinates[rows]
-    if not len(places):
-        return np.full(len(points), np.inf)
-    return nearest_to(space.holding(places), points, 1)[1][:, 0]
-
-
-def squares(vectors: np.ndarray) -> np.ndarray:
-    return np.einsum("...i,...i", vectors, vectors)
-
-
-def unit(vectors: np.ndarray) -> np.ndarray:
-    return vectors / (np.sqrt(squares(vectors))[..., None] + _TINY)
-
-
-def graph_misfit(patches: Patches, dimension: int) -> tuple[np.ndarray, np.ndarray]:
+def graph_misfit(patches: UnitPatches, dimension: int) -> tuple[np.ndarray, np.ndarray]:
     """How far each patch is from a quadratic graph over its first axes, and the points kept.
 
-    The two worst points are left out, so that a stray point is no evidence.
+    The two worst points are left out, so that an outlier is no evidence.
     """
     along = patches.flat[:, :, :dimension]
     kept = np.ones(along.shape[:2], bool)
-    worst = np.argsort(squares(fit_graph(along, patches.points).residuals))[:, -_STRAYS:]
+    worst = np.argsort(squares(fit_graph(along, patches.points).residuals))[:, -_LEFT_OUT:]
     np.put_along_axis(kept, worst, False, axis=1)
     fit = fit_graph(along, patches.points, kept=kept)
-    freedom = along.shape[1] - _STRAYS - fit.coefficients.shape[1]
+    freedom = along.shape[1] - _LEFT_OUT - fit.coefficients.shape[1]
     return np.sqrt((squares(fit.residuals) * kept).sum(axis=1) / freedom), kept
 
 
@@ -117,8 +77,9 @@ def fit_cones(points: np.ndarray, kept: np.ndarray) -> Cones:
     means = moments[:, 0, 1:]
     scatter = moments[:, 1:, 1:] - means[:, :, None] * means[:, None, :]
     pairs = np.einsum("aip,biq->pqab", slopes, slopes)
-    steepness = np.tensordot(moments[:, : width + 1, : width + 1], pairs, 2)
-    whiten = np.linalg.inv(np.linalg.cholesky(steepness + 1e-10 * np.eye(len(slopes))))
+    gradient_gram = np.tensordot(moments[:, : width + 1, : width + 1], pairs, 2)
+    # Taubin's fit is the least eigenvector of the scatter, relative to that Gram matrix.
+    whiten = np.linalg.inv(np.linalg.cholesky(gradient_gram + 1e-10 * np.eye(len(slopes))))
     values, vectors = np.linalg.eigh(whiten @ scatter @ whiten.mT)
     best = (vectors[:, None, :, 0] @ whiten)[:, 0]
     quadric = np.sqrt(np.maximum(values[:, 0], 0) * count / (count - len(slopes)))
@@ -140,6 +101,7 @@ def fit_forks(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     No quadric holds three branches of a curve. The points are in order of distance.
     """
     each = np.arange(len(points))
+    # The rays start towards three points far apart, from each of ten hubs in the inner half.
     tips, apart = [], squares(points)
     for _ in range(3):
         tips.append(points[each, apart.argmax(axis=1)])
@@ -148,6 +110,7 @@ def fit_forks(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     spokes = points[:, None] - hubs[:, :, None]
     rays = np.stack(tips, axis=1)[:, None] - hubs[:, :, None]
     along = spokes @ unit(rays).mT
+    # One step of k-means turns each ray towards the points that are nearest to it.
     rays = (along * (along == along.max(axis=3, keepdims=True))).mT @ spokes
     along = np.maximum(spokes @ unit(rays).mT, 0).max(axis=3)
     errors = np.maximum(squares(spokes) - along**2, 0).sum(axis=2) / (points.shape[1] - 5)

@@ -5,18 +5,19 @@ from typing import NamedTuple
 import numpy as np
 
 from ..algebra.system import PolynomialSystem
-from .patches import in_chunks, squares, unit
+from .arrays import in_chunks, squares, unit
 from .sheets import Sheet, sheet_on
 from .strata import Strata
 
-# In standard errors: the least height that counts, and what the luckiest pair has gained.
-_SURE, _DOUBT = 12, 3.3
+# In standard errors: the least height over a tangent space that counts, and how much of the
+# greatest among many heights is due to chance.
+_LEAST_HEIGHT, _CHANCE_HEIGHT = 12, 3.3
 _MOST_ROUNDS, _TRIALS = 100, 40
 # A radius this far below the spacing of the points is a singular point's.
-_POINTED = 2e-3
+_SINGULAR_RADIUS = 2e-3
 
 
-class Bottleneck(NamedTuple):
+class TangentBall(NamedTuple):
     """The least radius of a ball that touches at the point `origin` and holds `target`."""
 
     radius: float
@@ -41,22 +42,21 @@ def least_radius(strata: Strata, random: np.random.Generator) -> tuple[float, np
         for end, owner in zip(pair, np.searchsorted(starts, pair, "right") - 1, strict=True):
             sheet, row = sheets[owner], np.array([end - starts[owner]])
             ends.append(sheet.part(row))
-            spacing = max(
-                spacing, strata.space.holding(sheet.places).nearest(4, row).distances.max()
-            )
+            near = strata.space.holding(sheet.places).nearest(4, row)
+            spacing = max(spacing, near.distances.max())
         radius = min(radius, _refine(strata.system, ends, spacing, random))
     return radius, np.concatenate([strata.measured(d) for d in strata.sheets])[pair]
 
 
 def tightest_pair(
     origins: Sheet, targets: np.ndarray, target_errors: np.ndarray, antipodal: bool
-) -> Bottleneck:
+) -> TangentBall:
     """min ‖u − v‖² / 2h over pairs, where h is the height of u over the tangent space at v.
 
     On the unit sphere that ratio is the tangent of the ball's angular radius.
     """
     count, dimension, width = origins.tangents.shape
-    # Inner products about the middle lose least to rounding.
+    # Inner products about the mean lose least to rounding. Chords and heights are kept squared.
     middle = 0 if antipodal else origins.places.mean(axis=0)
     others = targets - middle
     sizes = squares(others)
@@ -74,16 +74,17 @@ def tightest_pair(
             chords = heights = both - 2 * inner
         heights = heights - np.einsum("pit,pit->pt", along, along) - 1e-13 * both
         chords = np.maximum(chords, 1e-300)
-        doubt = tangent_errors[:, None] ** 2 * np.maximum(chords - heights, 0)
-        doubt += place_errors[:, None] ** 2 + target_errors**2
-        sure = heights > _SURE**2 * doubt
-        bends = (np.sqrt(np.abs(heights)) - _DOUBT * np.sqrt(doubt)) * sure / chords
-        return bends.max(axis=1), bends.argmax(axis=1)
+        variance = tangent_errors[:, None] ** 2 * np.maximum(chords - heights, 0)
+        variance += place_errors[:, None] ** 2 + target_errors**2
+        sure = heights > _LEAST_HEIGHT**2 * variance
+        lowered = np.sqrt(np.abs(heights)) - _CHANCE_HEIGHT * np.sqrt(variance)
+        curvatures = np.where(sure, 2 * lowered / chords, 0)
+        return curvatures.max(axis=1), curvatures.argmax(axis=1)
 
-    bends, partners = in_chunks(tightest, count, len(targets) * (dimension + 3))
-    origin = int(bends.argmax())
-    radius = 1 / (2 * bends[origin]) if bends[origin] > 0 else np.inf
-    return Bottleneck(float(radius), origin, int(partners[origin]))
+    curvatures, partners = in_chunks(tightest, count, len(targets) * (dimension + 3))
+    origin = int(curvatures.argmax())
+    radius = 1 / curvatures[origin] if curvatures[origin] > 0 else np.inf
+    return TangentBall(float(radius), origin, int(partners[origin]))
 
 
 def _refine(
@@ -91,8 +92,8 @@ def _refine(
 ) -> float:
     """The least radius near a pair of points, by trials on the zero set itself.
 
-    The trials close in whenever they stop paying. At a singular point they never do, and the
-    radius is 0.
+    The window of the trials shrinks whenever they stop lowering the radius. At a singular point
+    the radius falls without end, and is returned as 0.
     """
     homes, radius, window = [sheet.places for sheet in pair], np.inf, spacing
     for _ in range(_MOST_ROUNDS):
@@ -115,9 +116,10 @@ def _refine(
         origins, targets = trials
         found = tightest_pair(origins, targets.places, targets.place_errors, system.homogeneous)
         pair = [origins.part(np.array([found.origin])), targets.part(np.array([found.target]))]
-        window *= 1 if found.radius < 0.98 * radius else 0.7
+        if found.radius >= 0.98 * radius:
+            window *= 0.7
         radius = min(radius, found.radius)
-        if radius < _POINTED * spacing:
+        if radius < _SINGULAR_RADIUS * spacing:
             return 0
         if window < 0.05 * min(spacing, radius):
             break

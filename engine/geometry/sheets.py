@@ -9,10 +9,12 @@ from ..algebra.system import PolynomialSystem
 from ..space.local_fit import fit_graph
 from ..space.spaces import CoordinateSpace
 from ..work import stage
-from .patches import in_chunks, nearest_to, principal_patches, squares
+from .arrays import in_chunks, squares
+from .patches import unit_patches
 
 _ROUNDING = 1e-12
 _LARGEST_PATCH, _PATCH_VALUES = 800, 8000
+# A patch's residual is noisy, so it is averaged over this many neighbours.
 _POOLED = 16
 
 
@@ -51,11 +53,11 @@ def sheet_on(system: PolynomialSystem, points: np.ndarray, dimension: int) -> Sh
 
 def fewest_points(dimension: int) -> int:
     """How many points a tangent space is estimated from, at least."""
-    return 2 * comb(dimension + _order(dimension), dimension) + 2
+    return 2 * comb(dimension + _fit_degree(dimension), dimension) + 2
 
 
-def _order(dimension: int) -> int:
-    return {1: 4, 2: 4, 3: 2, 4: 2, 5: 2}.get(dimension, 1)
+def _fit_degree(dimension: int) -> int:
+    return 4 if dimension <= 2 else 2 if dimension <= 5 else 1
 
 
 class _Fits(NamedTuple):
@@ -76,7 +78,7 @@ def estimated_sheet(space: CoordinateSpace, rows: np.ndarray, dimension: int) ->
     size = fewest_points(dimension)
     latest = _fit(space, rows, dimension, size)
     best = _Fits(*(values.copy() for values in latest))
-    near = nearest_to(space.subset(rows), space.coordinates[rows], _POOLED)[0]
+    near = space.subset(rows).nearest_to(space.coordinates[rows], _POOLED).indices
 
     def pooled(values: np.ndarray) -> np.ndarray:
         return np.sqrt(np.mean(values[near] ** 2, axis=1))
@@ -92,7 +94,9 @@ def estimated_sheet(space: CoordinateSpace, rows: np.ndarray, dimension: int) ->
         # A patch within the noise is a ball, whose residual grows however flat the shape is.
         blurred[growing] &= before > 0.15 * pooled(latest.radius)[growing]
         steady = (pooled(grown)[growing] < 1.25 * before) & (wider.residual < 2 * before)
-        growing = growing[going_on := steady | blurred[growing]]
+        going_on = steady | blurred[growing]
+        growing = growing[going_on]
+        # Of the sizes that a larger one has borne out, keep the thinnest for its radius.
         thinner = growing[(latest.residual * best.radius < best.residual * latest.radius)[growing]]
         for kept, last, new in zip(best, latest, wider, strict=True):
             kept[thinner], last[growing] = last[thinner], new[going_on]
@@ -104,10 +108,10 @@ def estimated_sheet(space: CoordinateSpace, rows: np.ndarray, dimension: int) ->
 def _fit(space: CoordinateSpace, rows: np.ndarray, dimension: int, size: int) -> _Fits:
     def fit(chunk: slice) -> tuple[np.ndarray, ...]:
         offsets = space.offsets(rows[chunk], space.around(rows[chunk], size).indices)
-        patches = principal_patches(offsets, dimension)
-        # About the point itself, the first coefficients are its foot and the tangents there.
+        patches = unit_patches(offsets, dimension)
         normal = patches.points - patches.flat @ patches.axes
-        graph = fit_graph(patches.flat - patches.flat[:, :1], normal, _order(dimension))
+        # About the point itself, the first coefficients are its foot and the tangents there.
+        graph = fit_graph(patches.flat - patches.flat[:, :1], normal, _fit_degree(dimension))
         coefficients = graph.coefficients
         misfit = np.sqrt(squares(graph.residuals).sum(axis=1) / (size - coefficients.shape[1]))
         lift = (coefficients[:, 0] - normal[:, 0]) * patches.radius[:, None]
@@ -116,14 +120,8 @@ def _fit(space: CoordinateSpace, rows: np.ndarray, dimension: int, size: int) ->
         if space.homogeneous:
             slopes -= (slopes @ places[:, :, None]) * places[:, None]
         gains = graph.standard_errors()
-        return (
-            places,
-            np.linalg.qr(slopes.mT).Q.mT,
-            gains[:, 0],
-            gains[:, 1 : dimension + 1].max(axis=1),
-            misfit * patches.radius,
-            patches.radius,
-        )
+        tangents, tangent_gain = np.linalg.qr(slopes.mT).Q.mT, gains[:, 1 : dimension + 1].max(1)
+        return places, tangents, gains[:, 0], tangent_gain, misfit * patches.radius, patches.radius
 
     width = space.coordinates.shape[1] + fewest_points(dimension)
     return _Fits(*in_chunks(fit, len(rows), size * width))

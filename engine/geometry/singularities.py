@@ -11,17 +11,18 @@ from ..parameters import declare_seed
 from ..results import Number, PerPoint, Result
 from ..space.spaces import CoordinateSpace
 from ..work import stage
+from .arrays import distances_to
 from .defects import Defects, Marks, find_defects, joined, patch_size
 from .inliers import distinct_inliers, without_noise_axes
-from .patches import gaps, nearest_to
 
 TYPES = ("regular", "boundary", "singular")
 REGULAR, BOUNDARY, SINGULAR = range(3)
 MAX_DIMENSION = 8
 _MOST_POINTS = 20_000
+# Arithmetic allowed in each dimension, which limits the points examined in high ones.
 _WORK = 100_000_000
 # A point takes a mark's type within this share of the radius of the patch that found it.
-_REACHED = 0.5
+_TYPED_WITHIN = 0.5
 
 
 @dataclass(frozen=True)
@@ -48,14 +49,14 @@ def singularities(context: Context, parameters: Parameters) -> Result:
     space = without_noise_axes(context.coordinate_space, local, rows)
     examined = space.subset(rows)
     with stage(0.3, 0.9, "Fitting neighbourhoods"):
-        locus, rim, roughness, judged = _survey(examined, local, rows)
+        locus, edge, roughness, judged = _all_defects(examined, local, rows)
     with stage(0.9, 1, "Scoring"):
         score, is_singular = _nearness(space, locus, 3)
-        boundary, is_boundary = _nearness(space, rim, 1)
+        boundary, is_boundary = _nearness(space, edge, 1)
         # However sparse the sample is there, the point nearest to the locus stands for it.
-        is_singular[rows[nearest_to(examined, locus.places, 1)[0]]] = True
+        is_singular[rows[examined.nearest_to(locus.places).indices]] = True
         if roughness.any():
-            near = nearest_to(examined, space.coordinates, 4)[0]
+            near = examined.nearest_to(space.coordinates, 4).indices
             score = np.maximum(score, 0.8 * roughness[near].mean(axis=1).clip(max=0.5))
     kind = np.select([is_singular, is_boundary], [SINGULAR, BOUNDARY], REGULAR)
     kind[np.isnan(local.dimension)] = REGULAR
@@ -77,12 +78,11 @@ def singularities(context: Context, parameters: Parameters) -> Result:
     )
 
 
-def _survey(space: CoordinateSpace, local: Result, rows: np.ndarray) -> Defects:
+def _all_defects(space: CoordinateSpace, local: Result, rows: np.ndarray) -> Defects:
     """The defects in every dimension of `space`, which holds these `rows` of the sample."""
     dimension, scale = local.dimension[rows].astype(int), local.scale[rows]
     piece = local.piece[rows].astype(int)
-    nothing = Marks(space.coordinates[:0], np.zeros(0))
-    loci, rims, roughness = [nothing], [nothing], np.zeros(space.size)
+    points, loci, boundaries, roughness = space.coordinates, [], [], np.zeros(space.size)
     examined, judged = np.zeros((2, space.size), bool)
     # What fills its space fits a graph whatever it is, so only the estimate vouches for it.
     credible = (dimension < space.ambient) | (local.confidence[rows] >= LOW_CONFIDENCE)
@@ -93,20 +93,20 @@ def _survey(space: CoordinateSpace, local: Result, rows: np.ndarray) -> Defects:
         # A crossing can pass for a higher dimension, so such points next to these come along.
         chosen, higher = dimension == d, dimension > d
         own = chosen & ~examined
-        chosen[higher] = gaps(space, higher, space.coordinates[chosen]) < scale[higher]
+        chosen[higher] = distances_to(space, points[higher], points[chosen]) < scale[higher]
         if count < 2 * size or not own[:count].any():
             continue
         with stage(number / len(present), (number + 1) / len(present)):
             found = find_defects(space.subset(np.arange(count)), chosen[:count], own, d, piece)
         loci.append(found.locus)
-        rims.append(found.rim)
+        boundaries.append(found.boundary)
         roughness[:count] += found.roughness
         examined |= chosen
         judged |= chosen & credible & (found.resolved >= 0.4)
     parts = [dimension == d for d in present if (dimension == d).mean() >= 0.1]
     for lower, higher in combinations(parts, 2):
-        loci.append(_contacts(space, lower, higher, roughness > 0.05, joined(loci)))
-    return Defects(joined(loci), joined(rims), roughness, judged.mean())
+        loci.append(_contacts(space, lower, higher, roughness > 0.05, joined(space, loci)))
+    return Defects(joined(space, loci), joined(space, boundaries), roughness, judged.mean())
 
 
 def _contacts(
@@ -114,29 +114,30 @@ def _contacts(
 ) -> Marks:
     """Where a part touches one of higher dimension along a tangent, which makes no cone."""
     spacing = np.median(space.subset(np.flatnonzero(higher)).nearest(1).distances)
-    touching, radius = lower.copy(), 4 * spacing
-    touching[lower] = gaps(space, lower, space.coordinates[higher]) < spacing
-    touching[touching] = gaps(space, touching, space.coordinates[rough]) < radius
+    points, radius = space.coordinates, 4 * spacing
+    places = points[lower]
+    places = places[distances_to(space, places, points[higher]) < spacing]
+    places = places[distances_to(space, places, points[rough]) < radius]
     if len(known.radii):
-        touching[touching] = gaps(space, touching, known.places) > 3 * np.median(known.radii)
-    return Marks(space.coordinates[touching], np.full(touching.sum(), radius))
+        places = places[distances_to(space, places, known.places) > 3 * np.median(known.radii)]
+    return Marks(places, np.full(len(places), radius))
 
 
 def _nearness(space: CoordinateSpace, marks: Marks, count: int) -> list[np.ndarray]:
-    """A score that falls with the distance to the nearest `count` marks, and who is at them."""
+    """A score that falls with the distance to the nearest `count` marks, and the rows at them."""
     if not len(marks.radii):
         return [np.zeros(space.size), np.zeros(space.size, bool)]
-    indices, distances = nearest_to(space.holding(marks.places), space.coordinates, count)
+    indices, distances = space.holding(marks.places).nearest_to(space.coordinates, count)
     scale = np.median(marks.radii)
-    reached = distances[:, 0] <= _REACHED * np.minimum(marks.radii, scale)[indices[:, 0]]
-    return [1 / (1 + distances.mean(axis=1) / scale), reached]
+    is_at = distances[:, 0] <= _TYPED_WITHIN * np.minimum(marks.radii, scale)[indices[:, 0]]
+    return [1 / (1 + distances.mean(axis=1) / scale), is_at]
 
 
 def _summary(counts: list[int], decided: bool) -> str:
     if singular := counts[SINGULAR]:
         share = f"{100 * singular / sum(counts):.2g} %"
-        rim = ", and a boundary" if counts[BOUNDARY] else ""
-        return f"{singular:,} singular point{'s' * (singular > 1)} ({share}){rim}"
+        text = f"{singular:,} singular {'points' if singular > 1 else 'point'} ({share})"
+        return f"{text}, and a boundary" if counts[BOUNDARY] else text
     if not decided:
         return "cannot tell from this sample"
     return "smooth, with a boundary" if counts[BOUNDARY] else "smooth"

@@ -1,7 +1,6 @@
 """A sample sorted by dimension, in coordinates where it has a size of about 1."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
@@ -10,12 +9,15 @@ from ..analysis import Context
 from ..dimension.answers import LOW_CONFIDENCE
 from ..space.outliers import noise_limit
 from ..space.spaces import CoordinateSpace
-from ..work import stage
+from ..threads import cached_property
+from .arrays import middle
 from .inliers import distinct_inliers, without_noise_axes
 from .sheets import Sheet, estimated_sheet, fewest_points, sheet_on
 
 _MOST_POINTS = 30_000
 _MEASURED_POINTS = 3000
+# The share of outliers that may be left once the local dimension has found its own.
+_MOST_OUTLIERS = 0.1
 
 
 @dataclass(frozen=True)
@@ -39,10 +41,6 @@ class Strata:
     def dimension(self) -> int:
         return max(self.members)
 
-    @property
-    def size(self) -> int:
-        return sum(self.sizes.values())
-
     def measured(self, dimension: int) -> np.ndarray:
         """The points of `space` that make up this dimension's sheet."""
         return self.members[dimension][:_MEASURED_POINTS]
@@ -59,22 +57,19 @@ class Strata:
 
 def stratify(context: Context, seed: int) -> Strata:
     """Takes each piece's dimension from the Jacobian, and notes where the estimate differs."""
-    with stage(0, 0.3):
-        local = context.need("local")
-    with stage(0.3, 1):
-        equations = context.need("equations")
+    equations, local = context.need("equations"), context.need("local")
     space = context.coordinate_space
     rows = distinct_inliers(space, local, _MOST_POINTS, seed)
     system = PolynomialSystem.of(equations)
     if equations.complete and equations.equations:
         # Projected, an outlier would pass for a point of the shape.
         residual = equations.residual[rows]
-        rows = rows[residual <= noise_limit(residual, 0.1, 1e-10 * system.scale)]
+        rows = rows[residual <= noise_limit(residual, _MOST_OUTLIERS, 1e-10 * system.scale)]
     if equations.complete:
         points = system.to_local(space.coordinates[rows])
     else:
         points = without_noise_axes(space, local, rows).coordinates[rows]
-        points = (points - points.mean(axis=0) * (not space.homogeneous)) / system.scale
+        points = (points - middle(space, points)) / system.scale
     scaled, width = space.holding(points), points.shape[1]
     moved = replace(system, centre=np.zeros(width), axes=np.eye(width), scale=1.0)
 
@@ -96,11 +91,8 @@ def stratify(context: Context, seed: int) -> Strata:
             f"The shape has parts of dimensions {' and '.join(map(str, members))}. The dimension "
             "and the volume are those of the highest; the degree and the reach cover all."
         )
-    measurable = [
-        d
-        for d, each in members.items()
-        if len(each) >= (d + 2 if equations.complete else 2 * fewest_points(d)) and d > 0
-    ]
+    fewest = {d: d + 2 if equations.complete else 2 * fewest_points(d) for d in members}
+    measurable = [d for d, each in members.items() if d > 0 and len(each) >= fewest[d]]
     if not equations.complete and np.median(local.confidence[rows]) < LOW_CONFIDENCE:
         measurable = []
         context.note(

@@ -12,7 +12,7 @@ from scipy.spatial import ConvexHull
 
 from ..space.spaces import CoordinateSpace
 from ..work import stage
-from .patches import in_chunks, nearest_to, squares, unit
+from .arrays import in_chunks, squares, unit
 from .sheets import Sheet
 
 
@@ -30,15 +30,16 @@ def measure(space: CoordinateSpace, sheet: Sheet, random: np.random.Generator) -
     dimension = sheet.tangents.shape[1]
     rays = _rays(dimension, random)
     with stage(0, 0.5):
-        value, rim, scatter = _cells(space, sheet, rays)
+        value, beyond, scatter = _cells(space, sheet, rays)
     with stage(0.5, 1):
         halves = [_cells(space, sheet.part(slice(k, None, 2)), rays)[0] for k in (0, 1)]
     drifts = np.subtract(halves, value) / min(1, 2 ** (2 / dimension) - 1)
-    margin = np.abs(drifts).max() + 2 * scatter + rim / 2 + 0.002 * value
-    # Curvature swells flat cells by their squared width. At a boundary, chance would hide that.
-    swelling = drifts.mean() if dimension > 2 and rim < 0.002 * value else 0
+    margin = np.abs(drifts).max() + 2 * scatter + beyond / 2 + 0.002 * value
+    # Curvature makes flat cells too large, by their squared width, so extrapolate to fine cells.
+    # With a boundary, the halves differ by chance more than by that.
+    bias = drifts.mean() if dimension > 2 and beyond < 0.002 * value else 0
     # Where most points are outermost, little of the shape lies between them.
-    return Volume(float(value - swelling), float(margin) if rim < value / 2 else np.inf)
+    return Volume(float(value - bias), float(margin) if beyond < value / 2 else np.inf)
 
 
 def _rays(dimension: int, random: np.random.Generator) -> np.ndarray:
@@ -57,13 +58,14 @@ def _cells(space: CoordinateSpace, sheet: Sheet, rays: np.ndarray) -> tuple[floa
     """The volume, the part of it that lies beyond the outermost points, and its standard error."""
     dimension = rays.shape[1]
     space = space.holding(sheet.places)
-    near = nearest_to(space, space.coordinates, 8 + 16 * min(dimension, 6))[0]
+    near = space.nearest_to(space.coordinates, 8 + 16 * min(dimension, 6)).indices
     ball = pi ** (dimension / 2) / gamma(dimension / 2 + 1)
 
     def cells(chunk: slice) -> tuple[np.ndarray, ...]:
         flat = _unrolled(space, sheet, chunk, near[chunk])
         along = flat @ rays.T
         # A ray leaves the cell at its first bisector, or where it leaves the neighbours' hull.
+        # `nearness` is 1 over that distance.
         nearness = (along * (2 / (squares(flat) + 1e-300))[:, :, None]).max(axis=1)
         support = along.max(axis=1)
         outermost = np.zeros(len(flat), bool)

@@ -10,6 +10,7 @@ There are three kinds of evidence. A point's *radius* is the distance to its k-t
 import numpy as np
 
 from ..work import map_chunks, progress, uncounted
+from .pca import local_pca
 from .spaces import Space
 
 #: A point is isolated if its `isolation` exceeds this.
@@ -103,18 +104,15 @@ def _close_outliers(space: Space, outliers: np.ndarray, dimension: np.ndarray) -
     flat = np.median(np.nan_to_num(dimension[around]), axis=1)
 
     def lies_off(chunk: slice) -> np.ndarray:
-        trusted = ~suspect[around[chunk]][:, :, None]
-        offsets = space.offsets(rows[chunk], around[chunk]) * trusted
-        count = np.maximum(trusted.sum(axis=1, keepdims=True), 1)
-        centre = offsets.sum(axis=1, keepdims=True) / count
-        _, spreads, axes = np.linalg.svd((offsets - centre) * trusted / np.sqrt(count), False)
+        trusted = ~suspect[around[chunk]]
+        means, _, spreads, axes = local_pca(space.offsets(rows[chunk], around[chunk]), trusted)
         is_tangent = np.arange(spreads.shape[1]) < flat[chunk, None]
-        along = (centre @ axes.mT)[:, 0] * is_tangent
-        height = (centre[:, 0] ** 2).sum(axis=1) - (along**2).sum(axis=1)
-        thickness = (spreads**2 * ~is_tangent).sum(axis=1) + 1e-4 * spreads[:, 0] ** 2
+        along, across = np.einsum("pij,pj->pi", axes, means) * is_tangent, spreads * ~is_tangent
+        height = (means**2).sum(axis=1) - (along**2).sum(axis=1)
+        thickness = (across**2).sum(axis=1) + 1e-4 * spreads[:, 0] ** 2
         # Neighbours that form no flat are the walls of a hollow that the point floats in.
-        enclosed = (spreads * ~is_tangent).max(axis=1) > _FLAT * spreads[:, 0]
-        return (height > _THICKNESSES**2 * thickness) | enclosed | (2 * count.ravel() < _VOTES)
+        enclosed = across.max(axis=1) > _FLAT * spreads[:, 0]
+        return (height > _THICKNESSES**2 * thickness) | enclosed | (2 * trusted.sum(1) < _VOTES)
 
     found = np.zeros(space.size, bool)
     with uncounted():
