@@ -131,8 +131,8 @@ def test_auto_on_the_examples(name):
     for space, known in cloud.truth.items():
         result = global_dimension(cloud, projective=space == "projective")
         truth = np.atleast_1d(known["dimension"]).tolist()
-        assert result.dimension == pytest.approx(truth[-1], abs=0.05 * (truth[-1] % 1 > 0))
-        assert [part["dimension"] for part in result.mixture] == truth * (len(truth) > 1)
+        assert result.dimension == pytest.approx(truth[-1], abs=0.05 if truth[-1] % 1 else 0)
+        assert [part["dimension"] for part in result.mixture] == (truth if len(truth) > 1 else [])
 
 
 @pytest.mark.parametrize(

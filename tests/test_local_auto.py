@@ -1,4 +1,5 @@
 import itertools
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -7,7 +8,8 @@ from scipy.spatial.distance import cdist
 from variscope import Cloud, InputError, local_dimension
 from variscope.engine import work
 from variscope.engine.analysis import Sample, run
-from variscope.engine.dimension.multiscale.thickness import polynomial_features
+from variscope.engine.dimension.multiscale.tangents import tangent_spaces
+from variscope.engine.space.spaces import Euclidean
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -208,6 +210,13 @@ def test_projective_tangents_are_normal_to_the_point_and_the_equation(random):
     assert np.abs(tangents @ normals).max() < 1e-3
 
 
+def test_a_stored_result_may_count_more_points_than_are_now_distinct(random):
+    points = np.c_[random.random((30, 2)), np.zeros(30)]
+    stored = SimpleNamespace(dimension=np.full(30, 2.0), neighbors=np.full(30, 40))
+    tangents = tangent_spaces(Euclidean(points), stored, np.arange(3))
+    np.testing.assert_allclose(tangents.mT @ tangents, [np.diag([1, 1, 0])] * 3, atol=1e-9)
+
+
 def test_distances_have_no_tangents(random):
     points = sphere(random, 1, 50)
     with pytest.raises(InputError, match="coordinates"):
@@ -244,18 +253,6 @@ def test_a_large_sample_shows_first_colours_and_finds_a_small_part(random):
     assert np.mean(watcher.partial.dimension == 2) > 0.99
     assert np.mean(result.dimension[:100_000] == 2) > 0.999
     assert (result.dimension[100_000:] == 1).all()
-
-
-def test_polynomial_features_are_all_the_monomials():
-    primes = [2, 3, 5, 7]
-    expected = [
-        np.prod(factors)
-        for degree in (1, 2, 3)
-        for factors in itertools.combinations_with_replacement(primes, degree)
-    ]
-    assert (
-        polynomial_features(np.array(primes, float)[None, :, None], 3).ravel().tolist() == expected
-    )
 
 
 def test_blank_pixels_do_not_set_the_dimension_of_images():

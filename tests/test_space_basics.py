@@ -3,7 +3,7 @@ import pytest
 from scipy.spatial.distance import cdist
 
 import variscope
-from variscope.engine.dimension.multiscale.chart import Chart
+from variscope.engine.dimension.multiscale.reduced import ReducedSample
 from variscope.engine.space import lattice
 from variscope.engine.space.classical_scaling import landmark_scaling
 from variscope.engine.space.pca import local_pca, local_spreads
@@ -45,7 +45,7 @@ def test_jittered_pairs_count_once_everywhere(random, shape, jitter):
     kept = distinct(Euclidean(points)).space.size
     # A few true neighbours are as close as the pairs, and go with them.
     assert 340 <= kept <= 404
-    assert Chart(Euclidean(points)).size == kept
+    assert ReducedSample(Euclidean(points)).size == kept
     found = variscope.global_dimension(points, "mle").dimension
     assert found == pytest.approx(2 if shape == "sphere" else 1, rel=0.15)
 

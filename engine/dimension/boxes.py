@@ -24,17 +24,17 @@ def box_counts(space: CoordinateSpace, scales: np.ndarray) -> np.ndarray:
         points = np.arctan(points / np.take_along_axis(points, largest[:, None], axis=1))
         charts = largest.astype(np.uint64)
     low = points.min(axis=0)
-    # A box's name is a random 64-bit combination of its indices: among a million boxes, two share
+    # A box is known by a random 64-bit hash of its indices: among a million boxes, two share
     # one with a chance below 1e-7.
     mixers = np.random.default_rng(0).integers(0, 2**64, len(low), np.uint64) | np.uint64(1)
     counts = np.empty(len(scales), np.int64)
     for step, side in enumerate(np.maximum(scales, _FINEST)):
 
-        def name(rows: slice, side: float = side) -> np.ndarray:
+        def hashed(rows: slice, side: float = side) -> np.ndarray:
             indices = ((points[rows] - low) / unit / side).astype(np.int64)
             return np.einsum("ij,j", indices.view(np.uint64), mixers) + charts[rows]
 
         with stage(step / len(scales), (step + 1) / len(scales)):
-            names = np.sort(np.concatenate(map_chunks(name, space.size, 200_000 // len(low))))
-        counts[step] = 1 + np.count_nonzero(names[1:] != names[:-1])
+            hashes = np.sort(np.concatenate(map_chunks(hashed, space.size, 200_000 // len(low))))
+        counts[step] = 1 + np.count_nonzero(hashes[1:] != hashes[:-1])
     return counts

@@ -12,14 +12,15 @@ from ...results import Array, Field, PerPoint, Result, Table
 from ...space.repeats import distinct
 from ...space.spaces import CoordinateSpace, Space
 from ...space.subsample import some_rows
-from ...work import map_chunks, stage
+from ...work import stage, uncounted
 from ..answers import LOW_CONFIDENCE
-from ..multiscale.chart import Chart, chart_of, fixed_random
-from ..multiscale.survey import survey
+from ..multiscale.estimator import estimate_points
+from ..multiscale.reduced import ReducedSample, fixed_random, reduced_sample
 from ..multiscale.tangents import tangent_spaces
 from ..overall.whole_dimension import whole_dimension
 
-_FEWEST_POOLED, _POOLED_POINTS = 5, 2500
+_LOWEST_POOLED_DIMENSION, _POOLED_POINTS = 5, 2500
+_POOLED_SHARE = 0.8
 _PREVIEW_POINTS = 2000
 _PREVIEW_VALUES = 1_000_000
 
@@ -51,22 +52,22 @@ def local_auto(context: Context, parameters: Parameters) -> Result:
     space = context.space
     if parameters.tangents and not isinstance(space, CoordinateSpace):
         raise InputError("Tangent spaces need coordinates, and this is a distance matrix.")
-    with stage(0, 0.1, "Looking over the sample"):
+    with stage(0, 0.1, "Merging repeats"):
         if context.shows_partial and isinstance(space, CoordinateSpace):
             _preview(context, space)
-        chart = chart_of(space)
+        reduced = reduced_sample(space)
     with stage(0.1, 0.5 if parameters.tangents else 1):
-        found = survey(chart, space.ambient)
-    dimension, confidence = found.dimension[chart.place], found.confidence[chart.place]
-    with stage(1, 1):
+        found = estimate_points(reduced, space.ambient)
+    dimension, confidence = found.dimension[reduced.place], found.confidence[reduced.place]
+    with uncounted():
         dimension = _pooled(space, dimension, confidence)
-    piece, pieces = _number_pieces(found.piece[chart.place], dimension)
+    piece, pieces = _number_pieces(found.piece[reduced.place], dimension)
     fields: dict[str, Field] = {
         "dimension": _dimension_field(dimension),
         "confidence": PerPoint(confidence, "Confidence"),
-        "scale": PerPoint(chart.length(found.scale[chart.place]), "Scale"),
-        "noise": PerPoint(chart.length(found.noise[chart.place]), "Noise"),
-        "neighbors": PerPoint(found.size[chart.place], "Neighbours"),
+        "scale": PerPoint(reduced.length(found.scale[reduced.place]), "Scale"),
+        "noise": PerPoint(reduced.length(found.noise[reduced.place]), "Noise"),
+        "neighbors": PerPoint(found.size[reduced.place], "Neighbours"),
         "piece": PerPoint(piece, "Piece", whole=True, missing="outlier"),
         "pieces": Table(pieces, "Pieces"),
     }
@@ -78,7 +79,7 @@ def local_auto(context: Context, parameters: Parameters) -> Result:
             "would help."
         )
     if parameters.tangents:
-        if space.size * dimension.max() * chart.axes.shape[1] > MAX_VALUES:
+        if space.size * dimension.max() * reduced.axes.shape[1] > MAX_VALUES:
             raise InputError(
                 f"The tangent spaces would hold over {MAX_VALUES:,} values; use fewer points."
             )
@@ -92,22 +93,17 @@ def _preview(context: Context, space: CoordinateSpace) -> None:
     """On a large sample, show each row with the dimension of the nearest row of a small one."""
     if space.coordinates.size < _PREVIEW_VALUES or space.size < 5 * _PREVIEW_POINTS:
         return
-    some = space.subset(fixed_random().choice(space.size, _PREVIEW_POINTS, False))
-    if not some.distances(slice(0, 1)).max() > 1e-14 * space.homogeneous:
+    rows = fixed_random().choice(space.size, _PREVIEW_POINTS, replace=False)
+    some = space.subset(rows)
+    if some.distances(slice(0, 1)).max() <= space.resolution:
         return
     with stage(0, 0.5):
-        chart = Chart(some)
-        rough = survey(chart, space.ambient, least_sites=200).dimension[chart.place]
+        reduced = ReducedSample(some)
+        rough = estimate_points(reduced, space.ambient, least_sites=200).dimension[reduced.place]
     # A few hundred landmarks colour a million rows in a moment; outliers would each colour many.
-    marks = np.flatnonzero(rough)[:256]
-    landmarks = some.subset(marks)
+    landmarks = np.flatnonzero(rough)[:256]
     with stage(0.5, 0.8):
-        nearest = map_chunks(
-            lambda rows: landmarks.search(space.coordinates[rows], 1).indices[:, 0],
-            space.size,
-            200_000 // space.ambient,
-        )
-    dimension = rough[marks][np.concatenate(nearest)]
+        dimension = rough[landmarks][space.nearest_among(rows[landmarks])]
     context.publish(f"{_summary(dimension)} (first look)", dimension=_dimension_field(dimension))
 
 
@@ -116,7 +112,8 @@ def _pooled(space: Space, dimension: np.ndarray, confidence: np.ndarray) -> np.n
     leading = int(np.bincount(dimension).argmax())
     alike = np.flatnonzero(dimension == leading)
     support = float(confidence[alike].mean())
-    if leading < _FEWEST_POOLED or support >= LOW_CONFIDENCE or len(alike) < 0.8 * space.size:
+    agree = leading >= _LOWEST_POOLED_DIMENSION and len(alike) >= _POOLED_SHARE * space.size
+    if not agree or support >= LOW_CONFIDENCE:
         return dimension
     rows = alike[some_rows(len(alike), _POOLED_POINTS, fixed_random())]
     part = distinct(space.subset(rows)).space
@@ -145,6 +142,7 @@ def _number_pieces(roots: np.ndarray, dimension: np.ndarray) -> tuple[np.ndarray
 
 
 def _summary(dimension: np.ndarray) -> str:
+    """The commonest dimensions, and the number of outliers, which have dimension 0."""
     counts = np.bincount(dimension)
     shares = counts / len(dimension)
     common = 1 + np.argsort(-counts[1:], kind="stable")[:4]
@@ -153,8 +151,10 @@ def _summary(dimension: np.ndarray) -> str:
         text = f"Dimension {common[0]}"
     else:
         listed = ", ".join(f"{d} ({100 * shares[d]:.0f} %)" for d in sorted(common))
-        text = f"Dimension{'s' * (len(common) > 1)} {listed}"
-    return text + (f"; {counts[0]:,} outlier{'s' * int(counts[0] > 1)}" if counts[0] else "")
+        text = f"Dimension {listed}" if len(common) == 1 else f"Dimensions {listed}"
+    if counts[0]:
+        text += "; 1 outlier" if counts[0] == 1 else f"; {counts[0]:,} outliers"
+    return text
 
 
 ANALYSIS = Analysis("Automatic local dimension", Parameters, local_auto)

@@ -33,10 +33,11 @@ def pointwise(context: Context, count: int, estimator: Estimator, whole: bool = 
         context.chose(neighbors=count)
         context.note(f"The sample is small, so the number of neighbours was cut to {count}.")
     order, dimension = space.order, np.full(space.size, np.nan)
-    searched = 0.7 * (count <= SHARED_NEIGHBOURS)
-    if searched:
+    searched = 0.0
+    if count <= SHARED_NEIGHBOURS:
+        searched = 0.7
         with stage(0, searched, "Finding neighbours"):
-            space.nearest(count)
+            space.nearest(count)  # The space keeps this search, for the chunks below.
 
     def estimate(chunk: slice) -> None:
         near = space.nearest(count, order[chunk])

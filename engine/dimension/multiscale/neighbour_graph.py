@@ -1,62 +1,55 @@
 """The graph of each point's nearest neighbours, and the choice of sites in it."""
 
-from collections.abc import Callable
-
 import numpy as np
 
+from ...space.graphs import linked_components
+from ...space.outliers import ISOLATED, isolation
 from ...work import map_chunks, stage
-from .chart import Chart, components
+from .reduced import ReducedSample
 
 _NEIGHBOURS = 16
-#: A point is isolated if its neighbours are this many times farther than is usual nearby.
-ISOLATED = 2.0
 
 
-class Graph:
-    """Each point's nearest neighbours. Its `reach` is the distance to the last of them.
+class NeighbourGraph:
+    """Each point's `links` to its nearest neighbours. Its radius is the distance to the last.
 
-    `isolation` compares that with the reach of the neighbours, and `part` names its component.
+    A *part* is a connected component of the graph; `part` names each point's.
     """
 
-    def __init__(self, chart: Chart) -> None:
-        self.chart = chart
+    def __init__(self, reduced: ReducedSample) -> None:
+        self.reduced = reduced
         with stage(0, 0.9):
-            self.links, self.distances = chart.space.nearest(min(_NEIGHBOURS, chart.size - 1))
-        self.reach = np.maximum(self.distances[:, -1], 1e-30)
+            self.links, self.distances = reduced.space.nearest(min(_NEIGHBOURS, reduced.size - 1))
+        self.radii = np.maximum(self.distances[:, -1], 1e-30)
         with stage(0.9, 1):
-            usual = self.gather(self.reach, lambda _, near: np.sort(near)[:, near.shape[1] // 4])
-        self.isolation = self.reach / usual
+            self.isolation = isolation(self.radii, self.links)
         # Every third link, from the longest down, connects as well as all of them.
-        self.bridges = self.links[:, ::-3]
-        self.part = components(self.bridges)
-        self.part_sizes = np.bincount(self.part)[self.part].clip(max=chart.size)
+        self.fewer_links = np.ascontiguousarray(self.links[:, ::-3])
+        self.part = linked_components(self.fewer_links, np.zeros(len(self.links), np.int32))
+        self.part_sizes = np.bincount(self.part)[self.part].clip(max=reduced.size)
 
-    def gather(
-        self, values: np.ndarray, reduce: Callable[[np.ndarray, np.ndarray], np.ndarray]
-    ) -> np.ndarray:
-        """`reduce(own, near)` of each point's value and its neighbours' values."""
-        short = values.astype(np.float32)
-        return np.concatenate(
-            map_chunks(
-                lambda rows: reduce(short[rows, None], short.take(self.links[rows])).copy(),
-                len(values),
-                20_000,
-            )
-        )
+    def agreement(self, labels: np.ndarray) -> np.ndarray:
+        """The share of each point's neighbours that have its label."""
+
+        def share(rows: slice) -> np.ndarray:
+            return (labels.take(self.links[rows]) == labels[rows, None]).mean(axis=1)
+
+        return np.concatenate(map_chunks(share, len(labels), 20_000))
 
     def choose_sites(self, most: int) -> np.ndarray:
         """Points in a random order that favours small parts and leaves out the isolated."""
         allowed = self.isolation <= ISOLATED
-        turns = np.where(allowed, self.chart.lots * np.sqrt(self.part_sizes), np.inf)
+        turns = np.where(allowed, self.reduced.lottery * np.sqrt(self.part_sizes), np.inf)
         count = min(most, int(allowed.sum()))
         sites = turns.argpartition(count - 1)[:count]
         return sites[turns[sites].argsort()]
 
     def add_sites(self, sites: np.ndarray, missed: np.ndarray) -> np.ndarray:
-        """`sites`, with more spread among them where `missed` points lie dense and together."""
-        rows = np.flatnonzero(missed & (self.reach < 4 * np.median(self.reach[sites])))
+        """`sites`, and more from where the `missed` points lie dense and together."""
+        rows = np.flatnonzero(missed & (self.radii < 4 * np.median(self.radii[sites])))
         rows = np.setdiff1d(rows[missed[self.links[rows]].mean(axis=1) > 0.8], sites)
         if len(rows) < 2 * _NEIGHBOURS:
             return sites
-        rows = rows[self.chart.lots[rows].argsort()[: len(sites) // 8]]
+        rows = rows[self.reduced.lottery[rows].argsort()[: len(sites) // 8]]
+        # Among the first sites, since only those are measured at the larger sizes.
         return np.insert(sites, np.arange(len(rows)) * 4, rows)

@@ -10,8 +10,8 @@ from ...parameters import Whole, declare
 from ...results import Array, Curves, Field, Number, Result, Rows
 from ...space.spaces import CoordinateSpace
 from ..answers import LOW_CONFIDENCE
-from .chart import chart_of
-from .gaps import ladder
+from .gaps import neighbourhood_sizes
+from .reduced import reduced_sample
 from .tangents import tangent_spaces
 from .thickness import Neighbourhoods, map_neighbourhoods
 
@@ -28,25 +28,27 @@ def neighbourhood(context: Context, parameters: Parameters) -> Result:
     space, row = context.space, parameters.row
     if row >= space.size:
         raise InputError(f"row must be below {space.size:,}; got {row:,}.")
-    local, chart = context.need("local"), chart_of(space)
-    site, size = chart.place[[row]], int(local.neighbors[row])
+    local, reduced = context.need("local"), reduced_sample(space)
+    site, size = reduced.place[[row]], min(int(local.neighbors[row]), reduced.size)
     d = int(np.nan_to_num(local.dimension[row]))
-    sizes = ladder(chart.size)
-    read, *around = (
-        map_neighbourhoods(lambda near, _: near, chart, site, k)[0] for k in (size, *sizes)
-    )
-    shown = min(max(_SHOWN_DIRECTIONS, d + 2), chart.points.shape[1])
+    sizes = neighbourhood_sizes(reduced.size)
+
+    def nearest(count: int) -> Neighbourhoods:
+        return map_neighbourhoods(lambda near, _: near, reduced, site, count)[0]
+
+    around = [nearest(count) for count in sizes]
+    shown = min(max(_SHOWN_DIRECTIONS, d + 2), reduced.width)
     spreads = np.full((shown, len(sizes)), np.nan)
     for step, near in enumerate(around):
         known = near.spreads[0, : min(shown, near.centred.shape[1] - 1)]
-        spreads[: len(known), step] = known * chart.unit
-    found = chart.space.around(site, size)
-    scale = float(chart.length(found.distances[0, -1]))
+        spreads[: len(known), step] = known * reduced.unit
+    found = reduced.space.around(site, size)
+    scale = float(reduced.length(found.distances[0, -1]))
     fields: dict[str, Field] = {
         "rows": Rows(
-            np.flatnonzero(np.isin(chart.place, found.indices % chart.size)), "Neighbours"
+            np.flatnonzero(np.isin(reduced.place, found.indices % reduced.size)), "Neighbours"
         ),
-        "radii": Array(chart.length(np.concatenate([near.radii for near in around])), "Radius"),
+        "radii": Array(reduced.length(np.concatenate([near.radii for near in around])), "Radius"),
         "singular_values": Curves(
             {f"σ{number}": curve for number, curve in enumerate(spreads, 1)},
             "Spread in each direction",
@@ -60,16 +62,15 @@ def neighbourhood(context: Context, parameters: Parameters) -> Result:
         fields["tangent"] = Array(tangent_spaces(space, local, np.array([row]))[0, :d], "Tangent")
     if not d:
         return context.result("An outlier: it is isolated, and lies on no part nearby.", **fields)
-    reason = _reason(read, d, min(chart.span, space.ambient))
-    doubt = " The evidence here is weak." * bool(local.confidence[row] < LOW_CONFIDENCE)
-    return context.result(
-        f"Dimension {d}: its {size:,} nearest points, within {scale:.3g}, {reason}.{doubt}",
-        **fields,
-    )
+    reason = _reason(nearest(size), d, min(reduced.span, space.ambient))
+    summary = f"Dimension {d}: its {size:,} nearest points, within {scale:.3g}, {reason}."
+    if local.confidence[row] < LOW_CONFIDENCE:
+        summary += " The evidence here is weak."
+    return context.result(summary, **fields)
 
 
 def _reason(near: Neighbourhoods, d: int, span: int) -> str:
-    directions = f"{d} direction{'s' * (d > 1)}"
+    directions = "1 direction" if d == 1 else f"{d} directions"
     if d >= span:
         return "spread in every direction that the sample has"
     views = {"": near.spreads[0], " once their bend is removed": near.curved()[0][0]}

@@ -5,23 +5,18 @@ from dataclasses import dataclass
 import numpy as np
 from numba import njit
 
+from ...space.local_fit import fit_graph
 from ...space.neighbours import Index
 from ...work import map_chunks
-from .chart import RESOLUTION, Chart
-from .thickness import (
-    Neighbourhoods,
-    map_neighbourhoods,
-    monomials,
-    points_to_fit,
-    polynomial_features,
-)
+from .reduced import RESOLUTION, ReducedSample
+from .thickness import Neighbourhoods, feature_count, map_neighbourhoods, points_to_fit
 
 _CANDIDATES = 6
 _MOST_CURVED_DIMENSION = 8
 
 
 @dataclass(frozen=True)
-class Patches:
+class GaussianPatches:
     """Each has `dimension` `axes` with their `spreads`, and one `residual` spread across them.
 
     `noise` is the spread that a quadratic fit leaves in each normal direction, and `bend` is the
@@ -40,9 +35,10 @@ class Patches:
 
     @classmethod
     def fit(
-        cls, chart: Chart, sites: np.ndarray, dimension: np.ndarray, size: np.ndarray
-    ) -> "Patches":
-        count, width = len(sites), chart.points.shape[1]
+        cls, reduced: ReducedSample, sites: np.ndarray, dimension: np.ndarray, size: np.ndarray
+    ) -> "GaussianPatches":
+        """To the `size` points around each site."""
+        count, width = len(sites), reduced.width
         dimension = np.minimum(dimension, np.minimum(size, width))
         self = cls(
             dimension,
@@ -53,10 +49,11 @@ class Patches:
             *np.empty((4, count)),
         )
         for d, k in np.unique(np.c_[dimension, size], axis=0):
-            self._fit_alike(chart, sites, np.flatnonzero((dimension == d) & (size == k)))
+            self._fit_alike(reduced, sites, np.flatnonzero((dimension == d) & (size == k)))
         return self
 
-    def _fit_alike(self, chart: Chart, sites: np.ndarray, alike: np.ndarray) -> None:
+    def _fit_alike(self, reduced: ReducedSample, sites: np.ndarray, alike: np.ndarray) -> None:
+        """Fill in the patches `alike`, which have one dimension and one size."""
         d = self.dimension[alike[0]]
 
         def fit(near: Neighbourhoods, chunk: slice) -> None:
@@ -68,22 +65,16 @@ class Patches:
             flat = _mean_square(across, d)
             variance = flat / max(width - d, 1)
             self.residual[chosen] = np.maximum(np.sqrt(variance), RESOLUTION * near.spreads[:, 0])
-            fitted = d
+            # With no quadratic fit to tell, put the bend at half the distance from the flat.
+            curved, bend = flat, flat / 4
             if d <= _MOST_CURVED_DIMENSION and d < width and points_to_fit(d) <= count:
-                features, fitted = (
-                    polynomial_features(along / near.spreads[:, :d, None]),
-                    monomials(d),
-                )
-                features -= features.mean(axis=2, keepdims=True)
-                gram = features @ features.mT + 1e-9 * np.eye(fitted)
-                across -= features.mT @ np.linalg.solve(gram, features @ across)
-            curved = _mean_square(across, fitted)
-            self.noise[chosen] = np.sqrt((curved + chart.left_out) / max(chart.span - d, 1))
-            self.bend[chosen] = np.sqrt(
-                np.maximum(flat - 2 * curved, 0) if fitted > d else flat / 4
-            )
+                residuals = fit_graph(along.mT / near.spreads[:, None, :d], across).residuals
+                curved = _mean_square(residuals, feature_count(d))
+                bend = np.maximum(flat - 2 * curved, 0)
+            self.noise[chosen] = np.sqrt((curved + reduced.left_out) / max(reduced.span - d, 1))
+            self.bend[chosen] = np.sqrt(bend)
 
-        map_neighbourhoods(fit, chart, sites[alike], self.size[alike[0]])
+        map_neighbourhoods(fit, reduced, sites[alike], self.size[alike[0]])
 
     @property
     def blurred(self) -> np.ndarray:
@@ -91,41 +82,37 @@ class Patches:
         return self.residual > 0.15 * self.spreads[np.arange(len(self.size)), self.dimension - 1]
 
     def likeliest(self, points: np.ndarray, choices: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The densest of each point's patches `choices`, and how far off the closest it lies.
+        """Each point's *owner*, the densest there of its patches `choices`, and its *misfit*.
 
-        That distance is in units of the room that the patch allows: under 1, the patch holds it.
+        The misfit is the least distance from any of them, in units of the room that the patch
+        allows: under 1, the point lies on a patch.
         """
         normals = points.shape[1] - self.dimension
         peaks = np.log(self.size) - np.log(self.spreads).sum(1) - normals * np.log(self.residual)
         owner, misfit = np.empty(len(points), np.int32), np.empty(len(points))
-        patches = (
-            self.dimension,
-            self.means,
-            self.axes,
-            self.spreads,
-            self.residual,
-            self.bend,
-            peaks,
-        )
-        _compare(points, choices.astype(np.int32), *patches, owner, misfit)
+        flats = self.dimension, self.means, self.axes, self.spreads
+        choices = choices.astype(np.int32)
+        _compare(points, choices, *flats, self.residual, self.bend, peaks, owner, misfit)
         return owner, misfit
 
-    def without_greedy(self, chart: Chart, sites: np.ndarray, usable: np.ndarray) -> np.ndarray:
+    def without_too_high(
+        self, reduced: ReducedSample, sites: np.ndarray, usable: np.ndarray
+    ) -> np.ndarray:
         """`usable`, less the patches that take more sites of a lower dimension than of their own.
 
         Spare axes let a patch follow curvature, so a few wrong readings could take a whole part.
         """
         for _ in range(4):
-            owner = self.assign(chart, sites, usable, sites[usable])[0][sites[usable]]
+            owner = self.assign(reduced, sites, usable, sites[usable])[0][sites[usable]]
             lower = self.dimension[usable] < self.dimension[owner]
-            greedy = np.bincount(owner, 2 * lower - 1, len(sites))[usable] >= 2
-            if not greedy.any():
+            takes_lower = np.bincount(owner, np.where(lower, 1, -1), len(sites))[usable] >= 2
+            if not takes_lower.any():
                 break
-            usable = usable[~greedy]
+            usable = usable[~takes_lower]
         return usable
 
     def assign(
-        self, chart: Chart, sites: np.ndarray, usable: np.ndarray, rows: np.ndarray
+        self, reduced: ReducedSample, sites: np.ndarray, usable: np.ndarray, rows: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
         """`likeliest` for the points `rows`, among the `usable` patches whose sites are nearest.
 
@@ -135,11 +122,11 @@ class Patches:
         common = np.argsort(-np.bincount(dimension), kind="stable")[:4]
         kind = np.where(np.isin(dimension, common), dimension, 0)
         groups = [usable[kind == each] for each in np.unique(kind)]
-        searches = [(group, Index(chart.points[sites[group]])) for group in groups]
-        owner, misfit = np.zeros(len(chart.points), np.int32), np.zeros(len(chart.points))
+        searches = [(group, Index(reduced.points[sites[group]])) for group in groups]
+        owner, misfit = np.zeros(len(reduced.points), np.int32), np.zeros(len(reduced.points))
 
         def choose(chunk: slice) -> None:
-            points = chart.points.take(rows[chunk], axis=0)
+            points = reduced.points.take(rows[chunk], axis=0)
             choices = [group[index.query(points, _CANDIDATES).indices] for group, index in searches]
             owner[rows[chunk]], misfit[rows[chunk]] = self.likeliest(points, np.hstack(choices))
 
@@ -169,6 +156,7 @@ def _compare(
     owner: np.ndarray,
     misfit: np.ndarray,
 ) -> None:
+    """Fills `owner` and `misfit` for `likeliest`. `peaks` are log densities at the means."""
     width = points.shape[1]
     offset = np.empty(width)
     for point in range(len(points)):

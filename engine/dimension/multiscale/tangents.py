@@ -4,7 +4,7 @@ import numpy as np
 
 from ...results import Result
 from ...space.spaces import Space
-from .chart import Chart, chart_of
+from .reduced import ReducedSample, reduced_sample
 from .thickness import Neighbourhoods, map_neighbourhoods
 
 # Quadrics give noisier directions than PCA, so they must widen the gap by this much to be used.
@@ -16,18 +16,20 @@ def tangent_spaces(space: Space, local: Result, rows: np.ndarray) -> np.ndarray:
 
     An outlier has only zero rows. For a distance matrix the axes are those of classical scaling.
     """
-    chart, rows = chart_of(space), np.asarray(rows, int)
-    width = chart.axes.shape[1]
+    reduced, rows = reduced_sample(space), np.asarray(rows, int)
+    width = reduced.axes.shape[1]
     bases = np.zeros((len(rows), min(int(np.nanmax(local.dimension)), width), width))
     dimension, size = local.dimension[rows], local.neighbors[rows].astype(int)
     for d in np.unique(dimension[dimension > 0]).astype(int):
         for k in np.unique(size[dimension == d]):
             alike = np.flatnonzero((dimension == d) & (size == k))
-            bases[alike, :d] = _bases(chart, chart.place[rows[alike]], min(d, width), k)
+            bases[alike, :d] = _bases(reduced, reduced.place[rows[alike]], min(d, width), k)
     return bases
 
 
-def _bases(chart: Chart, sites: np.ndarray, d: int, size: int) -> np.ndarray:
+def _bases(reduced: ReducedSample, sites: np.ndarray, d: int, size: int) -> np.ndarray:
+    skipped = 1 if reduced.mirrored else 0
+
     def fit(near: Neighbourhoods, chunk: slice) -> np.ndarray:
         directions = near.axes[:, :d]
         if d < near.curved_axes:
@@ -35,10 +37,12 @@ def _bases(chart: Chart, sites: np.ndarray, d: int, size: int) -> np.ndarray:
             flat, curved = (np.log(t[:, d - 1] / t[:, d]) for t in (near.spreads, thickness))
             bends = curved > flat + _WIDENING
             directions = np.where(bends[:, None, None], axes[:, :d], directions)
-        # Starting from the point itself keeps a projective tangent at right angles to it.
-        lead = int(chart.mirrored)
-        frame = np.concatenate([near.sites[:, None][:, :lead], directions], axis=1) @ chart.axes
-        frame = np.pad(frame, ((0, 0), (0, lead + d - frame.shape[1]), (0, 0)))
-        return np.linalg.qr(frame.mT).Q.mT[:, lead:]
+        if reduced.mirrored:
+            # Starting from the point itself keeps a projective tangent at right angles to it.
+            directions = np.concatenate([near.sites[:, None], directions], axis=1)
+        # Too few points give too few directions, and QR completes them.
+        missing = skipped + d - directions.shape[1]
+        frame = np.pad(directions @ reduced.axes, ((0, 0), (0, missing), (0, 0)))
+        return np.linalg.qr(frame.mT).Q.mT[:, skipped:]
 
-    return np.concatenate(map_neighbourhoods(fit, chart, sites, size))
+    return np.concatenate(map_neighbourhoods(fit, reduced, sites, size))

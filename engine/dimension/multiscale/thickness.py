@@ -7,40 +7,44 @@ this the standard deviation of PCA. Polynomial ones let the neighbourhood bend.
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from math import comb
+from functools import cache
 from typing import TypeVar
 
 import numpy as np
 
+from ...space import monomials
+from ...space.local_fit import vandermonde
 from ...space.pca import local_pca
 from ...work import map_chunks
-from .chart import RESOLUTION, Chart
+from .reduced import RESOLUTION, ReducedSample
 
 T = TypeVar("T")
 _MOST_CURVED_AXES = 24
 _CUBIC_WIDTHS = range(5, 15)
 
 
-def monomials(width: int, degree: int = 2) -> int:
-    """How many there are, without the constant."""
-    return comb(width + degree, degree) - 1
+def feature_count(width: int, degree: int = 2) -> int:
+    """How many monomials there are, without the constant."""
+    return monomials.count(width, degree) - 1
 
 
+@cache
 def points_to_fit(width: int, degree: int = 2) -> int:
-    return int(np.ceil(monomials(width, degree) / 0.7))
+    """The fewest points that leave a fit enough freedom to show a thickness."""
+    return int(np.ceil(feature_count(width, degree) / 0.7))
 
 
-def cubic_size(chart: Chart) -> int | None:
-    """The one neighbourhood size at which cubics are fitted, if the chart allows any."""
-    width = chart.points.shape[1]
-    # An odd size is none of those that double.
-    size = 2 * monomials(width, 3) + 1
-    return size if width in _CUBIC_WIDTHS and size < chart.size else None
+def cubic_size(reduced: ReducedSample) -> int | None:
+    """The one neighbourhood size at which cubics are fitted, if the sample allows any."""
+    width = reduced.width
+    # Odd, so that it differs from every size at which quadrics are fitted.
+    size = 2 * feature_count(width, 3) + 1
+    return size if width in _CUBIC_WIDTHS and size < reduced.size else None
 
 
 @dataclass(frozen=True)
 class Neighbourhoods:
-    """The principal axes of the points around each site. `centred` is relative to `means`."""
+    """The principal axes of the points around each site. `sites` holds their coordinates."""
 
     sites: np.ndarray
     means: np.ndarray
@@ -51,12 +55,12 @@ class Neighbourhoods:
     degree: int
 
     @classmethod
-    def of(cls, chart: Chart, sites: np.ndarray, rows: np.ndarray) -> "Neighbourhoods":
-        origins, points = chart.points[sites], chart.points.take(rows, axis=0)
+    def of(cls, reduced: ReducedSample, sites: np.ndarray, rows: np.ndarray) -> "Neighbourhoods":
+        origins, points = reduced.points[sites], reduced.points.take(rows, axis=0)
         radii = np.linalg.norm(points[:, -1] - origins, axis=1)
         means, centred, spreads, axes = local_pca(points)
         spreads = np.maximum(spreads, RESOLUTION * spreads[:, :1] + 1e-100)
-        degree = 3 if rows.shape[1] == cubic_size(chart) else 2
+        degree = 3 if rows.shape[1] == cubic_size(reduced) else 2
         return cls(origins, means, centred, radii, spreads, axes, degree)
 
     @property
@@ -69,52 +73,44 @@ class Neighbourhoods:
         """Thicknesses at the sites, and their directions, within the `curved_axes`."""
         width, unit = self.curved_axes, self.spreads[:, :1, None]
         axes = self.axes[:, :width]
-        features = polynomial_features(axes / unit @ self.centred.mT, self.degree)
+        features = _features(axes / unit @ self.centred.mT, self.degree)
         features -= features.mean(axis=2, keepdims=True)
         covariance = features @ features.mT / features.shape[2]
         diagonal = np.arange(covariance.shape[1])
         covariance[:, diagonal, diagonal] += (10 * RESOLUTION) ** 2
         # The imaginary part after a tiny imaginary step is the derivative, to rounding error.
         site = axes / unit @ (self.sites - self.means)[:, :, None]
-        slopes = polynomial_features(site + 1e-20j * np.eye(width), self.degree).imag * 1e20
+        slopes = _features(site + 1e-20j * np.eye(width), self.degree).imag * 1e20
         metric = slopes.mT @ np.linalg.solve(covariance, slopes)
-        # On exact data the solver's error is large but lopsided, and cancels in the mean.
+        # On exact data the solver's error is large, but cancels in the symmetric part.
         values, vectors = np.linalg.eigh((metric + metric.mT) / 2)
         values = np.maximum(values, 1e-14 * np.abs(values).max(axis=1, keepdims=True))
         return unit[:, 0] / np.sqrt(values), vectors.mT @ axes
 
 
 def map_neighbourhoods(
-    function: Callable[[Neighbourhoods, slice], T], chart: Chart, sites: np.ndarray, size: int
+    function: Callable[[Neighbourhoods, slice], T],
+    reduced: ReducedSample,
+    sites: np.ndarray,
+    size: int,
 ) -> list[T]:
     """Call `function` on the `size` points around each site, a slice of the sites at a time.
 
     A large neighbourhood is represented by a few hundred of its points.
     """
-    width = chart.points.shape[1]
-    cubic = size == cubic_size(chart)
-    most = size if cubic else int(np.clip(2 * monomials(width), 128, 512))
-    search, count = chart.searcher(size, most), min(size, most)
+    # A stored result may count as distinct some points that are now merged.
+    width, size = reduced.width, min(size, reduced.size)
+    degree = 3 if size == cubic_size(reduced) else 2
+    most = size if degree == 3 else int(np.clip(2 * feature_count(width), 128, 512))
+    search, count = reduced.searcher(size, most), min(size, most)
 
     def visit(chunk: slice) -> T:
-        return function(Neighbourhoods.of(chart, sites[chunk], search(sites[chunk])), chunk)
+        return function(Neighbourhoods.of(reduced, sites[chunk], search(sites[chunk])), chunk)
 
-    values = count * max(width, min(count, monomials(width, 2 + cubic)))
+    values = count * max(width, min(count, feature_count(width, degree)))
     return map_chunks(visit, len(sites), min(256, 400_000 // values))
 
 
-def polynomial_features(coordinates: np.ndarray, degree: int = 2) -> np.ndarray:
-    """`[stack, coordinate, point]` becomes `[stack, monomial, point]`, by rising degree."""
-    stack, width, count = coordinates.shape
-    features = np.empty((stack, monomials(width, degree), count), coordinates.dtype)
-    features[:, :width] = coordinates
-    start = width
-    for lower in range(1, degree):
-        last = start
-        for axis in range(width):
-            # The monomials of the lower degree in this axis and the later ones end their block.
-            factors = features[:, last - comb(width - axis + lower - 1, lower) : last]
-            end = start + factors.shape[1]
-            np.multiply(coordinates[:, axis, None], factors, out=features[:, start:end])
-            start = end
-    return features
+def _features(coordinates: np.ndarray, degree: int) -> np.ndarray:
+    """`[stack, coordinate, point]` becomes `[stack, monomial, point]`, without the constant."""
+    return vandermonde(coordinates.mT, degree).mT[:, 1:]

@@ -8,9 +8,10 @@ from ...analysis import Analysis, Context
 from ...parameters import declare_seed
 from ...results import Number, Result, Table
 from ...space.likelihood import levina_bickel, mean_log_distances
+from ...space.outliers import sparseness
 from ...space.repeats import distinct
 from ...space.spaces import Space
-from ...work import stage
+from ...work import stage, uncounted
 from .cone import is_cone
 from .estimate import Estimate, affordable_points, conclude, evidence
 from .mass_scaling import MassScaling, mass_scaling
@@ -41,6 +42,7 @@ def global_auto(context: Context, parameters: Parameters) -> Result:
     with stage(0.8, 1, "Measuring how mass grows with distance"):
         rows, space = _points_to_read(context.space, np.isnan(local.dimension), random)
         scaling = mass_scaling(space, np.arange(space.size), random)
+    # Each point votes for its local dimension, and an outlier for 0.
     votes = np.nan_to_num(local.dimension[rows]).astype(int)
     confidence = np.nan_to_num(local.confidence[rows])
     leading = int(np.bincount(votes, votes > 0).argmax())
@@ -49,11 +51,11 @@ def global_auto(context: Context, parameters: Parameters) -> Result:
     is_thinned = space.size < context.space.size / 2
     overrules = _overrules(scaling, leading, support < BEYOND_DOUBT, is_thinned, space.ambient)
     mixture = []
-    with stage(1, 1):
-        measured = law.estimate(law.corrected, 2 * scaling.chance, 2 / space.size, space)
-        if (scaling.is_fractal or overrules) and _scales_alike(scaling, space, votes, random):
+    with uncounted():
+        measured = law.estimate(law.corrected, 2 * scaling.log_mass_error, 2 / space.size, space)
+        if (scaling.is_fractional or overrules) and _scales_alike(scaling, space, votes, random):
             estimate, summary = measured, f"Fractal of dimension {measured.dimension:.2f}"
-            if not scaling.is_fractal:
+            if not scaling.is_fractional:
                 estimate, summary = _whole(Estimate(plateau, plateau, plateau), scaling, measured)
         elif coil := _coil_dimension(space):
             estimate, summary = Estimate(coil, coil, coil), f"Dimension {coil}, tightly coiled"
@@ -66,6 +68,7 @@ def global_auto(context: Context, parameters: Parameters) -> Result:
         else:
             found = whole_dimension(space, leading, support, random)
             estimate, summary = _whole(found, scaling, measured)
+        cone = Number(is_cone(context.space, local), "Is a cone")
     plot = evidence(
         np.exp(scaling.log_radii),
         "Distance",
@@ -73,8 +76,6 @@ def global_auto(context: Context, parameters: Parameters) -> Result:
         measured=np.exp(scaling.log_masses),
         fit=np.exp(law.line),
     )
-    with stage(1, 1):
-        cone = Number(is_cone(context.space, local), "Is a cone")
     return conclude(
         context, estimate, summary, mixture=Table(mixture, "Mixture"), cone=cone, **plot
     )
@@ -89,9 +90,9 @@ def _points_to_read(
     if not 0 < marked.mean() < 0.5 or space.size < 8:
         return rows, space
     # A fractal's own loneliest points get marked too, and to drop them would bend its curve.
-    with stage(0, 0):
+    with uncounted():
         radii = space.nearest(16).distances[:, -1]
-    kept = np.flatnonzero(~marked | (radii < 1.5 * np.quantile(radii[~marked], 0.99)))
+    kept = np.flatnonzero(~marked | (sparseness(radii, ~marked, 0.99) < 1.5))
     return rows[kept], space if len(kept) == space.size else space.subset(kept)
 
 
@@ -104,10 +105,11 @@ def _overrules(
     """
     plateau, used = scaling.whole_number, scaling.law.used
     if 0 < plateau < voted:
-        return used.start < 4 or is_doubted
+        starts_at_finest = used.start < 4
+        return starts_at_finest or is_doubted
     # Noise has a higher plateau too, but one that ends, and so has a coil once it is thinned.
-    lasts = used.stop > len(scaling.log_radii) - 3
-    return voted < plateau < ambient and lasts and (is_doubted or not is_thinned)
+    lasts_to_coarsest = used.stop > len(scaling.log_radii) - 3
+    return voted < plateau < ambient and lasts_to_coarsest and (is_doubted or not is_thinned)
 
 
 def _whole(found: Estimate, scaling: MassScaling, measured: Estimate) -> tuple[Estimate, str]:
@@ -125,7 +127,10 @@ def _whole(found: Estimate, scaling: MassScaling, measured: Estimate) -> tuple[E
 def _scales_alike(
     whole: MassScaling, space: Space, votes: np.ndarray, random: np.random.Generator
 ) -> bool:
-    """A mixture's mean slope is a fraction too, but its leading part keeps its own dimension."""
+    """Whether the points with the leading vote scale as the whole sample does, as in a fractal.
+
+    A mixture's mean slope is a fraction too, but its leading part keeps its own dimension.
+    """
     leading = np.bincount(votes).argmax()
     if not leading or np.mean(votes == leading) > _UNANIMOUS:
         return True
@@ -139,16 +144,16 @@ def _coil_dimension(space: Space) -> int:
     Noise, boundaries and uneven density all make the reading fall as the neighbourhood grows. It
     rises where the turns of a coil come into it.
     """
-    chance = 3 / np.sqrt(space.size)
+    error = 3 / np.sqrt(space.size)
     logs = mean_log_distances(space, 16)
     finest, coarser = float(levina_bickel(logs[:2])), levina_bickel(logs)
-    if chance > 0.15 or not coarser > finest * (1.12 + chance):
+    if error > 0.15 or not coarser > finest * (1.12 + error):
         return 0
     near = space.nearest(2).distances
     # On a manifold the log ratios are exponential, so their median tells the same as their mean.
     median = np.median(np.log(near[:, 1] / near[:, 0])) / np.log(2)
     whole = round(finest)
-    fits = np.abs(np.array([whole / finest, whole * median]) - 1) < 0.06 + chance
+    fits = np.abs(np.array([whole / finest, whole * median]) - 1) < 0.06 + error
     return whole if fits.all() else 0
 
 

@@ -10,7 +10,7 @@ from ...parameters import declare_seed
 from ...results import Result
 from ...space.likelihood import likelihood_dimension
 from ...space.spaces import CoordinateSpace
-from ...work import stage
+from ...work import stage, uncounted
 from ..boxes import box_counts
 from .estimate import conclude, distinct_points, evidence
 from .power_law import power_law
@@ -31,8 +31,7 @@ def global_box_counting(context: Context, parameters: Parameters) -> Result:
     """The slope of log N against −log ε, where N counts the occupied boxes of side ε.
 
     The slope is read in the straightest long range between 10 boxes and one for every 6 points.
-    The points needed grow exponentially with the dimension:
-    above 3 the estimate is too low.
+    The points needed grow exponentially with the dimension: above 3 the estimate is too low.
     """
     most = max(_MOST_VALUES // context.space.ambient, 2000)
     space = cast(CoordinateSpace, distinct_points(context, most, parameters.seed))
@@ -65,7 +64,7 @@ def _side_with(space: CoordinateSpace, boxes: float) -> float:
     fine, coarse = -60.0, 1.0
     for _ in range(9):
         middle = (fine + coarse) / 2
-        with stage(0, 0):
+        with uncounted():
             enough = box_counts(space, np.array([2**middle]))[0] >= boxes
         fine, coarse = (middle, coarse) if enough else (fine, middle)
     return 2**fine

@@ -8,7 +8,7 @@ from ...space.spaces import Euclidean, Space
 from ..multiscale.tangents import tangent_spaces
 
 _TESTED_ROWS = 48
-# The share of what a direction chosen at random would leave outside the tangent space.
+# How far the line may point out of the tangent space, as a share of how far a random one would.
 _LEEWAY = 0.4
 
 

@@ -45,17 +45,17 @@ def global_correlation(context: Context, parameters: Parameters) -> Result:
     ranks = np.geomspace(fewest, total, 1 + int(_STEPS_PER_E * np.log(total / fewest))).astype(int)
     radii = np.unique(distances[ranks - 1])
     # Distances that tie, as on a lattice, count half.
-    ties = [np.searchsorted(distances, radii * (1 + side * 1e-9)) for side in (-1, 1)]
-    shares = np.mean(ties, axis=0) / total
+    below, up_to = np.searchsorted(distances, np.outer([1 - 1e-9, 1 + 1e-9], radii))
+    shares = (below + up_to) / 2 / total
     inside = max(np.searchsorted(shares, _LARGEST_SHARE), 5)
     law = power_law(np.log(space.warp(radii[:inside])), np.log(shares[:inside]), shortest=9)
     lowest = shares[law.used.start]
-    chance = np.sqrt(2 / (lowest * total) + 4 / len(centres))
+    log_error = np.sqrt(2 / (lowest * total) + 4 / len(centres))
     fit = np.append(np.exp(law.line), np.full(len(radii) - len(law.line), np.nan))
     middle = np.sqrt(lowest * shares[law.used.stop - 1])
     return conclude(
         context,
-        law.estimate(law.slope, chance, middle, space),
+        law.estimate(law.slope, log_error, middle, space),
         **evidence(radii, "Distance", "Share of pairs within it", measured=shares, fit=fit),
     )
 

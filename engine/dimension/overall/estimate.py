@@ -1,4 +1,7 @@
-"""What the global estimators share: the points they read, their interval and their result."""
+"""What the global estimators share: the points they read, their interval and their result.
+
+A *reading* is a dimension as measured from distances, which falls short where the truth is high.
+"""
 
 import math
 from typing import NamedTuple
@@ -58,7 +61,7 @@ def bracket(
 ) -> Estimate:
     """The interval round a reading taken from distances.
 
-    It spans the `others`, read at other scales, and two relative standard errors. It then reaches
+    It spans the `others`, read at other scales, and two relative standard errors. It then extends
     up to the dimension of a Gaussian cloud that would give such a reading at this share of pairs.
     """
     readings = [reading for reading in (dimension, *others) if 0 < reading < math.inf]

@@ -11,7 +11,7 @@ from ...space.lattice import is_evenly_spaced
 from ...space.likelihood import likelihood_dimension
 from ...space.spaces import Space
 from ...space.subsample import some_rows
-from ...work import stage
+from ...work import stage, uncounted
 from .estimate import conclude, evidence
 from .power_law import power_law
 
@@ -25,7 +25,7 @@ ALPHA = Real(
 _STEP = 1.5
 _SMALLEST = 64
 _MOST_SUBSAMPLES = 80
-# In medians. A far outlier's edge would otherwise outweigh all the others.
+# Lengths are capped at this many medians, or a far outlier's edge would outweigh all the others.
 _LONGEST = 100
 
 
@@ -44,7 +44,7 @@ def growth_dimension(
     so this is α / (1 − b) where the sum of length^α grows like m^b. Only a smooth curve can be
     `corrected` for the boundary.
     """
-    with stage(0, 0):
+    with uncounted():
         if alpha == AUTO:
             rough = likelihood_dimension(space, 16, some_rows(space.size, 500, random))
             alpha = round(float(np.clip(np.nan_to_num(rough) / 4, 0.1, 1)), 2)
@@ -60,15 +60,18 @@ def growth_dimension(
         with stage(step / steps, (step + 1) / steps):
             typical[step] = _typical_length(space, int(size), measure, alpha, random)
     sizes, typical = sizes[typical > 0], typical[typical > 0]
-    # Its spacing still lengthens the edges, by about half of that share.
-    lengthening = is_even * sizes / space.size / 2
-    law = power_law(np.log(typical) - lengthening, -np.log(sizes), shortest=7)
-    chance = 2.6 / np.sqrt(min(space.size, _SMALLEST * _MOST_SUBSAMPLES)) + is_even / 10
+    log_lengths = np.log(typical)
+    log_error = 2.6 / np.sqrt(min(space.size, _SMALLEST * _MOST_SUBSAMPLES))
+    if is_even:
+        # The spacing of a lattice lengthens the edges by about half the share that is taken.
+        log_lengths -= sizes / space.size / 2
+        log_error += 0.1
+    law = power_law(log_lengths, -np.log(sizes), shortest=7)
     plot = evidence(
         typical, "Typical length", "Points in the subsample", measured=sizes, fit=np.exp(-law.line)
     )
     dimension = law.corrected if corrected else law.slope
-    return conclude(context, law.estimate(dimension, chance, 2 / largest, space), **plot)
+    return conclude(context, law.estimate(dimension, log_error, 2 / largest, space), **plot)
 
 
 def _typical_length(

@@ -21,18 +21,18 @@ class MassScaling:
     """`log_radii` are mean log distances to the k-th neighbours, and `log_masses` are ψ(k).
 
     The ball out to the k-th neighbour holds a mass whose log has mean ψ(k) − ψ(m) whatever the
-    density, so the slope is the information dimension. `chance` is the standard error of a log
-    mass, and `unevenness` the spread of the log density.
+    density, so the slope is the information dimension. `log_mass_error` is a standard
+    error, and `unevenness` the spread of the log density.
     """
 
     log_radii: np.ndarray
     log_masses: np.ndarray
     law: PowerLaw
-    chance: float
+    log_mass_error: float
     unevenness: float
 
     @property
-    def is_fractal(self) -> bool:
+    def is_fractional(self) -> bool:
         """Whether every slope keeps further from the whole numbers than a manifold's would."""
         below = np.floor(self.law.slope)
         return self._lies_between(below, below + 1)
@@ -45,13 +45,17 @@ class MassScaling:
         return int(whole) if is_long and self._lies_between(whole - 0.4, whole + 0.4) else 0
 
     def _lies_between(self, low: float, high: float) -> bool:
-        """With a margin for what moves a manifold's slopes: chance, a short range of scales (over
-        which noise and curvature can balance) and an uneven density."""
+        """Whether every slope does, with a margin for what moves a manifold's slopes.
+
+        That is chance, a short range of scales (over which noise and curvature can balance) and an
+        uneven density.
+        """
         law = self.law
         if np.diff(self.log_radii[law.used]).max(initial=0) > law.span / 3:
             return False  # One jump, between clumps, is no power law.
         slopes = np.array([law.slope, law.fine, law.limit])
-        margin = 6 * self.chance / law.span + 0.55 / law.span**2 + 0.1 * self.unevenness**2
+        margin = 6 * self.log_mass_error / law.span + 0.55 / law.span**2
+        margin += 0.1 * self.unevenness**2
         return bool(((low + margin < slopes) & (slopes < high - margin)).all())
 
 
@@ -68,13 +72,13 @@ def mass_scaling(space: Space, centres: np.ndarray, random: np.random.Generator)
     # Evenly spaced points leave room round the centre, so that it counts too. Their first few
     # neighbours tie, and show nothing.
     is_even = is_evenly_spaced(space)
-    masses = digamma(np.arange(1, last + 1) + is_even)
+    masses = digamma(np.arange(2, last + 2) if is_even else np.arange(1, last + 1))
     if is_even and last > 100:
         curve, masses = curve[5:], masses[5:]
     log_masses = np.linspace(masses[0], masses[-1], 1 + round(4 * np.ptp(masses)))
     log_radii = np.interp(log_masses, masses, curve)
     law = power_law(log_radii, log_masses, shortest=9)
     # The log mass within the nearest neighbour has a standard deviation of π/√6.
-    chance = 1.3 / np.sqrt(len(centres))
+    error = 1.3 / np.sqrt(len(centres))
     spread = np.ptp(np.quantile(near[:, -1], [0.16, 0.84])) / 2
-    return MassScaling(log_radii, log_masses, law, chance, law.slope * spread)
+    return MassScaling(log_radii, log_masses, law, error, law.slope * spread)

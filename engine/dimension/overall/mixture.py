@@ -32,6 +32,7 @@ def dimensions_present(
     )
 
     def readings(dimension: int, most: float) -> np.ndarray:
+        """Around those who voted for it, between successive ranks up to `most`."""
         members = np.flatnonzero(votes == dimension)
         ranks = np.array([rank for rank in _RANKS if rank <= max(most, 16)])
         near = space.nearest(ranks[-1], members[some_rows(len(members), 200, random)])

@@ -10,7 +10,7 @@ from ...results import Result
 from ...space.lattice import is_evenly_spaced
 from ...space.likelihood import levina_bickel, likelihood_dimension, mean_log_distances
 from ...space.subsample import some_rows
-from ...work import stage
+from ...work import uncounted
 from .estimate import bracket, conclude, distinct_points, evidence
 
 
@@ -32,7 +32,7 @@ def global_mle(context: Context, parameters: Parameters) -> Result:
     logs = mean_log_distances(space, count)
     readings = np.array([levina_bickel(logs[:k]) for k in range(1, count + 1)])
     others = [readings[min(max(count // 4, 2), count) - 1]]
-    with stage(1, 1):
+    with uncounted():
         if space.size > 8 * count and is_evenly_spaced(space):
             context.note("Distances tie, as on a lattice, which raises this estimate.")
             rows = some_rows(space.size, space.size // 8, np.random.default_rng(0))

@@ -13,6 +13,7 @@ from .estimate import Estimate, bracket
 _STRAIGHT = 0.01
 # A boundary term can be told from the power only over wide ratios of lengths and of counts.
 _SPAN_FOR_LIMIT, _RISE_FOR_LIMIT = math.log(2.5), math.log(20)
+# The floor that noise puts under the lengths counts once it adds this much to the log count.
 _CLEAR_FLOOR = 0.12
 
 
@@ -40,18 +41,18 @@ class PowerLaw:
         return max(self.slope, self.limit)
 
     def estimate(
-        self, dimension: float, chance: float, share: float, space: Space, *others: float
+        self, dimension: float, log_error: float, share: float, space: Space, *others: float
     ) -> Estimate:
         """`dimension` with an interval that spans the slopes and `others`; see `bracket`.
 
-        `chance` is the standard error of the log count at one end of the range.
+        `log_error` is the standard error of the log count at one end of the range.
         """
-        error = math.hypot(chance, 2 * self.residual) / (self.slope * self.span)
+        error = math.hypot(log_error, 2 * self.residual) / (self.slope * self.span)
         readings = [self.slope, self.fine, self.limit, *others]
         # Noise only raises the nearest neighbours' reading, so a lower one shows finer structure.
-        finest = likelihood_dimension(space, 2) * (1 + 2 / math.sqrt(space.size))
-        if finest < dimension:
-            readings.append(finest * (1 - 2 / math.sqrt(space.size)))
+        finest, doubt = likelihood_dimension(space, 2), 2 / math.sqrt(space.size)
+        if finest * (1 + doubt) < dimension:
+            readings.append(finest * (1 + doubt) * (1 - doubt))
         return bracket(dimension, readings, error, share, space)
 
 
@@ -67,10 +68,11 @@ def power_law(log_lengths: np.ndarray, log_counts: np.ndarray, shortest: int = 5
     if span > _SPAN_FOR_LIMIT and np.ptp(y) > _RISE_FOR_LIMIT and len(x) > 4:
         # Noise puts a floor under the shortest lengths, which a term in 1 / count takes out.
         floor = np.exp(y[0] - y)
-        inverse, *_, lift = _fit(x, y, _boundary(x), floor)[0]
-        # A run that had to skip the first steps has shown that there is one.
-        if lift > _CLEAR_FLOOR * inverse * (used.start < 3):
-            x = x - lift * floor
+        inverse_slope, *_, height = _fit(x, y, _boundary(x), floor)[0]
+        # A run that had to skip the first steps has shown that there is a floor.
+        least_height = _CLEAR_FLOOR * inverse_slope if used.start < 3 else 0
+        if height > least_height:
+            x = x - height * floor
         limit = _slope(x, y, _boundary(x))
         # The bend beyond the run fixes the boundary term best, if that term explains it.
         lengths, counts = np.append(x, log_lengths[used.stop :]), log_counts[used.start :]
@@ -99,6 +101,7 @@ def _straight_run(x: np.ndarray, y: np.ndarray, shortest: int) -> tuple[slice, f
 
 
 def _boundary(log_lengths: np.ndarray) -> np.ndarray:
+    """The term linear in the length."""
     return np.exp(log_lengths - log_lengths.max())
 
 

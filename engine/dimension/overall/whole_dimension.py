@@ -25,7 +25,7 @@ _SPANNING_POINTS = 600
 _MOST_MONOMIALS = 500
 _CLEAR_GAP = 0.45
 _ZERO = 1e-6
-# Of the sample's reading to that of a box with the same extents.
+# A sample fills its span if its reading is this share of that of a box with the same extents.
 _FILLS, _FILLS_IF_SKEWED, _NEARLY_FILLS = 0.88, 0.85, 0.81
 
 
@@ -39,7 +39,7 @@ def whole_dimension(
     size = space.size
     if size > _MOST_POINTS:
         space = space.subset(some_rows(size, _MOST_POINTS, random))
-    flat = _flattened(space, random)
+    flat = _on_principal_axes(space, random)
     rank, reading = flat.shape[1], _reading(space)
     if np.isnan(reading):
         return Estimate(rank, 1, rank)
@@ -50,9 +50,9 @@ def whole_dimension(
     sure = support >= LOW_CONFIDENCE and 0 < voted <= (most if voted < rank else high)
     # A few points seem to fill their span whatever they lie on.
     if sure and (voted < rank or 3**rank <= size):
-        doubt = int(support < BEYOND_DOUBT)
+        doubt = 1 if support < BEYOND_DOUBT else 0
         return Estimate(voted, max(1, voted - doubt), max(voted, min(voted + doubt, rank)))
-    exact = _variety(space, random) if isinstance(space, CoordinateSpace) else 0
+    exact = _variety_dimension(space, random) if isinstance(space, CoordinateSpace) else 0
     if 0.6 * reading < exact <= high:
         # Equations of a higher degree might cut it down further.
         dimension = voted if low <= voted < exact else exact
@@ -69,7 +69,7 @@ def _reading(space: Space) -> float:
     return likelihood_dimension(space, _NEIGHBOURS)
 
 
-def _flattened(space: Space, random: np.random.Generator) -> np.ndarray:
+def _on_principal_axes(space: Space, random: np.random.Generator) -> np.ndarray:
     """Some of the points, centred, on the principal axes that they span."""
     rows = some_rows(space.size, _SPANNING_POINTS, random)
     offsets = space.offsets(rows[:1], rows[None])[0]
@@ -85,14 +85,16 @@ def _gaps(space: Space, random: np.random.Generator) -> Iterator[int]:
     def spectra(size: int, rows: slice) -> np.ndarray:
         return singular_values(space.offsets(centres[rows], near[rows, :size]))
 
-    for size in (size for size in _SIZES if 2 * size <= space.size):
+    for size in _SIZES:
+        if 2 * size > space.size:
+            break
         spread = np.vstack(map_chunks(partial(spectra, size), len(centres), 4))
         logs = np.log(np.maximum(spread / spread[:, :1], _ZERO)).mean(axis=0)
         # Beyond a third of the size, chance alone opens gaps.
         yield from (np.flatnonzero(-np.diff(logs[: size // 3 + 1]) > _CLEAR_GAP) + 1).tolist()
 
 
-def _variety(space: CoordinateSpace, random: np.random.Generator) -> int:
+def _variety_dimension(space: CoordinateSpace, random: np.random.Generator) -> int:
     """The dimension that the exact quadrics, or else cubics, through the points cut out; else 0."""
     points = space.coordinates[some_rows(space.size, 2 * _MOST_MONOMIALS, random)]
     if not space.homogeneous:
@@ -103,7 +105,9 @@ def _variety(space: CoordinateSpace, random: np.random.Generator) -> int:
     variables = points.shape[1]
     for degree in (2, 3):
         progress(0)
-        if monomials.count(variables, degree, True) > min(_MOST_MONOMIALS, len(points) - 5):
+        if monomials.count(variables, degree, homogeneous=True) > min(
+            _MOST_MONOMIALS, len(points) - 5
+        ):
             break
         basis = monomials.up_to(variables, degree)
         table = basis.at(points)
@@ -118,7 +122,10 @@ def _variety(space: CoordinateSpace, random: np.random.Generator) -> int:
 def _against_box(
     space: Space, reading: float, flat: np.ndarray, random: np.random.Generator
 ) -> int:
-    """Compare with as many points in a box of the same extents, which reads too low as well."""
+    """The dimension, by comparison with as many points in a box, which reads too low as well.
+
+    The box has the extents of `flat`, the points on their principal axes.
+    """
     rank, extents = flat.shape[1], flat.std(axis=0)
     repeats = min(8, 1 + 1000 // space.size)
     boxes = (Euclidean(random.random((space.size, rank)) * extents) for _ in range(repeats))
@@ -134,7 +141,7 @@ def _against_box(
         return int(np.abs(readings - ratio * readings[-1]).argmin()) + 1
     if space.homogeneous:
         return rank
-    # The spread of radii hides what a cone leaves empty, which its directions show.
+    # A cone can pass for a solid, so ask the same of its rays, which have one dimension less.
     rays = distinct(Projective(flat[flat.any(axis=1)])).space
     return 1 + _against_box(rays, _reading(rays), flat[:, :-1], random)
 

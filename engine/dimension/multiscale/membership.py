@@ -1,0 +1,63 @@
+"""Which sites and points belong to a piece of the shape, given the patches that cover it."""
+
+import numpy as np
+
+from ...space.outliers import ISOLATED, sparseness
+from .neighbour_graph import NeighbourGraph
+from .patches import GaussianPatches
+
+_SMALLEST_PIECE = 12
+# A point is sparse beside others if its radius is this many times theirs.
+_SPARSE = 1.5
+_MOST_BACKGROUND = 0.3
+
+
+def find_background(
+    graph: NeighbourGraph, patches: GaussianPatches, sites: np.ndarray, solid: np.ndarray
+) -> np.ndarray:
+    """Which sites lie among scattered outliers: thick, sparse, few, and all around the others."""
+    thick = solid | ((patches.noise > 2.5 * np.median(patches.noise)) & patches.blurred)
+    if thick.mean() > _MOST_BACKGROUND:
+        return np.zeros_like(solid)
+    sparse = sparseness(graph.radii[sites], ~thick)
+    background = thick & (sparse > _SPARSE)
+    if not background.any() or np.median(sparse[background]) < ISOLATED:
+        return np.zeros_like(solid)
+    points = graph.reduced.points[sites]
+    low, high = points[background].min(axis=0), points[background].max(axis=0)
+    enclosed = np.abs(points[~thick] - (low + high) / 2) <= 0.55 * (high - low)
+    return background & (enclosed.mean(axis=0).min() > 0.85)
+
+
+def find_uncovered(
+    graph: NeighbourGraph,
+    patches: GaussianPatches,
+    sites: np.ndarray,
+    owner: np.ndarray,
+    misfit: np.ndarray,
+) -> np.ndarray:
+    """The outliers: points on no patch, unless they are dense and together as a tiny part is."""
+    outlier = misfit >= 1
+    rows, patch = np.flatnonzero(outlier), owner[outlier]
+    alone = (outlier[graph.links[rows]].mean(axis=1) < 0.4) & (misfit[rows] > 2)
+    isolation = graph.isolation[rows]
+    sparse = (isolation > ISOLATED) | (graph.radii[rows] > _SPARSE * graph.radii[sites[patch]])
+    # A blurred patch over much of the sample says little about where the shape runs.
+    vague = patches.blurred[patch] & (8 * patches.size[patch] > graph.part_sizes[rows])
+    outlier[rows] = (alone | sparse) & ~(vague & (isolation < 5))
+    return outlier
+
+
+def absorb_tiny_pieces(
+    piece: np.ndarray, owner: np.ndarray, outlier: np.ndarray, links: np.ndarray
+) -> None:
+    """In place, give each point of a tiny piece to its nearest neighbour in a larger one.
+
+    A point that has no such neighbour, and lies among outliers, becomes one.
+    """
+    large = (np.bincount(piece)[piece] >= _SMALLEST_PIECE) & ~outlier
+    rows = np.flatnonzero(~large & ~outlier)
+    hosts = links[rows, large[links[rows]].argmax(axis=1)]
+    outlier[rows] = ~large[hosts] & (outlier[links[rows]].mean(axis=1) > 0.25)
+    rows, hosts = rows[large[hosts]], hosts[large[hosts]]
+    piece[rows], owner[rows] = piece[hosts], owner[hosts]
