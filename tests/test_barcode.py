@@ -10,7 +10,7 @@ from scipy.spatial.distance import cdist
 from variscope import Cloud, InputError, barcode, example
 from variscope.engine.space.farthest import farthest_points
 from variscope.engine.space.spaces import Euclidean, GivenDistances, Projective
-from variscope.engine.topology import collapse, graph, rips, size
+from variscope.engine.topology import collapse, filtered_graph, rips, size
 from variscope.engine.topology.bottleneck import bottleneck, bottleneck_distances
 
 CUBE = np.array(list(product([0.0, 1.0], repeat=3)))
@@ -50,15 +50,15 @@ def test_rips_bars_match_the_whole_complex(seed):
 def test_stopping_early_loses_no_bar(name):
     space = Euclidean(example(name, n=170).points)
     unreduced = rips._flag_bars(rips.Rips(space).graph(np.inf), 2, 2)
-    assert_same_bars(rips.rips_bars(space, 2), unreduced)
+    assert_same_bars(rips.Rips(space).bars(2, [2], np.inf)[0], unreduced)
 
 
 def test_large_samples_take_the_sparse_path_to_the_same_bars(monkeypatch):
     space = Euclidean(example("torus", n=400).points)
-    dense = rips.rips_bars(space, 2, cutoff=1.5)
-    for module in graph, collapse:
+    dense = rips.Rips(space).bars(2, [2], 1.5)[0]
+    for module in filtered_graph, collapse:
         monkeypatch.setattr(module, "DENSE_SIZE", 10)
-    assert_same_bars(rips.rips_bars(space, 2, cutoff=1.5), dense)
+    assert_same_bars(rips.Rips(space).bars(2, [2], 1.5)[0], dense)
 
 
 @pytest.mark.parametrize(("unit", "offset"), [(1, 0), (1e-9, 0), (1e9, 0), (1, 1e9)])
@@ -87,6 +87,49 @@ def test_a_circle_dies_at_root_three_or_at_two():
     flat = barcode(points)
     assert (flat.complex, flat.bars[1][0, 1]) == ("alpha", pytest.approx(2))
     assert barcode(points, max_distance=1).bars[1][0, 1] == np.inf
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_points_on_one_sphere_open_no_empty_alpha_bars(seed):
+    circle = example("circle", n=1000, seed=seed).points
+    assert len(barcode(circle, 1, complex="alpha", landmarks=None).bars[1]) == 1
+    sphere = example("sphere", n=200, seed=seed).points
+    assert len(barcode(sphere, 2, complex="alpha", landmarks=None).bars[2]) == 1
+
+
+def graph_cloud(size, edges):
+    matrix = np.where(np.eye(size), 0, np.inf)
+    for i, j, length in edges:
+        matrix[i, j] = matrix[j, i] = length
+    return Cloud(matrix, is_distance_matrix=True)
+
+
+@pytest.mark.parametrize("size", [4, 1100])
+def test_a_ring_of_edges_never_fills(size):
+    result = barcode(graph_cloud(size, [(i, i - 1, 1) for i in range(size)]), 1)
+    assert result.bars[1].tolist() == [[1, np.inf]]
+    assert (len(result.landmarks), result.error) == (size, 0)
+    assert size == 4 or result.betti == [1, 1]
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_unjoined_pairs_are_never_edges(seed):
+    random = np.random.default_rng(seed)
+    edges = [
+        (i, j, random.integers(9)) for i in range(16) for j in range(i) if random.random() < 0.4
+    ]
+    cloud = graph_cloud(18, edges)
+    assert_same_bars(barcode(cloud, 2).bars, plain_bars(cloud.points, 2, cutoff=100))
+
+
+def test_unjoined_groups_stay_apart():
+    matrix = cdist(*[example("disk", n=200).points] * 2)
+    matrix[:100, 100:] = matrix[100:, :100] = np.inf
+    apart = barcode(Cloud(matrix, is_distance_matrix=True), 1)
+    assert (apart.betti, np.isinf(apart.bars[0]).sum()) == ([2, 0], 2)
+    together = barcode(example("disk", n=200), 1, **WHOLE)
+    assert bottleneck_distances(apart, together)[0] == np.inf
+    assert bottleneck_distances(apart, apart) == [0, 0]
 
 
 @pytest.mark.parametrize(

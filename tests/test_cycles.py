@@ -9,8 +9,8 @@ import pytest
 
 from variscope import Cloud, InputError, example
 from variscope.engine.analysis import Sample, run
+from variscope.engine.topology import alpha, rips, skeleton
 from variscope.engine.topology import cycle as cycle_module
-from variscope.engine.topology import rips, skeleton
 
 
 def detail(sample, kind, result, **parameters):
@@ -100,6 +100,15 @@ def test_cycles_of_random_samples(complex, name, n, cutoff, field):
 def test_cycles_of_the_projective_plane(field):
     sample = Sample(example("sphere", n=300), projective=True)
     check_cycles(sample, run(sample, "barcode", {"max_degree": 2, "landmarks": 22, "field": field}))
+
+
+@pytest.mark.parametrize(("name", "n"), [("circle", 400), ("sphere", 60), ("torus", 150)])
+def test_cycles_of_alpha_bars_that_were_saved_with_fewer_digits(name, n, monkeypatch):
+    sample = Sample(example(name, n=n))
+    with monkeypatch.context() as patch:
+        patch.setattr(alpha, "_PRECISION", 1e-5)
+        result = run(sample, "barcode", {"max_degree": 2, "complex": "alpha", "landmarks": None})
+    check_cycles(sample, result)
 
 
 def holed_lattice():

@@ -1,9 +1,13 @@
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
 
+from variscope.engine import work
 from variscope.engine.space.neighbours import Index
-from variscope.engine.space.spaces import Euclidean
+from variscope.engine.space.spaces import Euclidean, GivenDistances, Projective
 
 CHANGES = {
     "plain": lambda x: x,
@@ -55,3 +59,37 @@ def test_a_repeated_row_is_not_its_own_neighbour():
     indices, distances = Euclidean(np.repeat(np.eye(3), 100, axis=0)).nearest(5)
     assert (indices != np.arange(300)[:, None]).all()
     assert not distances.any()
+
+
+@pytest.mark.parametrize("kind", [Euclidean, Projective])
+def test_nearest_rows_to_other_points_and_to_landmarks(kind):
+    random = np.random.default_rng(0)
+    space, origins = kind(random.normal(size=(300, 3))), kind.place(random.normal(size=(400, 3)))
+    every = space.between(origins, space.coordinates)
+    np.testing.assert_array_equal(space.nearest_to(origins, 999).indices, every.argsort())
+    assert space.nearest_to(origins[:0], 2).distances.shape == (0, 2)
+    landmarks, matrix = np.arange(5, 300, 7), space.distances()
+    for each in space, GivenDistances(matrix):
+        np.testing.assert_array_equal(each.nearest_among(landmarks), matrix[landmarks].argmin(0))
+
+
+def test_a_thread_paused_in_its_progress_holds_up_no_other():
+    points = np.random.default_rng(0).normal(size=(1500, 3))
+    space, paused, resume = Euclidean(points), threading.Event(), threading.Event()
+
+    class Pausing(work.Monitor):
+        def progress(self, fraction, message):
+            if fraction > 0:
+                paused.set()
+                assert resume.wait(20)
+
+    def slowly():
+        with work.monitored(Pausing()):
+            return space.diameter
+
+    with ThreadPoolExecutor(1) as pool:
+        slow = pool.submit(slowly)
+        assert paused.wait(20)
+        diameter = space.diameter
+        resume.set()
+        assert diameter == slow.result() == cdist(points, points).max()

@@ -8,10 +8,12 @@ from scipy.spatial.distance import cdist
 
 from ..cloud import SMALLEST_EXTENT, Cloud
 from ..errors import InputError
-from ..lazy import lazy
+from ..threads import cached_property
 from ..work import map_chunks
 from .box_tree import BoxTree
+from .classical_scaling import scaling_axes
 from .neighbours import Index, Neighbours
+from .unjoined import completed
 
 RowIndex = np.ndarray | slice
 EVERY_ROW = slice(None)
@@ -29,6 +31,8 @@ class Space(ABC):
     homogeneous = False
     #: Points no farther apart than this are one point, up to rounding.
     resolution = 0.0
+    #: The pairs that may be edges of a complex, as a square mask; None if all may.
+    joined: np.ndarray | None = None
 
     def __init__(self, size: int, ambient: int) -> None:
         self.size = size
@@ -87,6 +91,13 @@ class Space(ABC):
             self._shared = found
         return found
 
+    def edge_lengths(self, rows: RowIndex, columns: RowIndex) -> np.ndarray:
+        """`distances`, but infinite for the pairs that are not `joined`."""
+        lengths = self.distances(rows, columns)
+        if self.joined is not None:
+            lengths[~self.joined[rows][:, columns]] = np.inf
+        return lengths
+
     def nearest_among(self, landmarks: np.ndarray) -> np.ndarray:
         """For every row, the index into `landmarks`, which are rows too, of the nearest one."""
 
@@ -95,7 +106,7 @@ class Space(ABC):
 
         return np.concatenate(map_chunks(nearest, self.size, 4_000_000 // len(landmarks)))
 
-    @lazy
+    @cached_property
     def diameter(self) -> float:
         """Exact on a few thousand points. On more, a lower bound from a few farthest points."""
         if self.size**2 * (self.ambient + 30) <= _EXACT_DIAMETER_WORK:
@@ -193,7 +204,7 @@ class Euclidean(CoordinateSpace):
     def towards(origins: np.ndarray, targets: np.ndarray) -> np.ndarray:
         return targets - origins
 
-    @lazy
+    @cached_property
     def _index(self) -> Index:
         return Index(self.coordinates)
 
@@ -242,7 +253,7 @@ class Projective(CoordinateSpace):
         sine = np.sqrt(np.einsum("...i,...i", tangent, tangent))[..., None]
         return tangent * (np.arctan2(sine, np.abs(cosine)) / np.where(sine > 0, sine, 1))
 
-    @lazy
+    @cached_property
     def _index(self) -> Index:
         return Index(np.vstack([self.coordinates, -self.coordinates]))
 
@@ -250,7 +261,7 @@ class Projective(CoordinateSpace):
     def order(self) -> np.ndarray:
         return self._index.order[self._index.order < self.size]
 
-    @lazy
+    @cached_property
     def tree(self) -> BoxTree:
         return BoxTree(self.coordinates)
 
@@ -263,11 +274,11 @@ class Projective(CoordinateSpace):
 
 
 class GivenDistances(Space):
-    """Points known only by their distances."""
+    """Points known only by their distances, all of them finite."""
 
-    def __init__(self, matrix: np.ndarray) -> None:
+    def __init__(self, matrix: np.ndarray, joined: np.ndarray | None = None) -> None:
         super().__init__(len(matrix), len(matrix) - 1)
-        self.matrix = matrix
+        self.matrix, self.joined = matrix, joined
 
     def distances(self, rows: RowIndex = EVERY_ROW, columns: RowIndex = EVERY_ROW) -> np.ndarray:
         every = np.arange(self.size)
@@ -277,8 +288,8 @@ class GivenDistances(Space):
         """By classical scaling, so each neighbourhood has axes of its own, one a neighbour."""
         outward = self.matrix[np.arange(self.size)[rows][:, None], neighbours] ** 2
         across = self.matrix[neighbours[:, :, None], neighbours[:, None, :]] ** 2
-        values, vectors = np.linalg.eigh((outward[:, :, None] + outward[:, None, :] - across) / 2)
-        return (vectors * np.sqrt(np.maximum(values, 0))[:, None, :])[:, :, ::-1].copy()
+        values, vectors = scaling_axes(across, outward)
+        return vectors * np.sqrt(np.maximum(values, 0))[:, None, :]
 
     def around(self, rows: np.ndarray, count: int) -> Neighbours:
         distances = self.matrix[rows]
@@ -288,9 +299,10 @@ class GivenDistances(Space):
         return Neighbours(indices.astype(np.int32), np.sort(near, axis=1))
 
     def subset(self, rows: np.ndarray) -> Self:
-        return type(self)(self.matrix[np.ix_(rows, rows)])
+        pairs = np.ix_(rows, rows)
+        return type(self)(self.matrix[pairs], None if self.joined is None else self.joined[pairs])
 
-    @lazy
+    @cached_property
     def diameter(self) -> float:
         return float(self.matrix.max())
 
@@ -306,8 +318,13 @@ def space_of(cloud: Cloud, projective: bool) -> Space:
         raise InputError("The sample has only one point; a shape needs at least two.")
     if cloud.is_distance_matrix and projective:
         raise InputError("Projective space needs coordinates, and this is a distance matrix.")
-    kind = GivenDistances if cloud.is_distance_matrix else Projective if projective else Euclidean
-    space: Space = kind(cloud.points)
+    space: Space
+    if not cloud.is_distance_matrix:
+        space = Projective(cloud.points) if projective else Euclidean(cloud.points)
+    elif (joined := np.isfinite(cloud.points)).all():
+        space = GivenDistances(cloud.points)
+    else:
+        space = GivenDistances(completed(cloud.points), joined)
     extent = space.distances(slice(0, 1)).max()
     if projective and extent < space.resolution:
         raise InputError("All rows are multiples of one, so they are a single projective point.")

@@ -8,7 +8,7 @@ component, and which could still beat that component's best edge, searches furth
 import numpy as np
 from numba import njit
 
-from ..lazy import lazy
+from ..threads import cached_property
 from ..work import map_chunks, progress, stage
 from .box_tree import BoxTree
 from .spaces import CoordinateSpace, Space, chord_angle
@@ -90,7 +90,7 @@ class _ForeignSearch:
             found[1] = chord_angle(found[1])
         return found
 
-    @lazy
+    @cached_property
     def _tree(self) -> BoxTree:
         return self._space.tree  # type: ignore[attr-defined]
 

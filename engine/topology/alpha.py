@@ -12,18 +12,23 @@ import numpy as np
 
 from .. import work
 from ..errors import InputError
-from .graph import ROUNDING, Graph, longest_first
+from .bars import ROUNDING, longest_first
+from .filtered_graph import FilteredGraph
 from .size import free_memory, require_memory
 
 _MOST_COORDINATES = 8
 _SIMPLEX_BYTES = 130
+# The size that automatic landmarks aim for, and that of the trial from which it is predicted.
 _AUTOMATIC_SIMPLICES = 250_000
 _TRIAL_SIMPLICES = 15_000
+# A direction with less than this share of the largest spread is rounding error.
 _FLAT = 1e-9
+# At gudhi's default of 1e-5, simplices that share one ball get unequal values, which opens bars.
+_PRECISION = ROUNDING / 4
 
 
-def spanned(points: np.ndarray) -> np.ndarray:
-    """The points in coordinates of the flat that they span."""
+def in_affine_hull(points: np.ndarray) -> np.ndarray:
+    """The points in orthonormal coordinates of the affine subspace that they span."""
     varying = points[:, np.ptp(points, axis=0) > 0]
     centred = varying - np.median(varying, axis=0)
     centred -= centred[np.abs(centred).max(axis=1).argmin()]
@@ -37,21 +42,21 @@ def spanned(points: np.ndarray) -> np.ndarray:
 
 @dataclass(frozen=True)
 class Alpha:
-    """The filtration of distinct `points`, given in coordinates of the flat that they span.
+    """The filtration of distinct `points`, given in coordinates of their affine hull.
 
     Sizes are predicted from the first points, which must therefore be spread over the shape.
     """
 
     points: np.ndarray
 
-    def graph(self, cutoff: float) -> Graph:
+    def graph(self, cutoff: float) -> FilteredGraph:
         return work.isolated(_edges, self.points, cutoff)
 
     def bars(self, degree: int, fields: list[int], cutoff: float) -> list[list[np.ndarray]]:
         return work.isolated(_bars, self.points, degree, fields, cutoff)
 
-    def builder(self, dimension: int, cutoff: float, most: int) -> Callable[[], Any] | None:
-        """A maker of the simplex tree. It fitted for the barcode, so no size is too large."""
+    def tree_builder(self, dimension: int, cutoff: float, most: int) -> Callable[[], Any] | None:
+        """As for `Rips`. The barcode has built this complex before, so `most` is ignored."""
         return partial(_tree, self.points, dimension, cutoff)
 
     def affordable_size(self) -> int:
@@ -100,6 +105,7 @@ def _tree(points: np.ndarray, dimension: int, cutoff: float) -> tuple[Any, float
 
     # A power of two changes no digit, and keeps products of many coordinates in range.
     unit = 2.0 ** np.frexp(np.abs(points).max())[1]
+    AlphaComplex.set_float_relative_precision(_PRECISION)
     tree = AlphaComplex(points=points / unit).create_simplex_tree(output_squared_values=False)
     tree.prune_above_filtration(cutoff * (1 + ROUNDING) / (2 * unit))
     tree.prune_above_dimension(dimension)
@@ -118,8 +124,8 @@ def _bars(
     return found
 
 
-def _edges(points: np.ndarray, cutoff: float) -> Graph:
+def _edges(points: np.ndarray, cutoff: float) -> FilteredGraph:
     tree, unit = _tree(points, 1, cutoff)
     rows = [(*ends, value) for ends, value in tree.get_simplices() if len(ends) == 2]
     table = np.reshape(rows, (-1, 3))
-    return Graph.sorting(len(points), table[:, :2], unit * table[:, 2])
+    return FilteredGraph.from_unsorted(len(points), table[:, :2], unit * table[:, 2])

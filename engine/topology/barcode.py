@@ -1,23 +1,37 @@
 """The barcode analysis: it chooses the points, the complex and the cut-off, and reads the bars."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import isqrt
 
 import numpy as np
 
 from ..analysis import Analysis, Context
 from ..errors import InputError
-from ..parameters import AUTO, Auto, Choice, Real, Switch, Whole, declare, declare_seed
+from ..parameters import (
+    AUTO,
+    Auto,
+    Choice,
+    Real,
+    RequestedParameters,
+    Switch,
+    Whole,
+    declare,
+    declare_seed,
+)
 from ..results import Array, Bars, Field, Interval, Number, Result, Rows, Text
-from ..space.repeats import unequal_rows
+from ..space.outliers import find_outliers
+from ..space.repeats import merge_equal, unequal_rows
 from ..space.spaces import CoordinateSpace, Space
 from ..work import stage
-from .alpha import Alpha, spanned
-from .betti import Reading, Sampling, may_hide_holes, read_betti
+from .alpha import Alpha, in_affine_hull
+from .bars import longest_first
+from .betti import Sampling, finest_clear_window, may_hide_holes
 from .ellipsoids import Ellipsoids, tangents_at
-from .graph import longest_first
-from .landmarks import Landmarks, Spread, find_outliers
+from .landmarks import FarthestFirst, Landmarks
 from .rips import Rips
+
+#: How a detail names the barcode that it is about.
+BARCODE = RequestedParameters(None, "The parameters that the barcode was asked for with.")
 
 _ALPHA_COORDINATES = 3
 _ALPHA_LANDMARKS = 5000
@@ -83,38 +97,46 @@ def barcode(context: Context, parameters: Parameters) -> Result:
 
     After Breiding, Kališnik, Sturmfels and Weinstein, *Learning algebraic varieties from samples*.
     """
-    _refuse_impossible(context.space, parameters)
+    space = context.space
+    if parameters.complex == "alpha" and not _allows_alpha(space, parameters):
+        raise InputError(
+            "The alpha complex needs Euclidean coordinates and no ellipsoids. Use complex=rips."
+        )
+    if space.joined is not None:
+        context.note("Pairs that the matrix does not join are never edges, so more bars never end.")
+        # Leaving out points would cut the graph.
+        if parameters.landmarks == AUTO:
+            parameters = replace(parameters, landmarks=None)
+            context.chose(landmarks=space.size)
     with stage(0, 0.3, "Choosing landmarks"):
         degree = _degree(context) if parameters.max_degree == AUTO else parameters.max_degree
         outliers = _outliers(context, parameters)
-        kind, landmarks = _choose(context.space, parameters, outliers)
+        kind, landmarks = _choose(space, parameters, outliers)
     with stage(0.3, 0.4, "Tangent spaces" if parameters.ellipsoid else "Predicting the size"):
         axes = None
         if parameters.ellipsoid:
             axes = tangents_at(context, landmarks.rows, parameters.tangents)
-        vertices = context.space.subset(landmarks.rows)
+        vertices = space.subset(landmarks.rows)
         filtration = _filtration(vertices, kind, axes, parameters.normal_weight)
         if isinstance(filtration, Alpha) and parameters.landmarks != AUTO:
             filtration.check_size()
-    primes = [parameters.field, 3 if parameters.field == 2 else 2][: 1 + parameters.compare_fields]
+    primes = [parameters.field]
+    if parameters.compare_fields:
+        primes.append(3 if parameters.field == 2 else 2)
     with stage(0.4, 0.95, "Persistent homology"):
         if parameters.max_distance == AUTO and isinstance(filtration, Rips):
-            whole = parameters.landmarks != AUTO and landmarks.radius == 0
-            found, cutoff = filtration.affordable_bars(degree, primes, whole)
+            every_point = parameters.landmarks != AUTO and landmarks.radius == 0
+            found, cutoff = filtration.affordable_bars(degree, primes, every_point)
         else:
-            cutoff = (
-                np.inf if parameters.max_distance == AUTO else parameters.max_distance or np.inf
-            )
+            cutoff = np.inf if parameters.max_distance in (AUTO, None) else parameters.max_distance
             found = filtration.bars(degree, primes, cutoff)
     with stage(0.95, 1, "Reading the bars"):
         found = [[longest_first(bars, cutoff) for bars in each] for each in found]
-        sampling = Sampling.of(vertices)
-        readings = [read_betti(bars, cutoff, sampling) for bars in found]
+        sampling = Sampling.of(vertices if space.joined is None else merge_equal(vertices).space)
+        windows = [finest_clear_window(bars, cutoff, sampling) for bars in found]
         if parameters.landmarks == AUTO:
             dimension = context.need("local").dimension
-            readings = [
-                None if r and may_hide_holes(r, vertices, dimension) else r for r in readings
-            ]
+            windows = [None if w and may_hide_holes(w, vertices, dimension) else w for w in windows]
     context.chose(max_degree=degree, complex=kind, max_distance=cutoff)
     if parameters.landmarks == AUTO:
         context.chose(landmarks=len(landmarks.rows))
@@ -122,14 +144,16 @@ def barcode(context: Context, parameters: Parameters) -> Result:
     if np.isinf(cutoff):
         last = max(bars[np.isfinite(bars)].max(initial=0) for each in found for bars in each)
         cutoff = max(last, sampling.diameter)
-    first = readings[0]
+    betti = [window.betti if window else None for window in windows]
+    scales = (windows[0].low, windows[0].high) if windows[0] else None
+    is_metric = axes is None and space.joined is None
     fields: dict[str, Field] = {
         "bars": Bars(found[0], "Bars"),
-        "betti": Array(first and first.betti, "Betti numbers"),
-        "window": Interval(first and first.window, "Supporting scales", of="betti"),
+        "betti": Array(betti[0], "Betti numbers"),
+        "window": Interval(scales, "Supporting scales", of="betti"),
         "complex": Text(kind, "Complex"),
         "cutoff": Number(float(cutoff), "Cut-off"),
-        "error": Number(_error(context, landmarks, axes is None), "Error from subsampling"),
+        "error": Number(_error(context, landmarks, is_metric), "Error from subsampling"),
         "landmarks": Rows(landmarks.rows, "Landmarks", listed=False),
         "outliers": Rows(np.flatnonzero(outliers), "Outliers left out", listed=False),
         "tangents": Array(axes, "Tangent spaces at the landmarks", listed=False),
@@ -137,9 +161,8 @@ def barcode(context: Context, parameters: Parameters) -> Result:
     if parameters.compare_fields:
         fields["other_field"] = Number(primes[1], "Other field")
         fields["other_bars"] = Bars(found[1], f"Bars over Z/{primes[1]}")
-        other = readings[1] and readings[1].betti
-        fields["other_betti"] = Array(other, f"Betti numbers over Z/{primes[1]}")
-    return context.result(_summary(context, primes, readings), **fields)
+        fields["other_betti"] = Array(betti[1], f"Betti numbers over Z/{primes[1]}")
+    return context.result(_summary(context, primes, betti), **fields)
 
 
 def filtration_of(space: Space, result: Result) -> Rips | Alpha:
@@ -150,19 +173,12 @@ def filtration_of(space: Space, result: Result) -> Rips | Alpha:
 
 def _filtration(space: Space, kind: str, axes: np.ndarray | None, weight: float) -> Rips | Alpha:
     if kind == "alpha" and isinstance(space, CoordinateSpace):
-        return Alpha(spanned(space.coordinates))
+        return Alpha(in_affine_hull(space.coordinates))
     return Rips(space, None if axes is None else Ellipsoids(axes, weight))
 
 
 def _allows_alpha(space: Space, parameters: Parameters) -> bool:
     return isinstance(space, CoordinateSpace) and not (space.homogeneous or parameters.ellipsoid)
-
-
-def _refuse_impossible(space: Space, parameters: Parameters) -> None:
-    if parameters.complex == "alpha" and not _allows_alpha(space, parameters):
-        raise InputError(
-            "The alpha complex needs Euclidean coordinates and no ellipsoids. Use complex=rips."
-        )
 
 
 def _degree(context: Context) -> int:
@@ -186,18 +202,22 @@ def _choose(space: Space, parameters: Parameters, outliers: np.ndarray) -> tuple
     """The kind of complex and its vertices."""
     count = _RIPS_LANDMARKS if parameters.landmarks == AUTO else parameters.landmarks
     if count is None:
-        landmarks = Landmarks(np.random.default_rng(0).permutation(unequal_rows(space)), 0.0)
+        # Repeated points of a graph may differ in their edges.
+        rows = unequal_rows(space) if space.joined is None else np.arange(space.size)
+        # Shuffled, since the size of an alpha complex is predicted from its first points.
+        landmarks = Landmarks(np.random.default_rng(0).permutation(rows), 0.0)
     else:
-        landmarks = Spread(space, outliers, count, parameters.seed).first(count)
+        landmarks = FarthestFirst(space, outliers, count, parameters.seed).first(count)
     if parameters.complex == "rips" or not _allows_alpha(space, parameters):
         return "rips", landmarks
     assert isinstance(space, CoordinateSpace)
     some = space.coordinates[landmarks.rows[:_RIPS_LANDMARKS]]
-    if parameters.complex == AUTO and spanned(some).shape[1] > _ALPHA_COORDINATES:
+    if parameters.complex == AUTO and in_affine_hull(some).shape[1] > _ALPHA_COORDINATES:
         return "rips", landmarks
     if parameters.landmarks == AUTO:
-        spread = Spread(space, outliers, _ALPHA_LANDMARKS, parameters.seed)
-        landmarks = spread.first(Alpha(spanned(space.coordinates[spread.rows])).affordable_size())
+        candidates = FarthestFirst(space, outliers, _ALPHA_LANDMARKS, parameters.seed)
+        largest = Alpha(in_affine_hull(space.coordinates[candidates.rows]))
+        landmarks = candidates.first(largest.affordable_size())
     return "alpha", landmarks
 
 
@@ -206,25 +226,26 @@ def _error(context: Context, landmarks: Landmarks, is_metric: bool) -> float | N
         return 0.0
     used = f"Computed on {len(landmarks.rows):,} of the {context.space.size:,} points"
     if not is_metric:
-        context.note(f"{used}. The ellipsoid distance gives no bound on the error that causes.")
+        context.note(f"{used}. The edge lengths are no metric, so the error has no bound.")
         return None
     context.note(f"{used}, which moves no end of a bar by more than {2 * landmarks.radius:.3g}.")
     return 2 * landmarks.radius
 
 
-def _summary(context: Context, primes: list[int], readings: list[Reading | None]) -> str:
+def _summary(context: Context, primes: list[int], betti: list[list[int] | None]) -> str:
     """The answer in one line, with notes on what it leaves open."""
-    words = [", ".join(map(str, each.betti)) if each else "unclear" for each in readings]
-    if None in readings:
+    words = [", ".join(map(str, each)) if each else "unclear" for each in betti]
+    if None in betti:
         context.note(
             "No range of scales stands clear of the gaps in the sampling, so the bars do not "
             "settle the Betti numbers. More points or landmarks, or a larger cut-off, would help."
         )
-    if not any(readings):
+    if not any(betti):
         return "No clear Betti numbers"
     if len(set(words)) == 1:
-        return f"Betti numbers {words[0]}" + " over both fields" * (len(words) - 1)
-    if all(readings):
+        over = " over both fields" if len(words) > 1 else ""
+        return f"Betti numbers {words[0]}{over}"
+    if all(betti):
         context.note(
             f"The Betti numbers over Z/{primes[0]} and Z/{primes[1]} differ. That reveals torsion: "
             "a twist such as that of a Klein bottle or a projective plane."

@@ -4,28 +4,29 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy.sparse.csgraph import connected_components, minimum_spanning_tree
+from scipy.sparse.csgraph import minimum_spanning_tree
 
 from .. import work
 from ..analysis import Analysis, Context
 from ..errors import InputError
 from ..parameters import Whole, declare
 from ..results import Array, Result, Rows
-from ..space.spaces import CoordinateSpace, Space
+from ..space.graphs import component_labels
 from .alpha import Alpha
-from .barcode import filtration_of
+from .barcode import BARCODE, filtration_of
+from .bars import ROUNDING
 from .chains import representative
-from .graph import ROUNDING, Graph
 from .loops import Chain
 from .rips import Rips
-from .stored import declare_barcode
 
 _MOST_SIMPLICES = 150_000
+# A complex is built this share past the scale needed: alpha bars saved by 0.1.0 are no more exact.
+_MARGIN = 1e-5
 
 
 @dataclass(frozen=True)
 class Parameters:
-    barcode: dict[str, Any] | None = declare_barcode()
+    barcode: dict[str, Any] | None = declare(BARCODE)
     degree: int = declare(Whole(1, "The bar's degree.", low=0))
     index: int = declare(Whole(0, "The bar's place in its degree; 0 is the longest.", low=0))
 
@@ -48,15 +49,15 @@ def cycle(context: Context, parameters: Parameters) -> Result:
 
     filtration, bars = filtration_of(context.space, result), every[degree]
     cutoff = result.parameters["max_distance"] or np.inf
-    chain: Chain = {}
     if degree == 0:
-        rows = _followers(context.space, result, _component(filtration, bars, index, cutoff))
+        chain: Chain = {}
+        chosen = _component(filtration, bars, index, cutoff)
+        members = np.flatnonzero(chosen[context.space.nearest_among(result.landmarks)])
+        rows = np.setdiff1d(members, result.outliers)
     else:
-        prime = result.parameters["field"]
-        chain = _chain(filtration, degree, prime, bars, index, cutoff)
+        chain = _chain(filtration, degree, result.parameters["field"], bars, index, cutoff)
+        rows = np.unique(result.landmarks[np.array(list(chain), int)])
     cells = result.landmarks[np.array(list(chain), int).reshape(-1, degree + 1)]
-    if degree:
-        rows = np.unique(cells)
     shape = "A component of", "A loop through", "A surface through"
     return context.result(
         f"{shape[degree]} {len(rows):,} points",
@@ -76,20 +77,21 @@ def _chain(
 ) -> Chain:
     """The complex is built up to the bar's death, or only to its birth if that is too large."""
     birth, death = bars[index]
-    together = _equal(bars[:, 0], birth)
-    # A bar born alone is known by its birth; among several, their deaths tell them apart.
-    rivals = bars[together & (bars[:, 1] < death * (1 - ROUNDING)), 1]
-    earliest = rivals.max(initial=birth)
+    # Bars that are born together can be told apart only once the shorter ones have died.
+    shorter = bars[_equal(bars[:, 0], birth) & (bars[:, 1] < death * (1 - ROUNDING)), 1]
     end = min(death, cutoff)
-    # At its birth a loop must often wander far to close; a little later it can hug its hole.
-    attempts = [(end, min(2 * birth, (birth + end) / 2)), (earliest, 0.0)]
-    for scale, latest in attempts[1:] if degree > 1 and np.isinf(death) else attempts:
-        build = filtration.builder(degree + 1, min(scale * (1 + ROUNDING), cutoff), _MOST_SIMPLICES)
-        if build:
-            seen = np.where(bars <= scale * (1 + ROUNDING), bars, np.inf)
-            twin = int(_equal(seen[:index], seen[index]).all(axis=1).sum())
-            bar, latest = tuple(seen[index]), max(latest, birth * (1 + ROUNDING))
-            return work.isolated(representative, build, degree, prime, bar, twin, latest)
+    # Each attempt is a scale to build to, and the latest scale of a loop's edges. At its birth a
+    # loop must often wander far to close; a little later it can hug its hole.
+    attempts = [(shorter.max(initial=birth), birth)]
+    if degree == 1 or np.isfinite(death):
+        attempts.insert(0, (end, min(2 * birth, (birth + end) / 2)))
+    for scale, latest in attempts:
+        scale *= 1 + _MARGIN
+        if build := filtration.tree_builder(degree + 1, min(scale, cutoff), _MOST_SIMPLICES):
+            seen = np.where(bars <= scale, bars, np.inf)
+            copy = int(_equal(seen[:index], seen[index]).all(axis=1).sum())
+            bar = tuple(seen[index])
+            return work.isolated(representative, build, degree, prime, bar, copy, latest)
     raise InputError(
         "The complex is too large at this bar's birth to trace its cycle. Use fewer landmarks."
     )
@@ -102,30 +104,16 @@ def _component(filtration: Rips | Alpha, bars: np.ndarray, index: int, cutoff: f
     """
     deaths = bars[:, 1]
     graph = filtration.graph(min(cutoff, deaths[np.isfinite(deaths)].max(initial=0) * 1.001))
+    # Weighing the edges by rank, from 1, gives back the indices of those that join components.
     joins = minimum_spanning_tree(graph.matrix(np.arange(1.0, len(graph.values) + 1))).data
     joins = np.sort(joins).astype(int) - 1
     endless = int(np.isinf(deaths).sum())
     done = len(joins) if index < endless else len(joins) - 1 - (index - endless)
-    forest = Graph(graph.size, graph.edges[joins[:done]], graph.values[joins[:done]])
-    parts = connected_components(forest.matrix(np.ones(done)), directed=False)[1]
+    parts = component_labels(graph.size, graph.edges[joins[:done]])
     sizes = np.bincount(parts)
     if index < endless:
         return parts == np.argsort(-sizes, kind="stable")[index]
     return parts == min(parts[graph.edges[joins[done]]], key=lambda part: sizes[part])
-
-
-def _followers(space: Space, result: Result, chosen: np.ndarray) -> np.ndarray:
-    """The rows, outliers aside, whose nearest landmark is a `chosen` one."""
-    landmarks = space.subset(result.landmarks)
-
-    def nearest(rows: slice) -> np.ndarray:
-        if isinstance(space, CoordinateSpace) and isinstance(landmarks, CoordinateSpace):
-            return landmarks.search(space.coordinates[rows], 1).indices[:, 0]
-        return space.distances(rows, result.landmarks).argmin(axis=1)
-
-    follows = chosen[np.concatenate(work.map_chunks(nearest, space.size, 4000))]
-    follows[result.outliers] = False
-    return np.flatnonzero(follows)
 
 
 ANALYSIS = Analysis("Cycle", Parameters, cycle)

@@ -4,7 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..algebra.system import PolynomialSystem
 from ..analysis import Context
+from ..dimension.multiscale.tangents import tangent_spaces
 from ..errors import InputError
 from ..space.spaces import CoordinateSpace, Space
 from ..work import map_chunks
@@ -36,9 +38,6 @@ class Ellipsoids(NamedTuple):
 
 def tangents_at(context: Context, rows: np.ndarray, source: str) -> np.ndarray:
     """The tangent spaces at `rows`, from local PCA or from the sample's equations."""
-    from ..algebra.system import PolynomialSystem
-    from ..dimension.multiscale.tangents import tangent_spaces
-
     space = context.space
     if not isinstance(space, CoordinateSpace):
         raise InputError("The ellipsoid distance needs coordinates, and this is a distance matrix.")
@@ -46,6 +45,7 @@ def tangents_at(context: Context, rows: np.ndarray, source: str) -> np.ndarray:
         return tangent_spaces(space, context.need("local"), rows)
     system, points = PolynomialSystem.of(context.need("equations")), space.coordinates[rows]
     ranks = system.ranks(points) if len(system) else [0]
+    # The system has variables only for the subspace that the linear equations leave.
     dimension = system.variables - space.homogeneous - int(np.median(ranks))
     if dimension >= space.ambient:
         raise InputError("No equations were found to give tangent spaces; use tangents=pca.")

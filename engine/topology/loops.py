@@ -3,8 +3,9 @@
 from itertools import pairwise
 
 import numpy as np
-from scipy.sparse import coo_matrix
 from scipy.sparse.csgraph import dijkstra
+
+from ..space.graphs import adjacency
 
 #: Vertices in rising order.
 Simplex = tuple[int, ...]
@@ -22,10 +23,12 @@ def shortest_loop(
     The shortest one through a root is two shortest paths and an edge. After `roots`, some vertices
     of the best loop so far are tried as roots too.
     """
-    first, second = np.array(list(lengths)).T
+    edges = np.array(list(lengths))
+    first, second = edges.T
     size = 1 + max(second.max(), *roots)
+    # scipy takes a weight of 0 for a missing edge.
     weights = np.fromiter(lengths.values(), float) + np.finfo(float).tiny
-    graph = coo_matrix((weights, (first, second)), (size, size)).tocsr()
+    graph = adjacency(size, edges, weights).tocsr()
     values = np.array([cocycle.get(edge, 0) for edge in lengths])
 
     def through(root: int) -> tuple[float, list[int]]:

@@ -10,8 +10,8 @@ from ..dimension.overall.estimate import distinct_points
 from ..dimension.overall.growth import ALPHA, growth_dimension
 from ..parameters import Auto, Whole, declare, declare_seed
 from ..results import Result
-from ..space.spaces import Space
-from .rips import rips_bars
+from ..space.spaces import GivenDistances, Space
+from .rips import Rips
 
 # For each degree from 1, the largest subsample whose Rips bars come quickly.
 _LARGEST = 2000, 1000, 400, 150, 80
@@ -41,7 +41,9 @@ def global_ph(context: Context, parameters: Parameters) -> Result:
 
     def lifetimes(part: Space) -> np.ndarray:
         cutoff = float(np.median(part.nearest(_NEIGHBOURS).distances[:, -1]))
-        bars = rips_bars(part, degree, cutoff=cutoff)[degree]
+        # Dimension is a property of the metric, so unjoined pairs are edges too.
+        metric = part if part.joined is None else GivenDistances(part.distances())
+        bars = Rips(metric).bars(degree, [2], cutoff)[0][degree]
         return np.diff(bars[np.isfinite(bars[:, 1])]).ravel()
 
     largest = _LARGEST[degree - 1]

@@ -6,18 +6,18 @@ from typing import Any
 import numpy as np
 
 from ..analysis import Analysis, Context
+from ..parameters import declare
 from ..results import Array, Result
-from .barcode import filtration_of
+from .barcode import BARCODE, filtration_of
 from .rips import Rips
 from .size import scale_with_edges
-from .stored import declare_barcode
 
 MOST_EDGES = 100_000
 
 
 @dataclass(frozen=True)
 class Parameters:
-    barcode: dict[str, Any] | None = declare_barcode()
+    barcode: dict[str, Any] | None = declare(BARCODE)
 
 
 def skeleton(context: Context, parameters: Parameters) -> Result:

@@ -7,17 +7,18 @@ import numpy as np
 
 from ..analysis import Sample
 from ..errors import InputError
+from ..space.classical_scaling import landmark_scaling, signed
 from ..space.pca import principal_axes
 from ..space.subsample import some_rows
-from ..work import map_chunks, progress
+from ..work import map_chunks
 
 Map = Callable[[np.ndarray], np.ndarray]
 
-TOUR_AXES = 8
+# The tour turns through this many axes.
+_MOST_AXES = 8
+# Principal axes are fitted to a subsample of about this many values.
 _FITTED_VALUES = 4_000_000
 _LANDMARKS = 300
-_ISOMAP_POINTS = 10_000
-_ISOMAP_NEIGHBOURS = 12
 
 
 @dataclass(frozen=True)
@@ -39,18 +40,23 @@ def embed(sample: Sample, view: str, columns: list[str]) -> Embedding:
     """`view` is "principal", "isomap" or "columns"; `columns` serves the last."""
     cloud = sample.cloud
     if view == "isomap":
-        return _isomap(sample)
+        # Deferred, with scipy and numba, to keep it out of the time to the first frame.
+        from .isomap import isomap
+
+        positions = isomap(sample.space, _LANDMARKS, _MOST_AXES)
+        return _in_unit_ball(positions, "Isomap: distances measured along the shape")
     if view == "columns":
         return _columns(sample, columns)
     if cloud.is_distance_matrix:
         rows = some_rows(len(cloud), _LANDMARKS)
-        return _fitted(_classical_scaling(cloud.points[rows], rows), "Classical scaling")
+        positions = landmark_scaling(sample.space.distances(columns=rows), rows)
+        return _in_unit_ball(positions[:, :_MOST_AXES], "Classical scaling")
     if sample.projective:
         return _projective(sample)
     if len(cloud.columns) <= 3:
         return _columns(sample, list(cloud.columns))
     mean, axes, shares = _principal_axes(cloud.points)
-    return _fitted(
+    return _in_unit_ball(
         cloud.points,
         f"First three principal axes: {100 * shares[:3].sum():.0f} % of the variance",
         lambda points: (points - mean) @ axes.T,
@@ -71,15 +77,14 @@ def _columns(sample: Sample, names: list[str]) -> Embedding:
     cloud, caption = sample.cloud, ", ".join(names)
     if not set(names) <= set(cloud.columns):
         table = drawable_columns(sample)
-        return _fitted(np.nan_to_num(np.column_stack([table[n] for n in names])), caption)
+        return _in_unit_ball(np.nan_to_num(np.column_stack([table[n] for n in names])), caption)
     chosen = [cloud.columns.index(name) for name in names]
     if sample.projective:
-        from ..space.spaces import Projective
-
+        place = _unit_rows(sample)
         caption += " of the unit vector whose largest coordinate is positive"
-        return _fitted(cloud.points, caption, lambda points: Projective.place(points)[:, chosen])
+        return _in_unit_ball(cloud.points, caption, lambda points: place(points)[:, chosen])
     mean, axes = cloud.points.mean(axis=0), np.eye(len(cloud.columns))[chosen]
-    return _fitted(
+    return _in_unit_ball(
         cloud.points,
         caption,
         lambda points: points[:, chosen],
@@ -87,24 +92,28 @@ def _columns(sample: Sample, names: list[str]) -> Embedding:
     )
 
 
+def _unit_rows(sample: Sample) -> Map:
+    return sample.space.place  # type: ignore[attr-defined]
+
+
 def _projective(sample: Sample) -> Embedding:
     """Principal axes of the products uᵢuⱼ, which are the same for u and −u."""
-    from ..space.spaces import Projective
-
-    points = sample.cloud.points
-    units = Projective.place(points)[some_rows(len(points), 5000)]
+    points, place = sample.cloud.points, _unit_rows(sample)
+    units = place(points[some_rows(len(points), 5000)])
     # The number of products is quadratic in the coordinates, so keep the leading ones.
     basis = np.linalg.svd(units, full_matrices=False)[2][:16].T
     left, right = np.triu_indices(basis.shape[1])
     weights = np.where(left == right, 1, np.sqrt(2))
 
     def products(rows: np.ndarray) -> np.ndarray:
-        reduced = Projective.place(rows) @ basis
+        reduced = place(rows) @ basis
         return reduced[:, left] * reduced[:, right] * weights
 
     mean, axes, shares = _principal_axes(products(units))
     caption = f"Principal axes of uuᵀ, so u and −u coincide: {100 * shares[:3].sum():.0f} %"
-    return _fitted(points, f"{caption} of the variance", lambda p: (products(p) - mean) @ axes.T)
+    return _in_unit_ball(
+        points, f"{caption} of the variance", lambda p: (products(p) - mean) @ axes.T
+    )
 
 
 def _principal_axes(points: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -113,68 +122,10 @@ def _principal_axes(points: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndar
     mean = some.mean(axis=0)
     (spreads,), (axes,) = principal_axes((some - mean)[None])
     variances = (spreads / (spreads[0] or 1)) ** 2
-    return mean, _signed(axes[:TOUR_AXES]), variances / (variances.sum() or 1)
+    return mean, signed(axes[:_MOST_AXES]), variances / (variances.sum() or 1)
 
 
-def _signed(axes: np.ndarray) -> np.ndarray:
-    """Fix each row's sign, so that a saved camera shows the same picture on any machine."""
-    return axes * np.sign(np.take_along_axis(axes, np.abs(axes).argmax(axis=1)[:, None], axis=1))
-
-
-def _isomap(sample: Sample) -> Embedding:
-    """Landmark Isomap (de Silva and Tenenbaum). Rows beyond a subsample follow their nearest."""
-    from scipy.sparse import coo_array
-    from scipy.sparse.csgraph import dijkstra
-
-    from ..space.spanning_tree import spanning_tree
-
-    rows = some_rows(sample.space.size, _ISOMAP_POINTS)
-    space = sample.space.subset(rows)
-    near = space.nearest(_ISOMAP_NEIGHBOURS)
-    # The spanning tree joins the pieces that the neighbour graph leaves apart.
-    tree, tree_lengths = spanning_tree(space)
-    own = np.repeat(np.arange(space.size), near.indices.shape[1])
-    pairs, first = np.unique(
-        np.vstack([np.column_stack([own, near.indices.ravel()]), tree]), axis=0, return_index=True
-    )
-    lengths = np.concatenate([near.distances.ravel(), tree_lengths])[first]
-    graph = coo_array((lengths, pairs.T), shape=(space.size, space.size)).tocsr()
-    landmarks = some_rows(space.size, _LANDMARKS)
-    geodesics = np.empty((len(landmarks), space.size))
-    for start in range(0, len(landmarks), 5):
-        progress(start / len(landmarks))
-        geodesics[start : start + 5] = dijkstra(graph, False, landmarks[start : start + 5])
-    positions = _classical_scaling(geodesics, landmarks)
-    if len(rows) < sample.space.size:
-        positions = _interpolated(sample, rows, positions)
-    return _fitted(positions, "Isomap: distances measured along the shape")
-
-
-def _interpolated(sample: Sample, rows: np.ndarray, positions: np.ndarray) -> np.ndarray:
-    whole, part = sample.space, sample.space.subset(rows)
-
-    def blend(chunk: slice) -> np.ndarray:
-        if sample.cloud.is_distance_matrix:
-            return positions[whole.distances(chunk, rows).argmin(axis=1)]
-        near = part.search(whole.coordinates[chunk], 6)  # type: ignore[attr-defined]
-        weights = 1 / (near.distances + 1e-9 * part.diameter)
-        return np.einsum("ij,ijk->ik", weights / weights.sum(1)[:, None], positions[near.indices])
-
-    return np.vstack(map_chunks(blend, whole.size, 2000))
-
-
-def _classical_scaling(distances: np.ndarray, landmarks: np.ndarray) -> np.ndarray:
-    """Coordinates for every point, from the `distances` of each landmark to all of them."""
-    squares = (distances / (distances.max() or 1)) ** 2
-    among = squares[:, landmarks]
-    means = among.mean(axis=1, keepdims=True)
-    values, vectors = np.linalg.eigh((means + means.T - among - among.mean()) / 2)
-    leading = np.flatnonzero(values > 1e-9 * values[-1])[::-1][:TOUR_AXES]
-    axes = _signed(vectors[:, leading].T) / np.sqrt(values[leading])[:, None]
-    return (axes @ (means - squares) / 2).T
-
-
-def _fitted(
+def _in_unit_ball(
     points: np.ndarray, caption: str, place: Map | None = None, lift: Map | None = None
 ) -> Embedding:
     """Centre and scale a view so that a few far outliers do not shrink the rest to a dot."""

@@ -10,8 +10,9 @@ from ...space.thinning import by_rank
 from ...work import map_chunks
 from ..anova import angle_statistics, anova_dimension
 
-_NEAR = 256
-_FAR = 8192
+# A ball in a large sample holds its nearest rows, and a random subsample of the others.
+_NEAREST, _SUBSAMPLED = 256, 8192
+# The angles between this many nearest neighbours are all measured.
 _EXACT_ANGLES = 64
 
 
@@ -33,8 +34,8 @@ class Balls:
 
     def __init__(self, space: Space, shuffled: np.ndarray, exact: bool) -> None:
         self.space = space
-        self.subsampled = not exact and space.size > _FAR
-        self._targets = np.sort(shuffled[-_FAR:] if self.subsampled else shuffled)
+        self.subsampled = not exact and space.size > _SUBSAMPLED
+        self._targets = np.sort(shuffled[-_SUBSAMPLED:] if self.subsampled else shuffled)
 
     def each(self, centres: np.ndarray, measure: Callable[[Ball], np.ndarray], size: int) -> list:
         """`measure` of the ball about each centre, `size` at a time."""
@@ -48,14 +49,16 @@ class Balls:
     def _about(self, centres: np.ndarray) -> list[Ball]:
         space, balls = self.space, []
         table = space.distances(centres, self._targets if self.subsampled else slice(None))
-        near = space.around(centres, _NEAR) if self.subsampled else None
+        near = space.around(centres, _NEAREST) if self.subsampled else None
         for place, order in enumerate(table.argsort(axis=1)):
             rows, distances, counts = self._targets[order], table[place, order], np.ones(len(order))
             if near is not None:
                 far = ~np.isin(rows, near.indices[place], kind="table")
                 rows = np.append(near.indices[place], rows[far])
                 distances = np.maximum.accumulate(np.append(near.distances[place], distances[far]))
-                counts = np.append(np.ones(_NEAR), counts[far] * (space.size - _NEAR) / far.sum())
+                counts = np.append(
+                    np.ones(_NEAREST), counts[far] * (space.size - _NEAREST) / far.sum()
+                )
             start = np.searchsorted(distances, space.resolution, side="right")
             scaled, repeats = distances[start:] / space.diameter, counts[:start].sum() - 1
             balls.append(Ball(centres[place], rows[start:], scaled, counts[start:], repeats))
@@ -63,7 +66,7 @@ class Balls:
 
 
 def resolved_scales(balls: Balls, centres: np.ndarray, count: int) -> np.ndarray:
-    """From a typical fifth neighbour to the width of the bulk, which a far outlier leaves alone."""
+    """Scales from a typical fifth neighbour to the width of the sample without its far outliers."""
 
     def ends(ball: Ball) -> np.ndarray:
         last = len(ball.distances) - 1
@@ -76,47 +79,53 @@ def resolved_scales(balls: Balls, centres: np.ndarray, count: int) -> np.ndarray
 
 
 def correlation_and_mle(balls: Balls, centres: np.ndarray, scales: np.ndarray) -> np.ndarray:
+    """Both curves, from one pass over each ball."""
     warp = balls.space.warp
-    radii = np.append(scales, 2 * scales[-1] - scales[-2:][0])
+    # The slope at the last scale needs one more; it repeats the step before.
+    radii = np.append(scales, scales[-1] + np.ptp(scales[-2:]))
     logs = np.log(warp(radii))
 
     def measure(ball: Ball) -> np.ndarray:
         ends = np.searchsorted(ball.distances, radii, side="right")
         counts = ball.counts[: ends[-1]]
-        inside = _running(counts)[ends]
-        total = _running(counts * np.log(warp(ball.distances[: ends[-1]])))[ends]
+        inside = _partial_sums(counts)[ends]
+        total = _partial_sums(counts * np.log(warp(ball.distances[: ends[-1]])))[ends]
         return np.array([inside, inside * logs - total, inside + ball.repeats])
 
-    inside, spread, pairs = np.stack(balls.each(centres, measure, 32), axis=1)
+    inside, log_ratios, pairs = np.stack(balls.each(centres, measure, 32), axis=1)
     # Neighbours that all lie at ε itself have no finite estimate.
-    defined = (inside >= 2) & (spread > 1e-10 * inside)
+    defined = (inside >= 2) & (log_ratios > 1e-10 * inside)
     with np.errstate(divide="ignore", invalid="ignore"):
         correlation = np.diff(np.log(pairs.sum(axis=0))) / np.diff(logs)
-        return np.array([correlation, _weighted_mean(inside / spread, inside * defined)[:-1]])
+        return np.array(
+            [correlation, _weighted_mean(inside / log_ratios, np.where(defined, inside, 0))[:-1]]
+        )
 
 
 def anova_curve(balls: Balls, centres: np.ndarray, scales: np.ndarray, exact: bool) -> np.ndarray:
+    """The mean dimension that the angles in a ball give, weighted by the ball's points."""
     space = balls.space
 
     def measure(ball: Ball) -> np.ndarray:
         ends = np.searchsorted(ball.distances, scales, side="right")
         if ends[-1] < 2:
             return np.zeros((2, len(scales)))
-        running = _running(ball.counts[: ends[-1]])
+        cumulative = _partial_sums(ball.counts[: ends[-1]])
         kept = np.arange(ends[-1])
         if not exact:
-            ranks, _ = by_rank(int(running[-1]), _EXACT_ANGLES)
-            kept = np.unique(np.searchsorted(running, ranks, side="right") - 1)
+            ranks, _ = by_rank(int(cumulative[-1]), _EXACT_ANGLES)
+            kept = np.unique(np.searchsorted(cumulative, ranks, side="right") - 1)
         offsets = space.offsets(np.array([ball.centre]), ball.rows[None, kept])
-        statistics = angle_statistics(offsets, np.diff(running[kept], append=running[-1]))[0]
-        return np.array([statistics[np.searchsorted(kept, ends) - 1], running[ends] * (ends >= 2)])
+        statistics = angle_statistics(offsets, np.diff(cumulative[kept], append=cumulative[-1]))[0]
+        weights = np.where(ends >= 2, cumulative[ends], 0)
+        return np.array([statistics[np.searchsorted(kept, ends) - 1], weights])
 
     size = min(16, 30_000_000 // space.size**2) if exact else 16
     statistics, weights = np.stack(balls.each(centres, measure, size), axis=1)
     return _weighted_mean(anova_dimension(statistics, space.ambient), weights)
 
 
-def _running(values: np.ndarray) -> np.ndarray:
+def _partial_sums(values: np.ndarray) -> np.ndarray:
     """`[k]` is the sum of the first k."""
     sums = np.zeros(len(values) + 1)
     np.cumsum(values, out=sums[1:])

@@ -57,7 +57,7 @@ def dimension_diagram(context: Context, parameters: Parameters) -> Result:
 
     Breiding, Kališnik, Sturmfels and Weinstein, *Learning algebraic varieties from samples* (2018).
     """
-    space, methods = context.space, _possible(context, parameters.methods)
+    space, methods = context.space, _possible_methods(context, parameters.methods)
     shuffled = np.random.default_rng(parameters.seed).permutation(space.size)
     count = space.size if parameters.centres is None else parameters.centres
     if count == AUTO:
@@ -112,23 +112,27 @@ def dimension_diagram(context: Context, parameters: Parameters) -> Result:
         for name in parameters.methods
         if name in methods
     }
+    counted = "1 curve" if len(drawn) == 1 else f"{len(drawn)} curves"
     return context.result(
-        f"{len(drawn)} curve{'s' * (len(drawn) > 1)} from {scales[0]:.2g} to {scales[-1]:.2g} of "
-        "the diameter",
+        f"{counted} from {scales[0]:.2g} to {scales[-1]:.2g} of the diameter",
         scales=Array(scales, "Scale ÷ diameter"),
         curves=Curves(drawn, "Dimension", log_x=parameters.scales == AUTO),
         diameter=Number(diameter, "Diameter"),
     )
 
 
-def _possible(context: Context, asked: tuple[str, ...]) -> set[str]:
-    lost = [m for m in asked if m in _NEED_COORDINATES and context.sample.cloud.is_distance_matrix]
-    if lost:
-        message = f"A distance matrix has no coordinates, so it gives no {', '.join(lost)} curve."
-        if len(lost) == len(asked):
+def _possible_methods(context: Context, asked: tuple[str, ...]) -> set[str]:
+    impossible = [
+        m for m in asked if m in _NEED_COORDINATES and context.sample.cloud.is_distance_matrix
+    ]
+    if impossible:
+        message = (
+            f"A distance matrix has no coordinates, so it gives no {', '.join(impossible)} curve."
+        )
+        if len(impossible) == len(asked):
             raise InputError(f"{message} Choose correlation, ph-curve or mle.")
         context.note(message)
-    return set(asked) - set(lost)
+    return set(asked) - set(impossible)
 
 
 def _cluster_curves(

@@ -40,6 +40,7 @@ class BallSearch:
             points_each //= parts
             ranks, times = by_rank(len(touched) * parts, max(exact // points_each, 4096))
             parents = touched[ranks // parts]
+            # Below the leaves, the same numbering goes on to the points.
             nodes, counts = nodes[parents] * parts + ranks % parts, counts[parents] * times
         places = nodes - tree.first_leaf * LEAF_SIZE
         inside = places < len(self.points)

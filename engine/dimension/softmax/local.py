@@ -9,7 +9,7 @@ from ...analysis import Analysis, Context
 from ...parameters import AUTO, Auto, Real, declare
 from ...results import Array, PerPoint, Result
 from .plan import AT, DISTANCE, anchored_shares, default_distance, exact_shares
-from .sums import NARROW, Softmax, softmax_dimension
+from .sums import FEW_COORDINATES, Softmax, softmax_dimension
 
 # The work past which the sums are subsampled.
 _SECONDS, _SECONDS_A_ROW = 240, 4e-4
@@ -40,8 +40,8 @@ def local_softmax(context: Context, parameters: Parameters) -> Result:
         field: Array | PerPoint = Array(dimension, "Dimension")
     else:
         softmax, seconds = Softmax(space, distances), max(_SECONDS, _SECONDS_A_ROW * space.size)
-        if softmax.effort * space.size > seconds:
-            exact = 256 if space.ambient <= NARROW else 64
+        if softmax.seconds_per_origin * space.size > seconds:
+            exact = 256 if space.ambient <= FEW_COORDINATES else 64
             softmax, seconds = Softmax(space, distances, exact), seconds / 8
             context.note(
                 "At this distance the full sums would take very long, so each point's farther "

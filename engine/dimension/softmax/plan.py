@@ -15,11 +15,12 @@ DISTANCE = Real(AUTO, "The distance d₀ over which the weights fall by the fact
 AT = Points(None, "Points at which to evaluate, anywhere in space.", none="sample", advanced=True)
 
 _PROBES = 32
-_SURVEYED = 4096
+_PROBED_NEIGHBOURS = 4096
 _FEWEST_ANCHORS, _MOST_SHARES = 128, 125_000_000
 
 
-def placed(space: CoordinateSpace, at: Any) -> np.ndarray:
+def points_in(space: CoordinateSpace, at: Any) -> np.ndarray:
+    """The parameter `at`, checked and in the form of the space's coordinates."""
     points, width = np.array(at), space.coordinates.shape[1]
     if width == 1:
         points = points.reshape(-1, 1) if len(points) == 1 else points
@@ -42,15 +43,18 @@ def exact_shares(space: CoordinateSpace, distances: np.ndarray, at: Any) -> np.n
     softmax = Softmax(space, distances)
     if at is None:
         return softmax.at_rows(np.arange(space.size))
-    return softmax.at_points(placed(space, at))
+    return softmax.at_points(points_in(space, at))
 
 
 def anchored_shares(
     context: Context, softmax: Softmax, seconds: float, most: int
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Shares at as many evenly spread rows as take about `seconds`, and each row's nearest."""
+    """Shares at evenly spread rows, the *anchors*, and the index of each row's nearest anchor.
+
+    There are as many as take about `seconds`, and at most `most`.
+    """
     space = context.coordinate_space
-    count = min(max(int(seconds / softmax.effort), _FEWEST_ANCHORS), most)
+    count = min(max(int(seconds / softmax.seconds_per_origin), _FEWEST_ANCHORS), most)
     if count >= space.size:
         return softmax.at_rows(np.arange(space.size)), np.arange(space.size, dtype=np.int32)
     context.note(f"Evaluated at {count:,} of the points; each other point shows its nearest one's.")
@@ -69,7 +73,7 @@ def default_distance(space: CoordinateSpace) -> float:
     of the lowest.
     """
     rows = space.order[((np.arange(_PROBES) + 0.5) * space.size / _PROBES).astype(int)]
-    count = min(space.size, _SURVEYED)
+    count = min(space.size, _PROBED_NEIGHBOURS)
     found = map_chunks(lambda chunk: space.around(rows[chunk], count), _PROBES, 4)
     indices, lengths = (np.vstack(tables) for tables in zip(*found, strict=True))
     squares = squared_lengths(space, lengths)
@@ -81,36 +85,38 @@ def default_distance(space: CoordinateSpace) -> float:
 
     fewest, most = min(32, space.size / 4), min(512, space.size / 4)
     distance = float(np.sqrt(np.median(squares.min(axis=1)))) / 2
-    ladder: list[float] = []
+    candidates: list[float] = []
     widest = float(np.sqrt(np.median(np.nan_to_num(squares, posinf=0).max(axis=1))))
     while distance < widest:
         weights = weights_at(excess, distance)
         effective = np.median(weights.sum(axis=1) ** 2 / (weights**2).sum(axis=1))
-        # Weights that spread past the surveyed rows would also be slow to sum.
-        spilling = count < space.size and np.median(weights[:, -1]) > 1e-4
-        if ladder and (effective > most or spilling):
+        # Weights that spread past the neighbours found would also be slow to sum.
+        too_wide = count < space.size and np.median(weights[:, -1]) > 1e-4
+        if candidates and (effective > most or too_wide):
             break
         if effective >= fewest:
-            ladder.append(distance)
-        distance *= 2 ** (1 / 2 if ladder else 1 / 8)
-    if len(ladder) < 2:
-        return ladder[0] if ladder else distance
+            candidates.append(distance)
+        distance *= 2 ** (1 / 2 if candidates else 1 / 8)
+    if len(candidates) < 2:
+        return candidates[0] if candidates else distance
 
     def dimensions(chunk: slice) -> np.ndarray:
         probe = chunk.start
         others = np.isfinite(excess[probe])
-        weights = [weights_at(excess[probe, others], rung) for rung in ladder]
+        weights = [weights_at(excess[probe, others], candidate) for candidate in candidates]
         offsets = space.offsets(rows[chunk], indices[chunk, others])[0]
         shares = shares_of(offsets, [w[w > 1e-3] for w in weights], space.ambient)
         return softmax_dimension(shares, 0.9)
 
     typical = np.mean(map_chunks(dimensions, len(rows), 1), axis=0)
-    return ladder[int(np.argmax(typical <= 1.1 * typical.min()))]
+    return candidates[int(np.argmax(typical <= 1.1 * typical.min()))]
 
 
 def sweep_distances(space: CoordinateSpace, count: int) -> tuple[np.ndarray, float]:
-    """A geometric sweep from below the default distance to about the diameter, and that default,
-    which is one of its steps."""
+    """Geometric steps from a third of the default distance to about the diameter.
+
+    The default is one of them, and is returned too.
+    """
     default = default_distance(space)
     span = np.clip(space.diameter / default, 2, 1e4)
     step = np.log(3 * span) / (count - 1)

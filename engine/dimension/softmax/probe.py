@@ -10,8 +10,8 @@ from ...errors import InputError
 from ...parameters import AUTO, Auto, Whole, declare
 from ...results import Array, Number, Result, Rows
 from ...space.thinning import by_rank
-from .plan import AT, DISTANCE, default_distance, placed
-from .sums import NARROW, shares_of, squared_lengths, weights_at
+from .plan import AT, DISTANCE, default_distance, points_in
+from .sums import FEW_COORDINATES, shares_of, squared_lengths, weights_at
 
 _STEPS = 48
 _HEAVIEST = 2000
@@ -33,7 +33,7 @@ def softmax_probe(context: Context, parameters: Parameters) -> Result:
     if parameters.row >= space.size:
         raise InputError(f"row must be below {space.size:,}; got {parameters.row:,}.")
     at = parameters.at
-    origin = space.coordinates[[parameters.row]] if at is None else placed(space, at)
+    origin = space.coordinates[[parameters.row]] if at is None else points_in(space, at)
     if len(origin) > 1:
         raise InputError(f"at must be one point; got {len(origin)}.")
     distance = default_distance(space) if parameters.distance == AUTO else parameters.distance
@@ -48,7 +48,7 @@ def softmax_probe(context: Context, parameters: Parameters) -> Result:
 
     low, high = np.sqrt(squares[[0, -1]])
     distances = np.geomspace(np.clip(low, distance / 30, distance) / 2, max(high, distance), _STEPS)
-    ranks, counts = by_rank(len(rows), 4096 if space.ambient <= NARROW else 128)
+    ranks, counts = by_rank(len(rows), 4096 if space.ambient <= FEW_COORDINATES else 128)
     offsets = space.towards(origin[0], space.coordinates[rows[ranks]])
     excess = excess[ranks]
     sweep = [(weights_at(excess, d) * counts)[excess <= 40 * d * d] for d in distances.tolist()]

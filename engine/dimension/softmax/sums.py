@@ -2,24 +2,25 @@
 
 import numpy as np
 
-from ...lazy import lazy
 from ...space.repeats import merge_equal
 from ...space.spaces import CoordinateSpace
 from ...space.thinning import by_rank
+from ...threads import cached_property
 from ...work import map_chunks, progress
 from .ball_search import BallSearch
 
-#: Beyond this many coordinates, a table of their products costs more than it saves.
-NARROW = 32
-_BLOCK = 64
-_TILE = 2048
+#: Up to this many coordinates, a block of origins shares one table of the coordinates' products.
+FEW_COORDINATES = 32
+_ORIGINS_PER_BLOCK = 64
+_TARGETS_PER_PRODUCT = 2048
+# Up to this many values, the rows skipped change no digit. Past it, they may change the fifth.
 _SMALL_SAMPLE = 150_000
 # A variance below this share of the total is rounding error.
 _FLAT = 1e-11
 
 
 def softmax_dimension(shares: np.ndarray, variance: float) -> np.ndarray:
-    """Where the cumulative `shares[..., 0…p]`, joined by straight lines, first reach `variance`."""
+    """Where the cumulative `shares[..., 0…p]`, joined by straight lines, get to `variance`."""
     whole = np.zeros(shares.shape[:-1], np.intp)
     for axis in range(1, shares.shape[-1] - 1):
         short = shares[..., axis] < variance
@@ -32,7 +33,7 @@ def softmax_dimension(shares: np.ndarray, variance: float) -> np.ndarray:
 
 
 def squared_lengths(space: CoordinateSpace, lengths: np.ndarray) -> np.ndarray:
-    """Infinite for a row equal to the origin, which then has no weight."""
+    """The squares; infinite for a row equal to the origin, which then has no weight."""
     equal = lengths <= space.resolution
     squares = lengths * lengths
     squares[equal] = np.inf
@@ -40,7 +41,10 @@ def squared_lengths(space: CoordinateSpace, lengths: np.ndarray) -> np.ndarray:
 
 
 def weights_at(excess: np.ndarray, distance: float) -> np.ndarray:
-    """From squared lengths less the least of them. Never subnormal, as that is very slow."""
+    """exp(−excess / distance²), where `excess` is a squared length less the least of them.
+
+    The weights stop at e⁻⁶⁰⁰, since arithmetic on subnormal numbers is very slow.
+    """
     scale = _square(distance)
     exponents = np.minimum(excess, 600 * scale)
     exponents *= -1 / scale
@@ -48,7 +52,10 @@ def weights_at(excess: np.ndarray, distance: float) -> np.ndarray:
 
 
 def shares_of(offsets: np.ndarray, weights: list[np.ndarray], ambient: int) -> np.ndarray:
-    """The shares of one origin's `offsets` for each array of weights on its first rows."""
+    """One origin's cumulative shares of variance, for each array of `weights`.
+
+    An array may be shorter than `offsets`, and then weighs its first rows.
+    """
     longest, variances = max(map(len, weights)), np.zeros((len(weights), offsets.shape[1]))
     gram = offsets[:longest] @ offsets[:longest].T if longest < offsets.shape[1] else None
     for step, weight in enumerate(weights):
@@ -60,7 +67,7 @@ def shares_of(offsets: np.ndarray, weights: list[np.ndarray], ambient: int) -> n
         else:
             matrix = gram[:count, :count] * root * root.T
         variances[step, -len(matrix) :] = np.linalg.eigvalsh(matrix)
-    return _cumulative(variances, ambient)
+    return _cumulative_shares(variances, ambient)
 
 
 class Softmax:
@@ -92,17 +99,19 @@ class Softmax:
         """`origins` are placed points of the space."""
         return self._shares(origins, self._places[self._space.nearest_to(origins).indices[:, 0]])
 
-    @lazy
-    def effort(self) -> float:
-        """A rough number of seconds for one origin, from counts of operations alone."""
+    @cached_property
+    def seconds_per_origin(self) -> float:
+        """A rough number of seconds for one origin, from counts of operations singly."""
         width, costs = self._space.coordinates.shape[1], []
         for place in np.linspace(0, self._space.size - 1, 7)[1:-1].astype(int):
             progress(0)
             origin = self._search.points[place, None]
-            reach = self._reach(origin, np.array([place]))
-            lengths = np.sort(self._space.between(origin, self._targets(origin, reach)[0])[0])
-            kept = by_rank(len(lengths), self._exact * (32 if width <= NARROW else 1))[0]
-            counts = np.searchsorted(lengths[kept] ** 2, reach[:, 0]) + 1.0
+            squared_radii = self._squared_radii(origin, np.array([place]))
+            lengths = np.sort(
+                self._space.between(origin, self._targets(origin, squared_radii)[0])[0]
+            )
+            kept = by_rank(len(lengths), self._exact * (32 if width <= FEW_COORDINATES else 1))[0]
+            counts = np.searchsorted(lengths[kept] ** 2, squared_radii[:, 0]) + 1.0
             side = np.minimum(counts, width)
             spectra = counts * (4 + width * side / 25) + side**2 * (50 + side / 10)
             costs.append(len(lengths) * (3 + width) + spectra.sum())
@@ -117,51 +126,71 @@ class Softmax:
             shares[:, block] = self._block(origins[block], places[block])
 
         # Sparse origins share few neighbours, and costly ones must leave time to cancel.
-        size = _BLOCK if 4 * len(origins) > self._space.size else _BLOCK // 4
-        map_chunks(fill, len(origins), min(size, int(0.15 / self.effort)))
+        size = (
+            _ORIGINS_PER_BLOCK if 4 * len(origins) > self._space.size else _ORIGINS_PER_BLOCK // 4
+        )
+        map_chunks(fill, len(origins), min(size, int(0.15 / self.seconds_per_origin)))
         return shares
 
-    def _reach(self, origins: np.ndarray, places: np.ndarray) -> np.ndarray:
-        """`[distance, origin]`: the squared length past which a row adds a negligible share of
-        what a few rows, most of them near, already give."""
+    def _squared_radii(self, origins: np.ndarray, places: np.ndarray) -> np.ndarray:
+        """`[distance, origin]`: the squared length past which a row can be skipped.
+
+        A few rows, most of them near, give a lower bound on the total variance. A row past the
+        radius would add less than the tolerance's share of that.
+        """
         size = self._space.size
         near = np.clip(places[:, None] + np.arange(-12, 13), 0, size - 1)
         known = np.union1d(near, np.arange(0, size, size // 16 + 1))
         lengths = self._space.between(origins, self._search.points[known])
         squares = squared_lengths(self._space, lengths)
         least = squares.min(axis=1)
-        reach, seen = np.full((len(self._distances), len(origins)), np.inf), np.isfinite(least)
+        squared_radii, seen = (
+            np.full((len(self._distances), len(origins)), np.inf),
+            np.isfinite(least),
+        )
         squares, least = squares[seen], least[seen]
         excess, squares = squares - least[:, None], np.nan_to_num(squares, posinf=0)
-        for row, distance in zip(reach, self._distances, strict=True):
+        for row, distance in zip(squared_radii, self._distances, strict=True):
             total, scale = (weights_at(excess, distance) * squares).sum(axis=1), _square(distance)
             steps = np.log(least + 16 * scale) - np.log(total) - np.log(self._tolerance)
             row[seen] = least * (1 + 1e-9) + scale * np.maximum(steps, 1)
-        return reach
+        return squared_radii
 
-    def _targets(self, origins: np.ndarray, reach: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        places, counts = self._search.within(origins, reach.max(axis=0), 256 * self._exact)
+    def _targets(
+        self, origins: np.ndarray, squared_radii: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The points that matter to any of the origins, and how many rows each stands for."""
+        places, counts = self._search.within(origins, squared_radii.max(axis=0), 256 * self._exact)
         return self._search.points.take(places, 0), counts * self._repeats[places]
 
     def _block(self, origins: np.ndarray, places: np.ndarray) -> np.ndarray:
-        space, reach = self._space, self._reach(origins, places)
-        targets, counts = self._targets(origins, reach)
+        """The shares at origins near each other: together where that is accurate, else singly."""
+        space, squared_radii = self._space, self._squared_radii(origins, places)
+        targets, counts = self._targets(origins, squared_radii)
         excess = squared_lengths(space, space.between(origins, targets))
         least = excess.min(axis=1)
         excess -= least[:, None]
-        reach -= least
+        squared_radii -= least
         shares = np.empty((len(self._distances), len(origins), space.ambient + 1))
-        alone = np.ones(len(origins), bool)
-        if targets.shape[1] <= NARROW and len(origins) > 2:
-            kept, times, ends = _select(excess.min(axis=0), reach.max(axis=1), 32 * self._exact)
-            matrices, alone = self._moments(
-                origins, targets[kept], counts[kept] * times, excess.take(kept, 1), least, ends
+        singly = np.ones(len(origins), bool)
+        if targets.shape[1] <= FEW_COORDINATES and len(origins) > 2:
+            kept, stand_for, ends = _nearest_first(
+                excess.min(axis=0), squared_radii.max(axis=1), 32 * self._exact
             )
-            shares[:, ~alone] = _cumulative(np.linalg.eigvalsh(matrices[:, ~alone]), space.ambient)
-        for origin in np.flatnonzero(alone):
-            kept, times, ends = _select(excess[origin], reach[:, origin], self._exact)
+            matrices, singly = self._moments(
+                origins, targets[kept], counts[kept] * stand_for, excess.take(kept, 1), least, ends
+            )
+            shares[:, ~singly] = _cumulative_shares(
+                np.linalg.eigvalsh(matrices[:, ~singly]), space.ambient
+            )
+        for origin in np.flatnonzero(singly):
+            kept, stand_for, ends = _nearest_first(
+                excess[origin], squared_radii[:, origin], self._exact
+            )
             weights = [
-                weights_at(excess[origin, kept[:end]], distance) * counts[kept[:end]] * times[:end]
+                weights_at(excess[origin, kept[:end]], distance)
+                * counts[kept[:end]]
+                * stand_for[:end]
                 for distance, end in zip(self._distances, ends, strict=True)
             ]
             offsets = space.towards(origins[origin], targets[kept])
@@ -177,22 +206,27 @@ class Softmax:
         least: np.ndarray,
         ends: np.ndarray,
     ) -> tuple[np.ndarray, np.ndarray]:
-        """Σ w (u − x₀)(u − x₀)ᵀ for each distance and origin, by one matrix product about a common
-        centre; and which origins lose too many digits that way."""
+        """Σ w (u − x₀)(u − x₀)ᵀ for each distance and origin, and a mask of the inaccurate origins.
+
+        The moments are summed about a common centre, in one matrix product, and then shifted to
+        each origin. That loses digits if an origin's weights lie far from the centre. At the i-th
+        distance, only the first `ends[i]` targets count.
+        """
         centre, width, stretch = origins[len(origins) // 2], origins.shape[1], None
         if self._space.homogeneous:
             origins, targets = (
                 np.where(rows @ centre < 0, -1, 1)[:, None] * rows for rows in (origins, targets)
             )
             angles = np.sqrt(np.minimum(excess + least[:, None], np.pi**2 / 4))
+            # A tangent vector is as long as the angle, and the projection only as its sine.
             stretch = (angles / np.sin(angles)) ** 2
         first, second = np.triu_indices(width + 1)
         sums = np.zeros((len(ends), len(origins), len(first)))
-        for start in range(0, len(targets), _TILE):
-            tile = slice(start, start + _TILE)
-            lifted = np.vstack([(targets[tile] - centre).T, np.ones(len(counts[tile]))]).copy()
-            products = (lifted * counts[tile])[first]
-            products *= lifted[second]
+        for start in range(0, len(targets), _TARGETS_PER_PRODUCT):
+            tile = slice(start, start + _TARGETS_PER_PRODUCT)
+            with_ones = np.vstack([(targets[tile] - centre).T, np.ones(len(counts[tile]))]).copy()
+            products = (with_ones * counts[tile])[first]
+            products *= with_ones[second]
             for step in np.flatnonzero(ends > start):
                 part = slice(start, min(ends[step], tile.stop))
                 weights = weights_at(excess[:, part], self._distances[step])
@@ -211,20 +245,21 @@ class Softmax:
 
 
 def _square(distance: float) -> float:
+    """Neither 0 nor infinite."""
     return min(max(float(distance), 1e-150), 1e150) ** 2
 
 
-def _select(
-    excess: np.ndarray, reach: np.ndarray, exact: int
+def _nearest_first(
+    excess: np.ndarray, squared_radii: np.ndarray, exact: int
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Columns, nearest first; how many each stands for; and how many are within each `reach`."""
-    within = np.flatnonzero((excess <= reach.max()) & np.isfinite(excess))
+    """Indices into `excess`, thinned; how many each stands for; and how many lie in each radius."""
+    within = np.flatnonzero((excess <= squared_radii.max()) & np.isfinite(excess))
     ranks, counts = by_rank(len(within), exact)
     kept = within[np.argsort(excess[within])[ranks]]
-    return kept, counts, np.maximum(np.searchsorted(excess[kept], reach, side="right"), 1)
+    return kept, counts, np.maximum(np.searchsorted(excess[kept], squared_radii, side="right"), 1)
 
 
-def _cumulative(variances: np.ndarray, ambient: int) -> np.ndarray:
+def _cumulative_shares(variances: np.ndarray, ambient: int) -> np.ndarray:
     """Shares from 0 to 1, from variances in ascending order."""
     variances = variances[..., ::-1][..., :ambient]
     shares = np.zeros((*variances.shape[:-1], ambient + 1))

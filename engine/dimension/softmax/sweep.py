@@ -7,7 +7,7 @@ import numpy as np
 from ...analysis import Analysis, Context
 from ...results import Array, Number, Result
 from .plan import anchored_shares, sweep_distances
-from .sums import NARROW, Softmax, softmax_dimension
+from .sums import FEW_COORDINATES, Softmax, softmax_dimension
 
 _STEPS = 16
 _SECONDS = 6
@@ -26,7 +26,7 @@ def softmax_sweep(context: Context, parameters: Parameters) -> Result:
     """
     space = context.coordinate_space
     distances, default = sweep_distances(space, _STEPS)
-    softmax = Softmax(space, distances, exact=64 if space.ambient <= NARROW else 32)
+    softmax = Softmax(space, distances, exact=64 if space.ambient <= FEW_COORDINATES else 32)
     shares, anchor = anchored_shares(context, softmax, _SECONDS, _MOST_ANCHORS)
     return context.result(
         f"Spectra at {_STEPS} distances",

@@ -1,20 +1,19 @@
-"""Weighted graphs: the edges of a filtration, in the order in which they appear."""
+"""The edges of a filtration, in the order in which they appear."""
 
 from typing import NamedTuple, Self
 
 import numpy as np
-from scipy.sparse import coo_matrix
+from scipy.sparse import coo_array
 
+from ..space.graphs import adjacency
 from ..space.spaces import Space
 from ..work import map_chunks
 
 #: Up to this many vertices, a table of all pairs is affordable.
 DENSE_SIZE = 8192
-#: Scales that differ by less than this share are equal.
-ROUNDING = 1e-10
 
 
-class Graph(NamedTuple):
+class FilteredGraph(NamedTuple):
     """`size` vertices, all present from 0, and the `edges` that appear at the sorted `values`."""
 
     size: int
@@ -22,7 +21,7 @@ class Graph(NamedTuple):
     values: np.ndarray
 
     @classmethod
-    def sorting(cls, size: int, edges: np.ndarray, values: np.ndarray) -> Self:
+    def from_unsorted(cls, size: int, edges: np.ndarray, values: np.ndarray) -> Self:
         order = np.argsort(values)
         return cls(size, edges.take(order, axis=0).astype(np.int32, copy=False), values[order])
 
@@ -30,17 +29,16 @@ class Graph(NamedTuple):
         count = np.searchsorted(self.values, scale, side="right")
         return type(self)(self.size, self.edges[:count], self.values[:count])
 
-    def matrix(self, weights: np.ndarray) -> coo_matrix:
-        """The sparse matrix that holds each edge once."""
-        return coo_matrix((weights, tuple(self.edges.T)), shape=(self.size, self.size))
+    def matrix(self, weights: np.ndarray) -> coo_array:
+        return adjacency(self.size, self.edges, weights)
 
 
 def pairs_within(space: Space, cutoff: float) -> tuple[np.ndarray, np.ndarray]:
-    """Each pair of points at most `cutoff` apart, once, and its distance."""
+    """Each joined pair of points at most `cutoff` apart, once, and its distance."""
 
     def from_table(chunk: slice) -> tuple[np.ndarray, np.ndarray]:
-        table = space.distances(chunk, slice(chunk.stop))
-        near = np.tril(table <= cutoff, chunk.start - 1)
+        table = space.edge_lengths(chunk, slice(chunk.stop))
+        near = np.tril((table <= cutoff) & (table < np.inf), chunk.start - 1)
         rows, columns = np.nonzero(near)
         return np.stack([rows + chunk.start, columns], axis=1, dtype=np.int32), table[near]
 
@@ -55,18 +53,10 @@ def pairs_within(space: Space, cutoff: float) -> tuple[np.ndarray, np.ndarray]:
         ends = [rows[np.nonzero(near)[0]], indices[near]]
         return np.stack(ends, axis=1, dtype=np.int32), distances[near]
 
-    if space.size <= DENSE_SIZE:
+    if space.size <= DENSE_SIZE or space.joined is not None:
         parts = map_chunks(from_table, space.size, 130_000 // space.size)
     else:
         order = space.order
         parts = map_chunks(from_search, space.size, 256)
     edges, values = zip(*parts, strict=True)
     return np.concatenate(edges), np.concatenate(values)
-
-
-def longest_first(bars: np.ndarray, cutoff: float = np.inf) -> np.ndarray:
-    """Sorted by length within the cut-off, without the bars that only rounding has opened."""
-    bars = np.reshape(bars, (-1, 2))
-    bars = bars[bars[:, 1] > bars[:, 0] * (1 + ROUNDING)]
-    births, deaths = bars.T
-    return bars[np.lexsort([births, -deaths, births - np.minimum(deaths, cutoff)])]
