@@ -299,7 +299,7 @@ def test_the_system_measures_projects_and_gives_tangents():
     moved = points * 1.01 + 100
     assert system.distances(moved) == pytest.approx(0.02, rel=0.01)
     assert system.project(moved) == pytest.approx(points + 100, abs=1e-9)
-    assert (system.ranks(moved) == 1).all()
+    assert (system.local_ranks(system.to_local(moved)) == 1).all()
     along = np.einsum("pij,pj->pi", system.tangents(points + 100, 2), points)
     assert along == pytest.approx(0, abs=1e-9)
 

@@ -1,1 +1,1 @@
-"""Equations, degree, reach, volume and singular points."""
+"""Equations, their zero set, and its components with their degrees."""

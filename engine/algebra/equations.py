@@ -1,7 +1,7 @@
 """The polynomial equations that a sample satisfies."""
 
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -123,7 +123,7 @@ def equations(context: Context, parameters: Parameters) -> Result:
         dimension=Number(dimension, "Dimension", listed=False),
         singular_values=Array(spectra, "Singular values", listed=False),
         thresholds=Array(thresholds, "Thresholds", listed=False),
-        system=Array(system.stored(), "Equations in local coordinates", listed=False),
+        system=Array(asdict(system), "Equations in local coordinates", listed=False),
     )
 
 

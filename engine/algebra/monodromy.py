@@ -15,7 +15,7 @@ from .tracking import Tracker
 
 # The work that an ordinary two-core machine does in a second.
 _WORK_PER_SECOND = 2_000_000_000
-# The share of the time spent on a lower bound, once the whole degree is out of reach.
+# The share of the time spent on a lower bound, once the whole degree would take too long.
 _LOWER_BOUND_SHARE = 0.15
 _SAME_POINT = 1e-6
 # An end that misses some equation by more than this is no point of a variety.

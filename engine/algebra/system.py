@@ -1,13 +1,14 @@
 """Learned equations in a form fit for computing with."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, fields
-from typing import Any, Self
+from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
 from ..results import Result
 from ..space.monomials import Monomials, from_exponents
+from ..space.pca import smaller_gram
 from ..threads import cached_property
 from ..work import map_chunks
 
@@ -55,9 +56,6 @@ class PolynomialSystem:
         only_one = np.zeros((1, axes.shape[1]), int)
         return cls(only_one, np.zeros((0, 1)), centre, axes, scale, homogeneous)
 
-    def stored(self) -> dict[str, Any]:
-        return {field.name: getattr(self, field.name) for field in fields(self)}
-
     def __len__(self) -> int:
         return len(self.coefficients)
 
@@ -104,12 +102,9 @@ class PolynomialSystem:
         rank = int(np.quantile(self.local_ranks(local[:_RANK_POINTS]), 0.7, method="lower"))
         return max(self.variables - self.homogeneous - rank, 0)
 
-    def ranks(self, points: np.ndarray) -> np.ndarray:
-        """The Jacobian's numerical rank at each point, without the linear equations."""
-        return self._in_chunks(lambda r: self.local_ranks(self.to_local(points[r])), len(points))
-
     def local_ranks(self, local: np.ndarray) -> np.ndarray:
-        squares = np.linalg.eigvalsh(_small_gram(self.evaluate(local)[1]))
+        """The Jacobian's numerical rank at each point, without the linear equations."""
+        squares = np.linalg.eigvalsh(smaller_gram(self.evaluate(local)[1].mT))
         return self._nonzero(squares, None).sum(axis=1)
 
     def distances(self, points: np.ndarray, rank: int | None = None) -> np.ndarray:
@@ -159,15 +154,15 @@ class PolynomialSystem:
                 # The point itself is one more normal, long enough to count among the gradients.
                 size = np.linalg.norm(normals, axis=(1, 2))[:, None, None] + 1
                 normals = np.concatenate([normals, size * local[:, None]], axis=1)
-            vectors = np.linalg.eigh(normals.transpose(0, 2, 1) @ normals)[1]
-            return vectors[:, :, :dimension].transpose(0, 2, 1) @ self.axes.T
+            vectors = np.linalg.eigh(normals.mT @ normals)[1]
+            return vectors[:, :, :dimension].mT @ self.axes.T
 
         return self._in_chunks(find, len(points))
 
     def newton_step(self, local: np.ndarray, rank: int | None = None) -> np.ndarray:
         """J⁺f at real local points, with the Jacobian J cut to its rank."""
         values, jacobians = self.evaluate(local)
-        gram = _small_gram(jacobians)
+        gram = smaller_gram(jacobians.mT)
         # A hypersurface needs no eigenvectors, which would take most of the time.
         squares, vectors = (gram[:, 0], None) if gram.shape[1] == 1 else np.linalg.eigh(gram)
         nonzero = self._nonzero(squares, rank)
@@ -203,10 +198,3 @@ class PolynomialSystem:
 def main_dimensions(counts: np.ndarray) -> list[int]:
     """The dimensions that a shape has, highest first, if `counts[d]` points have dimension d."""
     return np.flatnonzero(counts >= min(_LEAST_SHARE * counts.sum(), counts.max()))[::-1].tolist()
-
-
-def _small_gram(jacobians: np.ndarray) -> np.ndarray:
-    """JJᵀ or JᵀJ, whichever is smaller."""
-    if jacobians.shape[1] > jacobians.shape[2]:
-        jacobians = jacobians.transpose(0, 2, 1)
-    return jacobians @ jacobians.transpose(0, 2, 1)

@@ -55,7 +55,7 @@ def zero_set(context: Context, parameters: Parameters) -> Result:
     residual = equations.residual[rows]
     rows = rows[residual <= noise_limit(residual, MOST_OUTLIERS, 1e-7 * system.scale)]
     guides = system.project(points[rows])
-    dimensions = system.variables - system.ranks(guides)
+    dimensions = system.variables - system.local_ranks(system.to_local(guides))
     vertices, shapes = guides[:0], {}
     for name, dimension, draw in (("edges", 1, _curve), ("triangles", 2, _surface)):
         some = guides[dimensions == dimension]
@@ -79,7 +79,7 @@ def _curve(
     first = np.unique(np.floor((guides - system.centre) / side), return_index=True, axis=0)[1]
     lengths = np.tile(np.maximum(extent[first], 2 * side) / _STEPS, 2)[:, None]
     heading = system.tangents(guides[first], 1)[:, 0]
-    heading, strokes = np.vstack([heading, -heading]), [np.vstack([guides[first]] * 2)]
+    heading, strokes = np.vstack([heading, -heading]), [np.tile(guides[first], (2, 1))]
     for step in range(_STEPS):
         progress(step / _STEPS)
         strokes.append(system.project(strokes[-1] + lengths * heading, system.variables - 1))

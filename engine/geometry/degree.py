@@ -1,13 +1,14 @@
 """The degree of the variety that a sample lies on, or the reason why it has none."""
 
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from ..algebra.monodromy import Component, find_components
 from ..algebra.tracking import Tracker
 from ..analysis import Context, Sample
+from ..results import Field, Number, Table, Text
 from ..space.farthest import farthest_points
 from ..work import stage
 from .strata import Strata, stratify
@@ -23,13 +24,16 @@ _UNFINISHED = (
 )
 
 
-class Degree(NamedTuple):
-    status: str
-    reason: str
-    components: list[dict[str, Any]]
+def degree_fields(status: str, reason: str, components: list[dict[str, Any]]) -> dict[str, Field]:
+    return {
+        "degree": Number(sum(row["degree"] for row in components) or None, "Degree"),
+        "degree_status": Text(status, "Degree is"),
+        "degree_reason": Text(reason, "Because"),
+        "components": Table(components, "Components"),
+    }
 
 
-def find_degree(context: Context, strata: Strata, seconds: float, seed: int) -> Degree:
+def find_degree(context: Context, strata: Strata, seconds: float, seed: int) -> dict[str, Field]:
     """The degree of each component, in each of the sample's dimensions."""
     components, share = [], 1 / len(strata.members)
     for number, dimension in enumerate(strata.members):
@@ -46,18 +50,18 @@ def find_degree(context: Context, strata: Strata, seconds: float, seed: int) -> 
                     part = stratify(owner, seed)
                 if list(part.members) != [dimension]:
                     part = replace(part, system=None)
-            with stage(0.5 * (part is not strata), 1):
+            with stage(0 if part is strata else 0.5, 1):
                 found = _components(owner, part, dimension, seconds * share, seed)
         if isinstance(found, str):
-            return Degree("unknown", found, [])
+            return degree_fields("unknown", found, [])
         size = strata.sizes[dimension]
         components += [
             {"dimension": dimension, "degree": degree, "certain": sure, "points": round(of * size)}
             for degree, sure, of in sorted(found, key=lambda component: -component.share)
         ]
     if all(row["certain"] for row in components):
-        return Degree("certain", "Every component passed the trace test.", components)
-    return Degree("at least", _UNFINISHED, components)
+        return degree_fields("certain", "Every component passed the trace test.", components)
+    return degree_fields("at least", _UNFINISHED, components)
 
 
 def _components(

@@ -7,12 +7,12 @@ import numpy as np
 from ..analysis import Analysis, Context
 from ..dimension.answers import is_fractal
 from ..parameters import Real, declare, declare_seed
-from ..results import Field, Interval, Number, Result, Rows, Table, Text
+from ..results import Field, Interval, Number, Result, Rows
 from ..work import stage, uncounted
-from .degree import Degree, find_degree
+from .degree import degree_fields, find_degree
 from .reach import least_radius
 from .strata import Strata, stratify
-from .volume import measure
+from .volume import volume_of
 
 # As shares of the sample's size: the noise of rounded data, and a suspiciously small reach.
 _PRECISE, _TIGHT = 1e-4, 0.005
@@ -54,7 +54,7 @@ def geometry(context: Context, parameters: Parameters) -> Result:
         strata = stratify(context, parameters.seed)
     random = np.random.default_rng(parameters.seed)
     with stage(0.5, 0.7, "Degree"):
-        degree = _degree(find_degree(context, strata, parameters.degree_time, parameters.seed))
+        degree = find_degree(context, strata, parameters.degree_time, parameters.seed)
     with stage(0.7, 0.9, "Reach"):
         reach = _reach(context, strata, random)
     with stage(0.9, 1, "Volume"):
@@ -84,21 +84,12 @@ def _of_fractal(context: Context) -> Result:
     return context.result(
         f"A fractal of dimension {dimension:.2f}, which has no degree, reach or volume",
         dimension=Number(dimension, "Dimension"),
-        **_degree(Degree("unknown", "A fractal is no variety.", [])),
+        **degree_fields("unknown", "A fractal is no variety.", []),
         reach=Number(None, "Reach"),
         reach_pair=Rows(np.zeros(0, int), "Points that set the reach"),
         volume=Number(None, "Volume"),
         volume_interval=Interval(None, "Volume interval", of="volume"),
     )
-
-
-def _degree(found: Degree) -> dict[str, Field]:
-    return {
-        "degree": Number(sum(row["degree"] for row in found.components) or None, "Degree"),
-        "degree_status": Text(found.status, "Degree is"),
-        "degree_reason": Text(found.reason, "Because"),
-        "components": Table(found.components, "Components"),
-    }
 
 
 def _reach(context: Context, strata: Strata, random: np.random.Generator) -> dict[str, Field]:
@@ -130,7 +121,7 @@ def _reach(context: Context, strata: Strata, random: np.random.Generator) -> dic
 def _volume(context: Context, strata: Strata, random: np.random.Generator) -> dict[str, Field]:
     value = interval = None
     if (dimension := strata.dimension) in strata.sheets:
-        volume, margin = measure(strata.space, strata.sheets[dimension], random)
+        volume, margin = volume_of(strata.space, strata.sheets[dimension], random)
         with np.errstate(over="ignore", under="ignore"):
             unit = float(np.float64(strata.scale) ** dimension)
         if not 0 < volume * unit < np.inf:

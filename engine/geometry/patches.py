@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..space.local_fit import fit_graph, vandermonde
+from ..space.monomials import up_to
 from ..space.pca import local_pca
 from .arrays import squares, unit
 
@@ -64,14 +65,9 @@ def fit_cones(points: np.ndarray, kept: np.ndarray) -> Cones:
     """
     count, width = kept.sum(axis=1), points.shape[2]
     weights = kept / count[:, None]
-    first, second = np.triu_indices(width)
-    identity = np.eye(width)
-    # The Hessian of each quadratic monomial.
-    hessians = identity[first, :, None] * identity[second, None, :]
-    hessians = hessians + hessians.mT
-    # The gradient of each monomial is `slopes` applied to (1, x).
-    slopes = np.zeros((width + len(first), width, width + 1))
-    slopes[:width, :, 0], slopes[width:, :, 1:] = identity, hessians
+    # The gradient of each monomial but 1 is `slopes` applied to (1, x).
+    monomials = up_to(width, 2)
+    slopes = monomials.derivatives(np.eye(len(monomials))[1:])
     design = vandermonde(points)
     moments = (design * weights[:, :, None]).mT @ design
     means = moments[:, 0, 1:]
@@ -84,7 +80,7 @@ def fit_cones(points: np.ndarray, kept: np.ndarray) -> Cones:
     best = (vectors[:, None, :, 0] @ whiten)[:, 0]
     quadric = np.sqrt(np.maximum(values[:, 0], 0) * count / (count - len(slopes)))
 
-    slope, hessian = best[:, :width], np.tensordot(best[:, width:], hessians, 1)
+    slope, hessian = best[:, :width], np.tensordot(best, slopes[:, :, 1:], 1)
     # Along a crossing the Hessian is nearly flat, and v stays level with the patch's centre.
     bends, directions = np.linalg.eigh(hessian)
     bent = np.abs(bends) > 0.3 * np.abs(bends[:, [0, -1]]).min(axis=1, keepdims=True) + 1e-9

@@ -5,7 +5,6 @@ so uneven sampling needs no correction.
 """
 
 from math import gamma, pi
-from typing import NamedTuple
 
 import numpy as np
 from scipy.spatial import ConvexHull
@@ -16,14 +15,10 @@ from .arrays import in_chunks, squares, unit
 from .sheets import Sheet
 
 
-class Volume(NamedTuple):
-    value: float
-    #: Half the width of an interval that should hold the true value.
-    margin: float
-
-
-def measure(space: CoordinateSpace, sheet: Sheet, random: np.random.Generator) -> Volume:
-    """The volume of a sheet whose points are in random order.
+def volume_of(
+    space: CoordinateSpace, sheet: Sheet, random: np.random.Generator
+) -> tuple[float, float]:
+    """The volume of a sheet whose points are in random order, and a ± that should hold the truth.
 
     Its error falls as a power of the number of points, so two halves of the sample reveal it.
     """
@@ -39,7 +34,7 @@ def measure(space: CoordinateSpace, sheet: Sheet, random: np.random.Generator) -
     # With a boundary, the halves differ by chance more than by that.
     bias = drifts.mean() if dimension > 2 and beyond < 0.002 * value else 0
     # Where most points are outermost, little of the shape lies between them.
-    return Volume(float(value - bias), float(margin) if beyond < value / 2 else np.inf)
+    return float(value - bias), float(margin) if beyond < value / 2 else np.inf
 
 
 def _rays(dimension: int, random: np.random.Generator) -> np.ndarray:

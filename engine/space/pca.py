@@ -75,7 +75,7 @@ def local_pca(points: np.ndarray, kept: np.ndarray | None = None, most: int | No
 def principal_axes(centred: np.ndarray, most: int | None = None) -> tuple[np.ndarray, np.ndarray]:
     """The `spreads` and `axes` of `local_pca`, for points that have their centre at the origin."""
     count, width = centred.shape[1:]
-    values, vectors = np.linalg.eigh(_smaller_gram(centred))
+    values, vectors = np.linalg.eigh(smaller_gram(centred))
     lengths, axes = np.sqrt(np.maximum(values[:, ::-1], 0)), vectors.mT[:, ::-1][:, :most]
     if width > count and most:
         axes = np.linalg.qr((axes @ centred).mT).Q.mT
@@ -87,10 +87,10 @@ def principal_axes(centred: np.ndarray, most: int | None = None) -> tuple[np.nda
 def local_spreads(points: np.ndarray) -> np.ndarray:
     """The `spreads` of `local_pca` alone, in about half the time."""
     count = points.shape[1]
-    values = np.linalg.eigvalsh(_smaller_gram(points - np.full((1, count), 1 / count) @ points))
+    values = np.linalg.eigvalsh(smaller_gram(points - np.full((1, count), 1 / count) @ points))
     return np.sqrt(np.maximum(values[:, ::-1], 0) / count)
 
 
-def _smaller_gram(tables: np.ndarray) -> np.ndarray:
+def smaller_gram(tables: np.ndarray) -> np.ndarray:
     """AᵀA or AAᵀ, which have the same nonzero eigenvalues."""
     return tables.mT @ tables if tables.shape[2] <= tables.shape[1] else tables @ tables.mT

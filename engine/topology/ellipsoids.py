@@ -44,9 +44,7 @@ def tangents_at(context: Context, rows: np.ndarray, source: str) -> np.ndarray:
     if source == "pca":
         return tangent_spaces(space, context.need("local"), rows)
     system, points = PolynomialSystem.of(context.need("equations")), space.coordinates[rows]
-    ranks = system.ranks(points) if len(system) else [0]
-    # The system has variables only for the subspace that the linear equations leave.
-    dimension = system.variables - space.homogeneous - int(np.median(ranks))
+    dimension = system.dimension_at(system.to_local(points))
     if dimension >= space.ambient:
         raise InputError("No equations were found to give tangent spaces; use tangents=pca.")
     return system.tangents(points, dimension)

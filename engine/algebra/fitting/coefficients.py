@@ -6,6 +6,8 @@ from fractions import Fraction
 
 import numpy as np
 
+from .ideal import Generators
+
 # In standard errors: how far a coefficient may move, and how large it must be to stay.
 _LEEWAY, _SIGNIFICANT = 4.0, 3.0
 _FLOAT_ERROR = 1e-14
@@ -16,31 +18,24 @@ Snap = Callable[[int, float, float], Fraction | None]
 
 
 class Simplifier:
-    """Simplifies one fitted polynomial, whose coefficient at `pivot` is 1.
+    """Simplifies one fitted polynomial, a `row` of coefficients with 1 at the `pivot`.
 
-    `triangle` is R of the Vandermonde matrix on `rows` points, so a change d of the coefficients
-    adds ‖Rd‖² to Σf². `magnitudes` are the sizes that its columns would have on a solid, and
-    `noise` is the residual as a share of the sample's radius.
+    It is one of the generators `new`. `triangle` is R of their Vandermonde matrix, so a change d of
+    the coefficients adds ‖Rd‖² to Σf². `sizes` are those that its columns would have on a solid.
     """
 
     def __init__(
-        self,
-        triangle: np.ndarray,
-        magnitudes: np.ndarray,
-        fitted: np.ndarray,
-        pivot: int,
-        rows: int,
-        noise: float,
+        self, triangle: np.ndarray, sizes: np.ndarray, row: np.ndarray, pivot: int, new: Generators
     ) -> None:
-        self._triangle, self._fitted, self._pivot = triangle, fitted, pivot
-        spare = max(rows - int(np.count_nonzero(fitted)), 1)
+        self._triangle, self._fitted, self._pivot = triangle, row, pivot
+        spare = max(int(new.fit.fitted.sum() - np.count_nonzero(row)), 1)
         # The fit has a small bias too, which more points do not remove.
-        share = math.sqrt(1 / spare + (0.02 + noise) ** 2 / 9)
-        floor = _FLOAT_ERROR * magnitudes @ np.abs(fitted)
-        self._error = float(max(share * np.linalg.norm(triangle @ fitted), floor))
+        share = math.sqrt(1 / spare + (0.02 + new.noise) ** 2 / 9)
+        floor = _FLOAT_ERROR * sizes @ np.abs(row)
+        self._error = float(max(share * np.linalg.norm(triangle @ row), floor))
         #: How likely other coefficients would be to lie as near to fractions as simple.
         self.chance = 1.0
-        self._solve(np.setdiff1d(np.nonzero(fitted)[0], pivot))
+        self._solve(np.setdiff1d(np.flatnonzero(row), pivot))
         self._sort()
 
     def _prune(self) -> None:
@@ -96,11 +91,8 @@ class Simplifier:
             values[place], terms[column] = number, number
         return {column: number for column, number in terms.items() if number}
 
-    def rational(self, scalings: list[list[Fraction]]) -> dict[int, Fraction] | None:
-        """Terms that, times the factors of one scaling, are fractions too simple to be chance."""
-        return next(filter(None, map(self._fractions, scalings)), None)
-
-    def _fractions(self, factors: list[Fraction]) -> dict[int, Fraction] | None:
+    def rational(self, factors: list[Fraction]) -> dict[int, Fraction] | None:
+        """Terms that, times these factors, are fractions too simple to be chance."""
         # Each term is first multiplied by the `common` denominator of those before it.
         common, chances = 1, []
 

@@ -1,9 +1,9 @@
 """From fitted polynomials in local coordinates to readable ones in the data's own."""
 
+import decimal
 import math
 from collections import defaultdict
 from dataclasses import dataclass, replace
-from decimal import Decimal
 from fractions import Fraction
 from itertools import groupby, product
 from typing import Any, Self
@@ -87,17 +87,18 @@ def readable(
     """
     system = ideal.system
     coordinates = _RoundCoordinates.around(system.centre, system.scale)
-    writer = _Writer(coordinates, coordinates.place(points), basis)
     size = len(system.centre)
     middle, free = coordinates.place(system.centre), np.arange(size)
+    writer = _Writer(coordinates, coordinates.place(points), free, basis)
     equations: list[Equation] = []
     unwritten = [each for each in ideal.by_degree if each]
     if system.variables < size:
         normals = np.linalg.qr(system.axes, "complete").Q[:, system.variables :].T
         taken = pivots(normals, free[::-1], 0.3 if basis == "row-echelon" else 1)
         found = np.c_[-normals @ middle, normals]
-        equations += writer.write(unwritten.pop(0), up_to(size, 1), free, found, taken + 1)[0]
+        equations += writer.write(unwritten.pop(0), up_to(size, 1), found, taken + 1)[0]
         free = np.setdiff1d(free, taken)
+        writer = replace(writer, points=writer.points[:, free], free=free)
     # The maps between the system's local coordinates and the free round ones.
     to_round = system.axes[free].T * (system.scale / float(coordinates.unit))
     to_local = np.linalg.inv(to_round)
@@ -110,7 +111,7 @@ def readable(
             for each in ideal.by_degree[degree : monomials.degree]:
                 known = multiples_of(each.monomials, known, system.homogeneous)[1][: each.implied]
         known, degree = monomials.padded(known), monomials.degree
-        written, found = writer.reduce(new, free, found, known)
+        written, found = writer.reduce(new, found, known)
         equations += written
         known = np.vstack([known, found])
         found = found @ monomials.substitution(to_round, middle[free])
@@ -121,19 +122,20 @@ def readable(
 
 @dataclass(frozen=True)
 class _Writer:
-    """Its `points`, and the polynomials `found` that it takes and gives, are in `coordinates`."""
+    """Its `points`, and the polynomials that it takes and gives, are in the `free` coordinates."""
 
     coordinates: _RoundCoordinates
     points: np.ndarray
+    free: np.ndarray
     basis: str
 
     def reduce(
-        self, new: Generators, free: np.ndarray, found: np.ndarray, known: np.ndarray
+        self, new: Generators, found: np.ndarray, known: np.ndarray
     ) -> tuple[list[Equation], np.ndarray]:
         """`write`, after reducing `found` modulo the polynomials `known`."""
         monomials = new.monomials
         rising = np.arange(1, len(monomials))
-        magnitudes = self._magnitudes(new, monomials, free)
+        magnitudes = self._magnitudes(new, monomials)
         if len(known):
             taken = pivots(known * magnitudes, rising[::-1], 0.2)
             found = found - found[:, taken] @ solved(known, taken)
@@ -141,32 +143,25 @@ class _Writer:
         # A leading term must be larger than the coefficients' relative error.
         leniency = np.clip(3 * new.noise / new.best_rejected, 1e-3, 0.1)
         taken = pivots(found * magnitudes, falling, leniency if self.basis == "row-echelon" else 1)
-        return self.write(new, monomials, free, found, taken)
+        return self.write(new, monomials, found, taken)
 
     def write(
-        self,
-        new: Generators,
-        monomials: Monomials,
-        free: np.ndarray,
-        found: np.ndarray,
-        taken: np.ndarray,
+        self, new: Generators, monomials: Monomials, found: np.ndarray, taken: np.ndarray
     ) -> tuple[list[Equation], np.ndarray]:
         """Equations for `found` solved on the columns `taken`, and their simplified rows."""
         fit, unit, taken = new.fit, self.coordinates.unit, np.sort(taken)
-        table = monomials.at(self.points[:, free])
+        table = monomials.at(self.points)
         table /= gradient_norms(monomials, orthonormal(found), table)[:, None]
         triangle = factorise(np.linalg.qr, table[fit.fitted], "r")
-        magnitudes = self._magnitudes(new, monomials, free) * np.linalg.norm(triangle[:, 0])
+        magnitudes = self._magnitudes(new, monomials) * np.linalg.norm(triangle[:, 0])
         # Fractions may be simple in the data's unit, or in the round one.
         units = dict.fromkeys([unit, Fraction(1)])
         scalings = [[each ** -len(term) for term in monomials.members] for each in units]
         found, terms, rational, chances = solved(found, taken), [], [], []
         for row, pivot in zip(found, taken.tolist(), strict=True):
             progress(0)
-            simple = Simplifier(
-                triangle, magnitudes, row.copy(), pivot, fit.fitted.sum(), new.noise
-            )
-            fractions = simple.rational(scalings)
+            simple = Simplifier(triangle, magnitudes, row.copy(), pivot, new)
+            fractions = next(filter(None, map(simple.rational, scalings)), None)
             terms.append(fractions or simple.decimal())
             rational.append(fractions is not None and self.basis != "svd")
             chances.append(simple.chance)
@@ -178,16 +173,16 @@ class _Writer:
             found = left / values @ left.T @ found
             terms = [{c: Fraction(f"{v:.14e}") for c, v in enumerate(row) if v} for row in found]
         residuals = mean_distances(monomials, found, table[fit.held]) * float(unit)
-        in_data = [tuple(free[list(term)].tolist()) for term in monomials.members]
+        in_data = [tuple(self.free[list(term)].tolist()) for term in monomials.members]
         equations = []
         for row, exact, *evidence in zip(terms, rational, residuals.tolist(), chances, strict=True):
             in_x = self.coordinates.expand({in_data[column]: row[column] for column in row})
             equations.append(Equation(_primitive(in_x) if exact else in_x, exact, *evidence))
         return equations, found
 
-    def _magnitudes(self, new: Generators, monomials: Monomials, free: np.ndarray) -> np.ndarray:
+    def _magnitudes(self, new: Generators, monomials: Monomials) -> np.ndarray:
         """The size of each monomial in the box round the sample, by which its term is judged."""
-        sizes = np.quantile(np.abs(self.points[new.fit.fitted][:, free]), 0.95, axis=0)
+        sizes = np.quantile(np.abs(self.points[new.fit.fitted]), 0.95, axis=0)
         sizes = np.where((sizes > 1e-12 * sizes.max()) & (monomials.degree > 1), sizes, sizes.max())
         return monomials.at(sizes[None])[0] + 1e-200
 
@@ -223,7 +218,5 @@ def _numbers(equation: Equation) -> list[Any]:
 
 def _decimal(number: Fraction) -> str:
     """A finite decimal, in full."""
-    places = number.denominator.bit_length()
-    digits = str(int(number * 10**places))
-    short = digits.rstrip("0")
-    return str(Decimal(f"{short}e{len(digits) - len(short) - places}")).lower()
+    exact = decimal.Context(prec=number.numerator.bit_length() + number.denominator.bit_length())
+    return str(exact.divide(number.numerator, number.denominator).normalize(exact)).lower()

@@ -85,8 +85,6 @@ def _choose_rows(
 def _without_repeats(space: CoordinateSpace, rows: np.ndarray) -> np.ndarray:
     """A held-out repeat of a fitted point would confirm any fit."""
     rows = rows[unequal_rows(space.subset(rows))]
-    if len(rows) <= _FEWEST_CLUMPS:
-        return rows
     apart = np.sort(rows)[distinct(space.subset(np.sort(rows))).rows]
     # A few tight clumps are small shapes far apart.
     return apart if len(apart) > _FEWEST_CLUMPS else rows
