@@ -72,7 +72,8 @@ def first_equal(space: Space, tolerance: float = 0.0) -> np.ndarray:
         return (space.distances() <= tolerance).argmax(axis=1)
     points = space.coordinates
     direction = np.random.default_rng(0).normal(size=points.shape[1])
-    centre = np.zeros_like(direction) if space.homogeneous else np.median(points[:99], axis=0)
+    some = points[:: 1 + space.size // 99]
+    centre = np.zeros_like(direction) if space.homogeneous else np.median(some, axis=0)
     step = 500_000 // points.shape[1]
 
     def differs_from_next(places: slice) -> np.ndarray:
