@@ -6,10 +6,8 @@ import numpy as np
 
 from ...analysis import Analysis, Context
 from ...results import Result
-from ...space.neighbours import Neighbours
-from ...space.spaces import Space
 from ..anova import angle_statistics, anova_dimension
-from .pointwise import declare_neighbors, pointwise
+from .pointwise import Nearest, declare_neighbors, pointwise
 
 
 @dataclass(frozen=True)
@@ -27,10 +25,9 @@ def local_anova(context: Context, parameters: Parameters) -> Result:
     return pointwise(context, parameters.neighbors, _estimate, whole=True)
 
 
-def _estimate(space: Space, rows: np.ndarray, near: Neighbours) -> np.ndarray:
-    offsets = space.offsets(rows, near.indices)
-    statistics = angle_statistics(offsets, np.ones(offsets.shape[1]))
-    return anova_dimension(statistics[:, -1], space.ambient)
+def _estimate(near: Nearest) -> np.ndarray:
+    statistics = angle_statistics(near.offsets(), np.ones(near.indices.shape[1]))
+    return anova_dimension(statistics[:, -1], near.space.ambient)
 
 
 ANALYSIS = Analysis("Angles (ANOVA)", Parameters, local_anova)

@@ -15,7 +15,7 @@ from ...space.subsample import some_rows
 from ...work import stage, uncounted
 from ..answers import LOW_CONFIDENCE
 from ..multiscale.estimator import estimate_points
-from ..multiscale.reduced import ReducedSample, fixed_random, reduced_sample
+from ..multiscale.reduced import fixed_random, reduced_sample
 from ..multiscale.tangents import tangent_spaces
 from ..overall.whole_dimension import whole_dimension
 
@@ -58,21 +58,20 @@ def local_auto(context: Context, parameters: Parameters) -> Result:
         reduced = reduced_sample(space)
     with stage(0.1, 0.5 if parameters.tangents else 1):
         found = estimate_points(reduced, space.ambient)
-    dimension, confidence = found.dimension[reduced.place], found.confidence[reduced.place]
     with uncounted():
-        dimension = _pooled(space, dimension, confidence)
-    piece, pieces = _number_pieces(found.piece[reduced.place], dimension)
+        dimension = _pooled(space, found.dimension, found.confidence)
+    piece, pieces = _number_pieces(found.piece, dimension)
     fields: dict[str, Field] = {
         "dimension": _dimension_field(dimension),
-        "confidence": PerPoint(confidence, "Confidence"),
-        "scale": PerPoint(reduced.length(found.scale[reduced.place]), "Scale"),
-        "noise": PerPoint(reduced.length(found.noise[reduced.place]), "Noise"),
-        "neighbors": PerPoint(found.size[reduced.place], "Neighbours"),
+        "confidence": PerPoint(found.confidence, "Confidence"),
+        "scale": PerPoint(found.scale, "Scale"),
+        "noise": PerPoint(found.noise, "Noise"),
+        "neighbors": PerPoint(found.size, "Neighbours"),
         "piece": PerPoint(piece, "Piece", whole=True, missing="outlier"),
         "pieces": Table(pieces, "Pieces"),
     }
     summary = _summary(dimension)
-    if np.median(confidence[dimension > 0]) < LOW_CONFIDENCE:
+    if np.median(found.confidence[dimension > 0]) < LOW_CONFIDENCE:
         summary += " (low confidence)"
         context.note(
             "The sample is too sparse or too noisy to be sure of its dimension. More points "
@@ -98,8 +97,7 @@ def _preview(context: Context, space: CoordinateSpace) -> None:
     if some.distances(slice(0, 1)).max() <= space.resolution:
         return
     with stage(0, 0.5):
-        reduced = ReducedSample(some)
-        rough = estimate_points(reduced, space.ambient, least_sites=200).dimension[reduced.place]
+        rough = estimate_points(reduced_sample(some), space.ambient, least_sites=200).dimension
     # A few hundred landmarks colour a million rows in a moment; outliers would each colour many.
     landmarks = np.flatnonzero(rough)[:256]
     with stage(0.5, 0.8):
@@ -115,9 +113,8 @@ def _pooled(space: Space, dimension: np.ndarray, confidence: np.ndarray) -> np.n
     agree = leading >= _LOWEST_POOLED_DIMENSION and len(alike) >= _POOLED_SHARE * space.size
     if not agree or support >= LOW_CONFIDENCE:
         return dimension
-    rows = alike[some_rows(len(alike), _POOLED_POINTS, fixed_random())]
-    part = distinct(space.subset(rows)).space
-    found = whole_dimension(part, leading, support, fixed_random())
+    part = space.subset(alike[some_rows(len(alike), _POOLED_POINTS, fixed_random())])
+    found = whole_dimension(distinct(part).space, leading, support, fixed_random())
     return np.where(dimension == leading, min(leading, int(found.dimension)), dimension)
 
 

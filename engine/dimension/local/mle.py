@@ -7,9 +7,7 @@ import numpy as np
 from ...analysis import Analysis, Context
 from ...results import Result
 from ...space.likelihood import levina_bickel
-from ...space.neighbours import Neighbours
-from ...space.spaces import Space
-from .pointwise import declare_neighbors, pointwise
+from .pointwise import Nearest, declare_neighbors, pointwise
 
 
 @dataclass(frozen=True)
@@ -25,7 +23,7 @@ def local_mle(context: Context, parameters: Parameters) -> Result:
     return pointwise(context, parameters.neighbors, _estimate)
 
 
-def _estimate(space: Space, rows: np.ndarray, near: Neighbours) -> np.ndarray:
+def _estimate(near: Nearest) -> np.ndarray:
     return levina_bickel(np.log(near.distances))
 
 

@@ -6,9 +6,7 @@ import numpy as np
 
 from ...analysis import Analysis, Context
 from ...results import Result
-from ...space.neighbours import Neighbours
-from ...space.spaces import Space
-from .pointwise import declare_neighbors, pointwise, ratio
+from .pointwise import Nearest, declare_neighbors, pointwise, ratio
 
 
 @dataclass(frozen=True)
@@ -24,7 +22,7 @@ def local_mom(context: Context, parameters: Parameters) -> Result:
     return pointwise(context, parameters.neighbors, _estimate)
 
 
-def _estimate(space: Space, rows: np.ndarray, near: Neighbours) -> np.ndarray:
+def _estimate(near: Nearest) -> np.ndarray:
     share = near.distances.mean(axis=1) / near.distances[:, -1]
     return ratio(share, 1 - share)
 

@@ -1,14 +1,13 @@
 """What the classic per-point estimators share: each reads a point's nearest neighbours."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ...analysis import Context
 from ...parameters import Whole, declare
 from ...results import PerPoint, Result
-from ...space.neighbours import Neighbours
 from ...space.repeats import merge_equal
 from ...space.spaces import SHARED_NEIGHBOURS, Space
 from ...work import map_chunks, stage
@@ -16,7 +15,20 @@ from ...work import map_chunks, stage
 # Distances whose ratio is this close to 1 are tied, up to rounding.
 _TIE = 1e-9
 
-Estimator = Callable[[Space, np.ndarray, Neighbours], np.ndarray]
+
+class Nearest(NamedTuple):
+    """Some `rows` of a space, with the `indices` of their neighbours and the `distances`."""
+
+    space: Space
+    rows: np.ndarray
+    indices: np.ndarray
+    distances: np.ndarray
+
+    def offsets(self) -> np.ndarray:
+        return self.space.offsets(self.rows, self.indices)
+
+
+Estimator = Callable[[Nearest], np.ndarray]
 
 
 def declare_neighbors(default: int) -> Any:
@@ -24,7 +36,7 @@ def declare_neighbors(default: int) -> Any:
 
 
 def pointwise(context: Context, count: int, estimator: Estimator, whole: bool = False) -> Result:
-    """Apply `estimator(space, rows, their neighbours)` to every distinct point."""
+    """Apply `estimator` to the `count` neighbours of every distinct point."""
     space, _, place = merge_equal(context.space)
     if space.size < len(place):
         context.note(f"{len(place) - space.size:,} repeated rows count once as neighbours.")
@@ -44,7 +56,9 @@ def pointwise(context: Context, count: int, estimator: Estimator, whole: bool = 
         # Rounding can hide a repeat, which then has no estimate.
         apart = near.distances[:, 0] > space.resolution
         rows = order[chunk][apart]
-        dimension[rows] = estimator(space, rows, Neighbours(*(table[apart] for table in near)))
+        dimension[rows] = estimator(
+            Nearest(space, rows, near.indices[apart], near.distances[apart])
+        )
 
     with stage(searched, 1, "Estimating dimensions"):
         width = min(space.ambient, 1000)

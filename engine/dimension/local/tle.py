@@ -6,9 +6,7 @@ import numpy as np
 
 from ...analysis import Analysis, Context
 from ...results import Result
-from ...space.neighbours import Neighbours
-from ...space.spaces import Space
-from .pointwise import declare_neighbors, pointwise, ratio
+from .pointwise import Nearest, declare_neighbors, pointwise, ratio
 
 # A length below this share of the radius is left out: its logarithm would outweigh the rest.
 _SHORTEST = 1e-4
@@ -32,9 +30,9 @@ def local_tle(context: Context, parameters: Parameters) -> Result:
     return pointwise(context, parameters.neighbors, _estimate)
 
 
-def _estimate(space: Space, rows: np.ndarray, near: Neighbours) -> np.ndarray:
+def _estimate(near: Nearest) -> np.ndarray:
     lengths = near.distances / near.distances[:, -1:]
-    offsets = space.offsets(rows, near.indices) / near.distances[:, -1:, None]
+    offsets = near.offsets() / near.distances[:, -1:, None]
     gram = offsets @ offsets.mT.copy()
     own = (lengths * lengths)[:, :, None]
 

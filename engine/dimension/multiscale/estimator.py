@@ -1,6 +1,6 @@
 """From readings at a few sites to a dimension and a piece for every point."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,9 +16,8 @@ from .readings import read_gaps
 from .reduced import ReducedSample
 
 
-@dataclass(frozen=True)
-class PointEstimates:
-    """One value for each point of the reduced sample, in its units. An outlier has dimension 0."""
+class PointEstimates(NamedTuple):
+    """One value for each row of the sample. An outlier has dimension 0."""
 
     dimension: np.ndarray
     confidence: np.ndarray
@@ -26,19 +25,6 @@ class PointEstimates:
     noise: np.ndarray
     size: np.ndarray
     piece: np.ndarray
-
-
-@dataclass(frozen=True)
-class _Cover:
-    """A patch at each site with its `certainty`, and each point's `owner` patch and `misfit`."""
-
-    sites: np.ndarray
-    dimension: np.ndarray
-    certainty: np.ndarray
-    noise: np.ndarray
-    patches: GaussianPatches
-    owner: np.ndarray
-    misfit: np.ndarray
 
 
 def estimate_points(
@@ -49,18 +35,18 @@ def estimate_points(
         graph = NeighbourGraph(reduced)
     sites = graph.choose_sites(least_sites + len(reduced.points) // 1000)
     with stage(0.35, 0.8):
-        cover = _cover(graph, sites, ambient)
+        cover = _Cover(graph, sites, ambient)
     with stage(0.8, 0.95):
         more = graph.add_sites(sites, cover.misfit >= 1)
         if len(more) > len(sites):
-            cover = _cover(graph, more, ambient)
+            cover = _Cover(graph, more, ambient)
     owner, misfit, patches = cover.owner, cover.misfit, cover.patches
     with stage(0.95, 0.98, "Joining pieces"):
-        outlier = find_uncovered(graph, patches, cover.sites, owner, misfit)
+        outlier = find_uncovered(graph, patches, owner, misfit)
         # Two more links: to the point's site, which closes the chance gaps of a long curve, and
         # from u to −u. Where nothing is mirrored, a point is its own opposite.
         opposite = np.roll(np.arange(len(owner)), reduced.size)
-        site = np.where(misfit < 1, cover.sites[owner], opposite)
+        site = np.where(misfit < 1, patches.sites[owner], opposite)
         links = np.concatenate([graph.fewer_links, np.c_[site, opposite]], axis=1, dtype=np.int32)
         progress(0.5)
         piece = linked_components(links, np.where(outlier, 0, cover.dimension[owner]))
@@ -70,38 +56,42 @@ def estimate_points(
         agreement = graph.agreement(found)
     confidence = cover.certainty[owner] * (1 + agreement) / 2 / misfit.clip(1, 4)
     confidence[outlier] = 0
-    scale, noise, size = patches.radii[owner], cover.noise[owner], patches.size[owner]
-    return PointEstimates(found, confidence, scale, noise, size, piece)
+    place, patch = reduced.place, owner[reduced.place]
+    scale, noise = reduced.length(patches.radii)[patch], reduced.length(cover.noise)[patch]
+    size = patches.size[patch]
+    return PointEstimates(found[place], confidence[place], scale, noise, size, piece[place])
 
 
-def _cover(graph: NeighbourGraph, sites: np.ndarray, ambient: int) -> _Cover:
-    reduced, part_sizes = graph.reduced, graph.part_sizes[sites]
-    full, sizes = min(reduced.span, ambient), neighbourhood_sizes(reduced.size)
-    with stage(0, 0.6, "Comparing scales"):
-        gaps = measure_gaps(reduced, sites, graph.distances[sites])
-        readings = read_gaps(gaps, sizes, part_sizes)
-    with stage(0.6, 0.65):
-        readings, agreement = vote(try_cubics(readings, graph, sites, full), graph, sites)
-    dimension = np.minimum(readings.dimension, ambient).astype(np.int32)
-    certainty = agreement * (1 - 0.6 * np.exp(-2 * readings.margin))
-    certainty /= 1 + (_points_needed(dimension, dimension >= full) / part_sizes) ** 2
-    with stage(0.65, 0.75, "Fitting patches"):
-        # Where sites are far apart, the patches must be larger to cover the points between.
-        covering = sizes[np.searchsorted(sizes[:-1], 3 * len(reduced.points) / len(sites))]
-        size = np.maximum(readings.size, np.where(part_sizes > 4 * covering, covering, 0))
-        patches = GaussianPatches.fit(reduced, sites, dimension, size)
-        _, misfit = patches.likeliest(reduced.points[sites], np.arange(len(sites))[:, None])
-        usable = (misfit < 1) & ~find_background(graph, patches, sites, readings.solid)
-        if not usable.any():
-            usable[:] = True
-    with stage(0.75, 1, "Assigning points"):
-        kept = patches.without_too_high(reduced, sites, np.flatnonzero(usable))
-        owner, misfit = patches.assign(reduced, sites, kept, reduced.space.order)
-    # Where the shape bends too much for a patch, its equations give a rough measure of the noise.
-    overstated = patches.blurred & (patches.noise > 8 * readings.normal_thickness)
-    noise = np.where(overstated, 1.5 * readings.normal_thickness, patches.noise)
-    noise[dimension >= full] = 0
-    return _Cover(sites, dimension, certainty, noise, patches, owner, misfit)
+class _Cover:
+    """A patch at each site with its `certainty`, and each point's `owner` patch and `misfit`."""
+
+    def __init__(self, graph: NeighbourGraph, sites: np.ndarray, ambient: int) -> None:
+        reduced, part_sizes = graph.reduced, graph.part_sizes[sites]
+        full, sizes = min(reduced.span, ambient), neighbourhood_sizes(reduced.size)
+        with stage(0, 0.6, "Comparing scales"):
+            readings = read_gaps(measure_gaps(reduced, sites, graph.distances[sites]), part_sizes)
+        with stage(0.6, 0.65):
+            readings, agreement = vote(try_cubics(readings, graph, sites, full), graph, sites)
+        self.dimension = np.minimum(readings.dimension, ambient).astype(np.int32)
+        fills_space = self.dimension >= full
+        self.certainty = agreement * (1 - 0.6 * np.exp(-2 * readings.margin))
+        self.certainty /= 1 + (_points_needed(self.dimension, fills_space) / part_sizes) ** 2
+        with stage(0.65, 0.75, "Fitting patches"):
+            # Where sites are far apart, the patches must be larger to cover the points between.
+            covering = sizes[np.searchsorted(sizes[:-1], 3 * len(reduced.points) / len(sites))]
+            size = np.maximum(readings.size, np.where(part_sizes > 4 * covering, covering, 0))
+            self.patches = patches = GaussianPatches(reduced, sites, self.dimension, size)
+            _, misfit = patches.likeliest(reduced.points[sites], np.arange(len(sites))[:, None])
+            usable = (misfit < 1) & ~find_background(graph, patches, readings.solid)
+            if not usable.any():
+                usable[:] = True
+        with stage(0.75, 1, "Assigning points"):
+            kept = patches.without_too_high(np.flatnonzero(usable))
+            self.owner, self.misfit = patches.assign(kept, reduced.space.order)
+        # Where the shape bends too much for a patch, its equations give a rough figure for noise.
+        overstated = patches.blurred & (patches.noise > 8 * readings.normal_thickness)
+        self.noise = np.where(overstated, 1.5 * readings.normal_thickness, patches.noise)
+        self.noise[fills_space] = 0
 
 
 def _points_needed(dimension: np.ndarray, fills_space: np.ndarray) -> np.ndarray:

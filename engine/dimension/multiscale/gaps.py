@@ -21,7 +21,7 @@ _OVERLAP = 8
 
 
 class Gaps(NamedTuple):
-    """Each array is indexed by site and by neighbourhood size, then by direction if it has them.
+    """Arrays indexed by site, by the neighbourhood `sizes`, and then by direction.
 
     `flat[..., d - 1]` is the log ratio of the d-th thickness to the next, and `curved` is the same
     once curvature is removed; `thickness` holds those curved thicknesses. `kurtosis` and the
@@ -29,6 +29,7 @@ class Gaps(NamedTuple):
     counts the directions with any thickness at all.
     """
 
+    sizes: np.ndarray
     flat: np.ndarray
     curved: np.ndarray
     thickness: np.ndarray
@@ -49,7 +50,7 @@ def measure_gaps(reduced: ReducedSample, sites: np.ndarray, distances: np.ndarra
     longest_step = np.where(on_lattice(distances), distances[:, :8].max(axis=1), 0)
     rounding = rounding_error(lattice_step(distances))
 
-    def measure(near: Neighbourhoods, chunk: slice) -> Gaps:
+    def measure(near: Neighbourhoods, chunk: slice) -> tuple[np.ndarray, ...]:
         return _measure(near, longest_step[chunk, None], rounding[chunk, None])
 
     # What makes sites similar: the widest gap so far at each d, and lastly the log spacing.
@@ -65,17 +66,20 @@ def measure_gaps(reduced: ReducedSample, sites: np.ndarray, distances: np.ndarra
         differences = traits[near] - traits[:, None]
         unlike = np.einsum("ijk,ijk->ij", differences, differences)
         pool = np.take_along_axis(near, unlike.argsort(kind="stable")[:, :_POOLED_SITES], axis=1)
-        gaps = Gaps(*(_median(np.concatenate(part)[pool.T]) for part in zip(*chunks, strict=True)))
-        traits[:, :-1] = np.maximum(traits[:, :-1], np.minimum(gaps.flat, DECISIVE))
+        medians = [_median(np.concatenate(part)[pool.T]) for part in zip(*chunks, strict=True)]
+        flat, *_, radii = medians
+        traits[:, :-1] = np.maximum(traits[:, :-1], np.minimum(flat, DECISIVE))
         if step > 1:
             # A site whose pool is mostly of another part has outgrown its own.
-            gaps.radii[np.sum(unlike < _UNLIKE, axis=1) <= pool.shape[1] // 2] = np.inf
-        by_size.append(gaps)
-    return Gaps(*(np.stack(field, axis=1) for field in zip(*by_size, strict=True)))
+            radii[np.sum(unlike < _UNLIKE, axis=1) <= pool.shape[1] // 2] = np.inf
+        by_size.append(medians)
+    return Gaps(sizes, *(np.stack(field, axis=1) for field in zip(*by_size, strict=True)))
 
 
-def _measure(near: Neighbourhoods, longest_step: np.ndarray, rounding: np.ndarray) -> Gaps:
-    """At one size. On a lattice, no direction counts as thinner than the `rounding` to it."""
+def _measure(
+    near: Neighbourhoods, longest_step: np.ndarray, rounding: np.ndarray
+) -> tuple[np.ndarray, ...]:
+    """The arrays of `Gaps` at one size. No direction is thinner than a lattice's `rounding`."""
     sites, count, width = near.centred.shape
     flat, curved = np.zeros((2, sites, width), np.float32)
     thickness, kurtosis, skew = np.zeros((3, sites, width + 1), np.float32)
@@ -102,7 +106,7 @@ def _measure(near: Neighbourhoods, longest_step: np.ndarray, rounding: np.ndarra
     squares = scores**2
     kurtosis[:, : shown + 1] = np.vecdot(squares, squares) / count
     skew[:, : shown + 1] = np.abs(np.vecdot(squares, scores)) / count
-    return Gaps(flat, curved, thickness, kurtosis, skew, rank, near.radii.astype(np.float32))
+    return flat, curved, thickness, kurtosis, skew, rank, near.radii.astype(np.float32)
 
 
 def _median(stack: np.ndarray) -> np.ndarray:

@@ -13,35 +13,32 @@ _MOST_BACKGROUND = 0.3
 
 
 def find_background(
-    graph: NeighbourGraph, patches: GaussianPatches, sites: np.ndarray, solid: np.ndarray
+    graph: NeighbourGraph, patches: GaussianPatches, solid: np.ndarray
 ) -> np.ndarray:
     """Which sites lie among scattered outliers: thick, sparse, few, and all around the others."""
     thick = solid | ((patches.noise > 2.5 * np.median(patches.noise)) & patches.blurred)
     if thick.mean() > _MOST_BACKGROUND:
         return np.zeros_like(solid)
-    sparse = sparseness(graph.radii[sites], ~thick)
+    sparse = sparseness(graph.radii[patches.sites], ~thick)
     background = thick & (sparse > _SPARSE)
     if not background.any() or np.median(sparse[background]) < ISOLATED:
         return np.zeros_like(solid)
-    points = graph.reduced.points[sites]
+    points = graph.reduced.points[patches.sites]
     low, high = points[background].min(axis=0), points[background].max(axis=0)
     enclosed = np.abs(points[~thick] - (low + high) / 2) <= 0.55 * (high - low)
     return background & (enclosed.mean(axis=0).min() > 0.85)
 
 
 def find_uncovered(
-    graph: NeighbourGraph,
-    patches: GaussianPatches,
-    sites: np.ndarray,
-    owner: np.ndarray,
-    misfit: np.ndarray,
+    graph: NeighbourGraph, patches: GaussianPatches, owner: np.ndarray, misfit: np.ndarray
 ) -> np.ndarray:
     """The outliers: points on no patch, unless they are dense and together as a tiny part is."""
     outlier = misfit >= 1
     rows, patch = np.flatnonzero(outlier), owner[outlier]
     alone = (outlier[graph.links[rows]].mean(axis=1) < 0.4) & (misfit[rows] > 2)
     isolation = graph.isolation[rows]
-    sparse = (isolation > ISOLATED) | (graph.radii[rows] > _SPARSE * graph.radii[sites[patch]])
+    usual = graph.radii[patches.sites[patch]]
+    sparse = (isolation > ISOLATED) | (graph.radii[rows] > _SPARSE * usual)
     # A blurred patch over much of the sample says little about where the shape runs.
     vague = patches.blurred[patch] & (8 * patches.size[patch] > graph.part_sizes[rows])
     outlier[rows] = (alone | sparse) & ~(vague & (isolation < 5))

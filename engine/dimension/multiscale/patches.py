@@ -1,7 +1,5 @@
 """Flat Gaussian patches around the sites, and which of them best explains each point."""
 
-from dataclasses import dataclass
-
 import numpy as np
 from numba import njit
 
@@ -15,46 +13,29 @@ _CANDIDATES = 6
 _MOST_CURVED_DIMENSION = 8
 
 
-@dataclass(frozen=True)
 class GaussianPatches:
-    """Each has `dimension` `axes` with their `spreads`, and one `residual` spread across them.
+    """One for each site, fitted to the `size` points around it.
 
+    Each has `dimension` `axes` with their `spreads`, and one `residual` spread across them.
     `noise` is the spread that a quadratic fit leaves in each normal direction, and `bend` is the
     typical distance that it explains.
     """
 
-    dimension: np.ndarray
-    size: np.ndarray
-    means: np.ndarray
-    axes: np.ndarray
-    spreads: np.ndarray
-    residual: np.ndarray
-    noise: np.ndarray
-    bend: np.ndarray
-    radii: np.ndarray
+    def __init__(
+        self, reduced: ReducedSample, sites: np.ndarray, dimension: np.ndarray, size: np.ndarray
+    ) -> None:
+        self._reduced, self.sites, self.size = reduced, sites, size
+        self.dimension = np.minimum(dimension, np.minimum(size, reduced.width))
+        self.means = np.empty((len(sites), reduced.width))
+        self.axes = np.zeros((len(sites), self.dimension.max(), reduced.width))
+        self.spreads = np.ones(self.axes.shape[:2])
+        self.residual, self.noise, self.bend, self.radii = np.empty((4, len(sites)))
+        for d, k in np.unique(np.c_[self.dimension, size], axis=0):
+            self._fit(np.flatnonzero((self.dimension == d) & (size == k)), d, k)
 
-    @classmethod
-    def fit(
-        cls, reduced: ReducedSample, sites: np.ndarray, dimension: np.ndarray, size: np.ndarray
-    ) -> "GaussianPatches":
-        """To the `size` points around each site."""
-        count, width = len(sites), reduced.width
-        dimension = np.minimum(dimension, np.minimum(size, width))
-        self = cls(
-            dimension,
-            size,
-            np.empty((count, width)),
-            np.zeros((count, dimension.max(), width)),
-            np.ones((count, dimension.max())),
-            *np.empty((4, count)),
-        )
-        for d, k in np.unique(np.c_[dimension, size], axis=0):
-            self._fit_alike(reduced, sites, np.flatnonzero((dimension == d) & (size == k)))
-        return self
-
-    def _fit_alike(self, reduced: ReducedSample, sites: np.ndarray, alike: np.ndarray) -> None:
-        """Fill in the patches `alike`, which have one dimension and one size."""
-        d = self.dimension[alike[0]]
+    def _fit(self, alike: np.ndarray, d: int, size: int) -> None:
+        """Fill in the patches `alike`, which all have this dimension and size."""
+        reduced = self._reduced
 
         def fit(near: Neighbourhoods, chunk: slice) -> None:
             chosen, (count, width) = alike[chunk], near.centred.shape[1:]
@@ -74,7 +55,7 @@ class GaussianPatches:
             self.noise[chosen] = np.sqrt((curved + reduced.left_out) / max(reduced.span - d, 1))
             self.bend[chosen] = np.sqrt(bend)
 
-        map_neighbourhoods(fit, reduced, sites[alike], self.size[alike[0]])
+        map_neighbourhoods(fit, reduced, self.sites[alike], size)
 
     @property
     def blurred(self) -> np.ndarray:
@@ -89,40 +70,34 @@ class GaussianPatches:
         """
         normals = points.shape[1] - self.dimension
         peaks = np.log(self.size) - np.log(self.spreads).sum(1) - normals * np.log(self.residual)
-        owner, misfit = np.empty(len(points), np.int32), np.empty(len(points))
-        flats = self.dimension, self.means, self.axes, self.spreads
-        choices = choices.astype(np.int32)
-        _compare(points, choices, *flats, self.residual, self.bend, peaks, owner, misfit)
-        return owner, misfit
+        flats = self.dimension, self.means, self.axes, self.spreads, self.residual, self.bend
+        return _compare(points, choices.astype(np.int32), flats, peaks)
 
-    def without_too_high(
-        self, reduced: ReducedSample, sites: np.ndarray, usable: np.ndarray
-    ) -> np.ndarray:
+    def without_too_high(self, usable: np.ndarray) -> np.ndarray:
         """`usable`, less the patches that take more sites of a lower dimension than of their own.
 
         Spare axes let a patch follow curvature, so a few wrong readings could take a whole part.
         """
         for _ in range(4):
-            owner = self.assign(reduced, sites, usable, sites[usable])[0][sites[usable]]
+            sites = self.sites[usable]
+            owner = self.assign(usable, sites)[0][sites]
             lower = self.dimension[usable] < self.dimension[owner]
-            takes_lower = np.bincount(owner, np.where(lower, 1, -1), len(sites))[usable] >= 2
+            takes_lower = np.bincount(owner, np.where(lower, 1, -1), len(self.sites))[usable] >= 2
             if not takes_lower.any():
                 break
             usable = usable[~takes_lower]
         return usable
 
-    def assign(
-        self, reduced: ReducedSample, sites: np.ndarray, usable: np.ndarray, rows: np.ndarray
-    ) -> tuple[np.ndarray, np.ndarray]:
+    def assign(self, usable: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """`likeliest` for the points `rows`, among the `usable` patches whose sites are nearest.
 
         Each common dimension offers its own nearest, so that a dense part cannot hide a sparse one.
         """
-        dimension = self.dimension[usable]
+        reduced, dimension = self._reduced, self.dimension[usable]
         common = np.argsort(-np.bincount(dimension), kind="stable")[:4]
         kind = np.where(np.isin(dimension, common), dimension, 0)
         groups = [usable[kind == each] for each in np.unique(kind)]
-        searches = [(group, Index(reduced.points[sites[group]])) for group in groups]
+        searches = [(group, Index(reduced.points[self.sites[group]])) for group in groups]
         owner, misfit = np.zeros(len(reduced.points), np.int32), np.zeros(len(reduced.points))
 
         def choose(chunk: slice) -> None:
@@ -144,19 +119,11 @@ def _mean_square(residuals: np.ndarray, fitted: int) -> np.ndarray:
 
 @njit(nogil=True, cache=True, fastmath={"reassoc", "contract"}, error_model="numpy")
 def _compare(
-    points: np.ndarray,
-    choices: np.ndarray,
-    dimension: np.ndarray,
-    means: np.ndarray,
-    axes: np.ndarray,
-    spreads: np.ndarray,
-    residual: np.ndarray,
-    bend: np.ndarray,
-    peaks: np.ndarray,
-    owner: np.ndarray,
-    misfit: np.ndarray,
-) -> None:
-    """Fills `owner` and `misfit` for `likeliest`. `peaks` are log densities at the means."""
+    points: np.ndarray, choices: np.ndarray, flats: tuple[np.ndarray, ...], peaks: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The work of `likeliest`. `peaks` are the patches' log densities at their means."""
+    dimension, means, axes, spreads, residual, bend = flats
+    owner, misfit = np.empty(len(points), np.int32), np.empty(len(points))
     width = points.shape[1]
     offset = np.empty(width)
     for point in range(len(points)):
@@ -180,3 +147,4 @@ def _compare(
             room = (2 * (width - d) ** 0.5 + 2) * residual[patch]
             room += bend[patch] * max(d / 2, 1.0) * min(max(along / d, 1.0), 12.0)
             misfit[point] = min(misfit[point], max(across / room, along**0.5 / (2 * d**0.5 + 6)))
+    return owner, misfit

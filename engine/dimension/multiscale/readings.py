@@ -31,14 +31,14 @@ class Readings(NamedTuple):
     normal_thickness: np.ndarray
 
 
-def read_gaps(gaps: Gaps, sizes: np.ndarray, part_sizes: np.ndarray) -> Readings:
+def read_gaps(gaps: Gaps, part_sizes: np.ndarray) -> Readings:
     """The least d whose gap beats both the gaps above it and the claim of being solid."""
     sites, _, width = gaps.flat.shape
-    each, d = np.arange(sites), np.arange(1, width + 1)
-    counted, rank = _within_part(gaps, sizes, part_sizes)
-    flat, curved = _clear(gaps, sizes, counted)
+    each, sizes, d = np.arange(sites), gaps.sizes, np.arange(1, width + 1)
+    counted, rank = _within_part(gaps, part_sizes)
+    flat, curved = _clear(gaps, counted)
     clear = np.maximum(flat, curved)
-    lead = _lead(gaps, sizes, counted, flat, curved, rank)
+    lead = _lead(gaps, flat, curved, counted, rank)
     solid = lead.max(axis=1) <= 0
     dimension = np.where(solid, rank, (lead > 0).argmax(axis=1) + 1)
 
@@ -62,12 +62,7 @@ def read_gaps(gaps: Gaps, sizes: np.ndarray, part_sizes: np.ndarray) -> Readings
 
 
 def _lead(
-    gaps: Gaps,
-    sizes: np.ndarray,
-    counted: np.ndarray,
-    flat: np.ndarray,
-    curved: np.ndarray,
-    rank: np.ndarray,
+    gaps: Gaps, flat: np.ndarray, curved: np.ndarray, counted: np.ndarray, rank: np.ndarray
 ) -> np.ndarray:
     """`[site, d - 1]`: by how much the clear gaps `flat` and `curved` at d beat their rivals."""
     d, is_clear = np.arange(1, flat.shape[2] + 1), (flat > 0) | (curved > 0)
@@ -82,7 +77,7 @@ def _lead(
     # Quadrics understate a bent gap by about log d, as they thin the tangents too.
     strength = np.maximum(credited(flat, np.minimum(d, 2)), credited(curved, d))
     so_far = np.maximum.accumulate(strength, axis=1)
-    has_tails = is_clear.any(axis=1) & _has_tails_below(gaps, sizes, counted)
+    has_tails = is_clear.any(axis=1) & _has_tails_below(gaps, counted)
     best = so_far[:, -1] + _TAILS_CREDIT * has_tails
 
     # A lower dimension must beat the gaps above it as they stood when it first became clear.
@@ -98,12 +93,10 @@ def _solid_claim(thin_directions: np.ndarray | int) -> np.ndarray:
     return 0.5 + 1.2 / np.sqrt(thin_directions)
 
 
-def _within_part(
-    gaps: Gaps, sizes: np.ndarray, part_sizes: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
+def _within_part(gaps: Gaps, part_sizes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Which gaps were measured within the site's own part, and that part's rank."""
     sites, _, width = gaps.flat.shape
-    d = np.arange(1, width + 1)
+    sizes, d = gaps.sizes, np.arange(1, width + 1)
     leaps = gaps.radii[:, 1:] > np.where(sizes[1:] > _SMALL_SIZE, 4, 10) * gaps.radii[:, :-1]
     outside = leaps | (sizes[1:] > 1.3 * part_sizes[:, None])
     inside = np.c_[np.ones(sites, bool), outside.cumsum(axis=1) == 0]
@@ -118,13 +111,13 @@ def _within_part(
     return counted, rank
 
 
-def _clear(gaps: Gaps, sizes: np.ndarray, counted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _clear(gaps: Gaps, counted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The flat and the curved gaps, with 0 for those that a solid could show as well.
 
     Chance opens gaps of order 1/√k. The rim of a solid ball opens a curved one, once in view.
     Points that pile up against an edge open a modest one, and are skewed across it.
     """
-    sizes, d = sizes[:, None], np.arange(1, counted.shape[2] + 1)
+    sizes, d = gaps.sizes[:, None], np.arange(1, counted.shape[2] + 1)
     piled = (gaps.skew[..., 1:] > 0.6) & (np.maximum(gaps.flat, gaps.curved) < 1.5) & (d <= 3)
     counted = counted & ~piled
     chance = 1 / np.sqrt(np.minimum(sizes, _STEADY_SIZE))
@@ -136,7 +129,7 @@ def _clear(gaps: Gaps, sizes: np.ndarray, counted: np.ndarray) -> tuple[np.ndarr
     return flat, curved
 
 
-def _has_tails_below(gaps: Gaps, sizes: np.ndarray, counted: np.ndarray) -> np.ndarray:
+def _has_tails_below(gaps: Gaps, counted: np.ndarray) -> np.ndarray:
     """Whether the direction below a gap has the tails of noise, while the one above has none.
 
     Kurtosis is 3 for a Gaussian, and about 2 across a solid with an edge.
@@ -144,5 +137,5 @@ def _has_tails_below(gaps: Gaps, sizes: np.ndarray, counted: np.ndarray) -> np.n
     thick, thin = gaps.kurtosis[..., :-1], gaps.kurtosis[..., 1:]
     tails = counted & (gaps.flat > 0.4) & (thin > np.maximum(2.6, thick + 0.45))
     widest = (gaps.flat * counted).argmax(axis=1)[:, None]
-    tails &= (np.arange(len(sizes))[:, None] <= widest) & (sizes[:, None] > _SMALL_SIZE)
+    tails &= (np.arange(len(gaps.sizes))[:, None] <= widest) & (gaps.sizes[:, None] > _SMALL_SIZE)
     return tails.any(axis=1) & (np.take_along_axis(thick, widest, axis=1)[:, 0] < 2.45)

@@ -1,7 +1,6 @@
 """Any sample as distinct points in a few Euclidean coordinates, with neighbourhoods of any size."""
 
 from collections.abc import Callable
-from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -36,9 +35,7 @@ class ReducedSample:
         rows, self.place = np.unique(first, return_inverse=True)
         self.mirrored = space.homogeneous
         some = given[rows[:: 1 + len(rows) // max(1500, 2_000_000 // given.shape[1])]]
-        centre, self.unit, self.axes, self.span, self.left_out = _leading_axes(
-            some, short, self.mirrored, is_subsample=len(some) < len(rows)
-        )
+        centre = self._find_axes(some, short, is_subsample=len(some) < len(rows))
 
         def project(chunk: slice) -> np.ndarray:
             points = (given[rows[chunk]] - centre) @ (self.axes.T / self.unit)
@@ -57,6 +54,31 @@ class ReducedSample:
         self.width = self.points.shape[1]
         self.lottery = fixed_random().random(len(self.points))
         self._thinned: dict[int, tuple[np.ndarray, Index]] = {}
+
+    def _find_axes(self, points: np.ndarray, short: float, is_subsample: bool) -> np.ndarray:
+        """PCA that far rows cannot spoil. Returns the centre. `short` is a `_short_distance`."""
+        centre = np.zeros(points.shape[1])
+        if not self.mirrored:
+            lengths = np.linalg.norm(points - np.median(points, axis=0), axis=1)
+            centre = points[lengths <= np.quantile(lengths, 0.75)].mean(axis=0)
+        points = points - centre
+        lengths = np.linalg.norm(points, axis=1, keepdims=True)
+        self.unit = float(np.quantile(lengths, 0.75, method="lower") or lengths.max() or 1)
+        # Far rows are drawn in to two units, so that none can take over an axis.
+        points /= np.maximum(lengths, 2 * self.unit) / 2
+        (spreads,), (axes,) = principal_axes(points[None])
+        floor = np.clip(RESOLUTION * short / self.unit, 1e-7 * spreads[0], RESOLUTION * spreads[0])
+        rank = max(1, int(np.sum(spreads > floor)))
+        # Where so few points span all that they can, every column that varies counts.
+        self.span = rank if rank < len(points) - 1 else int(np.sum(np.ptp(points, axis=0) > 0))
+        # Keep some axes past the last place where the spreads halve, so that the gap there shows.
+        leading = spreads[: min(rank - 1, _MOST_AXES, len(points) // 2)]
+        drops = np.flatnonzero(leading > 2 * spreads[1 : len(leading) + 1])
+        width = max(_USUAL_AXES, drops.max(initial=0) + 8)
+        # A small part may span an axis that a subsample missed.
+        self.axes = axes[: width if is_subsample else min(width, rank)]
+        self.left_out = float(np.sum(spreads[width:] ** 2))
+        return centre
 
     def length(self, lengths: np.ndarray) -> np.ndarray:
         """Lengths here as distances in the sample's own space."""
@@ -86,39 +108,6 @@ def reduced_sample(space: Space) -> ReducedSample:
 def fixed_random() -> np.random.Generator:
     """Not a common seed: data drawn from the same stream would line up with our choices."""
     return np.random.default_rng(0x9E37_79B9_7F4A_7C15)
-
-
-class _Axes(NamedTuple):
-    centre: np.ndarray
-    unit: float
-    axes: np.ndarray
-    span: int
-    left_out: float
-
-
-def _leading_axes(points: np.ndarray, short: float, mirrored: bool, is_subsample: bool) -> _Axes:
-    """PCA that far rows cannot spoil. `short` is a short distance between the points."""
-    centre = np.zeros(points.shape[1])
-    if not mirrored:
-        lengths = np.linalg.norm(points - np.median(points, axis=0), axis=1)
-        centre = points[lengths <= np.quantile(lengths, 0.75)].mean(axis=0)
-    points = points - centre
-    lengths = np.linalg.norm(points, axis=1, keepdims=True)
-    unit = float(np.quantile(lengths, 0.75, method="lower") or lengths.max() or 1)
-    # Far rows are drawn in to two units, so that none can take over an axis.
-    points /= np.maximum(lengths, 2 * unit) / 2
-    (spreads,), (axes,) = principal_axes(points[None])
-    floor = np.clip(RESOLUTION * short / unit, 1e-7 * spreads[0], RESOLUTION * spreads[0])
-    rank = max(1, int(np.sum(spreads > floor)))
-    # So few points span all that they can; then every column that varies counts.
-    span = rank if rank < len(points) - 1 else int(np.count_nonzero(np.ptp(points, axis=0)))
-    # Keep some axes past the last place where the spreads halve, so that the gap there shows.
-    leading = spreads[: min(rank - 1, _MOST_AXES, len(points) // 2)]
-    drops = np.flatnonzero(leading > 2 * spreads[1 : len(leading) + 1])
-    width = max(_USUAL_AXES, drops.max(initial=0) + 8)
-    # A small part may span an axis that a subsample missed.
-    axes = axes[: width if is_subsample else min(width, rank)]
-    return _Axes(centre, unit, axes, span, float(np.sum(spreads[width:] ** 2)))
 
 
 def _coordinates(space: Space) -> np.ndarray:

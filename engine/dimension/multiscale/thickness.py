@@ -6,7 +6,6 @@ this the standard deviation of PCA. Polynomial ones let the neighbourhood bend.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cache
 from typing import TypeVar
 
@@ -42,32 +41,18 @@ def cubic_size(reduced: ReducedSample) -> int | None:
     return size if width in _CUBIC_WIDTHS and size < reduced.size else None
 
 
-@dataclass(frozen=True)
 class Neighbourhoods:
-    """The principal axes of the points around each site. `sites` holds their coordinates."""
+    """`local_pca` of the points `rows` around each site. `sites` holds their coordinates."""
 
-    sites: np.ndarray
-    means: np.ndarray
-    centred: np.ndarray
-    radii: np.ndarray
-    spreads: np.ndarray
-    axes: np.ndarray
-    degree: int
-
-    @classmethod
-    def of(cls, reduced: ReducedSample, sites: np.ndarray, rows: np.ndarray) -> "Neighbourhoods":
-        origins, points = reduced.points[sites], reduced.points.take(rows, axis=0)
-        radii = np.linalg.norm(points[:, -1] - origins, axis=1)
-        means, centred, spreads, axes = local_pca(points)
-        spreads = np.maximum(spreads, RESOLUTION * spreads[:, :1] + 1e-100)
-        degree = 3 if rows.shape[1] == cubic_size(reduced) else 2
-        return cls(origins, means, centred, radii, spreads, axes, degree)
-
-    @property
-    def curved_axes(self) -> int:
-        """How many leading axes there are points enough to fit polynomials in."""
+    def __init__(self, reduced: ReducedSample, sites: np.ndarray, rows: np.ndarray) -> None:
+        self.sites, points = reduced.points[sites], reduced.points.take(rows, axis=0)
+        self.radii = np.linalg.norm(points[:, -1] - self.sites, axis=1)
+        self.means, self.centred, spreads, self.axes = local_pca(points)
+        self.spreads = np.maximum(spreads, RESOLUTION * spreads[:, :1] + 1e-100)
+        self.degree = 3 if rows.shape[1] == cubic_size(reduced) else 2
+        # How many leading axes there are points enough to fit polynomials in.
         widths = range(2, min(self.axes.shape[1], _MOST_CURVED_AXES) + 1)
-        return 1 + sum(points_to_fit(w, self.degree) <= self.centred.shape[1] for w in widths)
+        self.curved_axes = 1 + sum(points_to_fit(w, self.degree) <= rows.shape[1] for w in widths)
 
     def curved(self) -> tuple[np.ndarray, np.ndarray]:
         """Thicknesses at the sites, and their directions, within the `curved_axes`."""
@@ -105,7 +90,7 @@ def map_neighbourhoods(
     search, count = reduced.searcher(size, most), min(size, most)
 
     def visit(chunk: slice) -> T:
-        return function(Neighbourhoods.of(reduced, sites[chunk], search(sites[chunk])), chunk)
+        return function(Neighbourhoods(reduced, sites[chunk], search(sites[chunk])), chunk)
 
     values = count * max(width, min(count, feature_count(width, degree)))
     return map_chunks(visit, len(sites), min(256, 400_000 // values))

@@ -1,11 +1,8 @@
 """The dimension of the whole sample, with nothing to set."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from ...analysis import Analysis, Context
-from ...parameters import declare_seed
 from ...results import Number, Result, Table
 from ...space.likelihood import levina_bickel, mean_log_distances
 from ...space.outliers import sparseness
@@ -13,7 +10,7 @@ from ...space.repeats import distinct
 from ...space.spaces import Space
 from ...work import stage, uncounted
 from .cone import is_cone
-from .estimate import Estimate, affordable_points, conclude, evidence
+from .estimate import Estimate, SeedOnly, affordable_points, conclude, evidence
 from .mass_scaling import MassScaling, mass_scaling
 from .mixture import dimensions_present
 from .whole_dimension import BEYOND_DOUBT, whole_dimension
@@ -22,12 +19,7 @@ _MOST_POINTS = 30_000
 _UNANIMOUS = 0.96
 
 
-@dataclass(frozen=True)
-class Parameters:
-    seed: int = declare_seed()
-
-
-def global_auto(context: Context, parameters: Parameters) -> Result:
+def global_auto(context: Context, parameters: SeedOnly) -> Result:
     """A whole number on a manifold, noisy or not, and a fraction on a fractal.
 
     The sample is a fractal if the distance to the k-th neighbour follows one power of k over a
@@ -69,13 +61,8 @@ def global_auto(context: Context, parameters: Parameters) -> Result:
             found = whole_dimension(space, leading, support, random)
             estimate, summary = _whole(found, scaling, measured)
         cone = Number(is_cone(context.space, local), "Is a cone")
-    plot = evidence(
-        np.exp(scaling.log_radii),
-        "Distance",
-        "Neighbours within it",
-        measured=np.exp(scaling.log_masses),
-        fit=np.exp(law.line),
-    )
+    radii, masses, fit = np.exp([scaling.log_radii, scaling.log_masses, law.line])
+    plot = evidence(radii, "Distance", "Neighbours within it", measured=masses, fit=fit)
     return conclude(
         context, estimate, summary, mixture=Table(mixture, "Mixture"), cone=cone, **plot
     )
@@ -157,4 +144,4 @@ def _coil_dimension(space: Space) -> int:
     return whole if fits.all() else 0
 
 
-ANALYSIS = Analysis("Automatic dimension", Parameters, global_auto)
+ANALYSIS = Analysis("Automatic dimension", SeedOnly, global_auto)

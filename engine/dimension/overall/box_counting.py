@@ -1,18 +1,16 @@
 """The box-counting dimension."""
 
-from dataclasses import dataclass
 from typing import cast
 
 import numpy as np
 
 from ...analysis import Analysis, Context
-from ...parameters import declare_seed
 from ...results import Result
 from ...space.likelihood import likelihood_dimension
 from ...space.spaces import CoordinateSpace
 from ...work import stage, uncounted
 from ..boxes import box_counts
-from .estimate import conclude, distinct_points, evidence
+from .estimate import SeedOnly, conclude, distinct_points, evidence
 from .power_law import power_law
 
 _MOST_VALUES = 1_000_000
@@ -22,12 +20,7 @@ _STEPS = 32
 _LEAST_RATIO = 4
 
 
-@dataclass(frozen=True)
-class Parameters:
-    seed: int = declare_seed()
-
-
-def global_box_counting(context: Context, parameters: Parameters) -> Result:
+def global_box_counting(context: Context, parameters: SeedOnly) -> Result:
     """The slope of log N against −log ε, where N counts the occupied boxes of side ε.
 
     The slope is read in the straightest long range between 10 boxes and one for every 6 points.
@@ -45,18 +38,12 @@ def global_box_counting(context: Context, parameters: Parameters) -> Result:
     with stage(0.3, 1):
         counts = box_counts(space, sides).astype(float)
     law = power_law(np.log(sides), -np.log(counts), shortest=_STEPS if is_short else _STEPS // 2)
-    plot = evidence(
-        sides * space.diameter,
-        "Side of a box",
-        "Occupied boxes",
-        measured=counts,
-        fit=np.exp(-law.line),
-    )
+    lengths, fit = sides * space.diameter, np.exp(-law.line)
+    plot = evidence(lengths, "Side of a box", "Occupied boxes", measured=counts, fit=fit)
     # How the grid happens to meet the shape moves the counts more than chance does.
     neighbours = likelihood_dimension(space, 2)
-    return conclude(
-        context, law.estimate(min(law.slope, space.ambient), 0.1, 0.01, space, neighbours), **plot
-    )
+    estimate = law.estimate(min(law.slope, space.ambient), 0.1, 0.01, space, neighbours)
+    return conclude(context, estimate, **plot)
 
 
 def _side_with(space: CoordinateSpace, boxes: float) -> float:
@@ -70,6 +57,4 @@ def _side_with(space: CoordinateSpace, boxes: float) -> float:
     return 2**fine
 
 
-ANALYSIS = Analysis(
-    "Box-counting dimension", Parameters, global_box_counting, needs_coordinates=True
-)
+ANALYSIS = Analysis("Box-counting dimension", SeedOnly, global_box_counting, needs_coordinates=True)

@@ -1,16 +1,13 @@
 """The correlation dimension, read on the plateau of its log–log plot."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from ...analysis import Analysis, Context
-from ...parameters import declare_seed
 from ...results import Result
 from ...space.spaces import Space
 from ...space.subsample import some_rows
 from ...work import map_chunks
-from .estimate import conclude, distinct_points, evidence
+from .estimate import SeedOnly, conclude, distinct_points, evidence
 from .power_law import power_law
 
 _MOST_POINTS = 20_000
@@ -21,12 +18,7 @@ _LARGEST_SHARE = 0.08
 _STEPS_PER_E = 4
 
 
-@dataclass(frozen=True)
-class Parameters:
-    seed: int = declare_seed()
-
-
-def global_correlation(context: Context, parameters: Parameters) -> Result:
+def global_correlation(context: Context, parameters: SeedOnly) -> Result:
     """The slope of log C(r) against log r, where C is the share of pairs within the distance r.
 
     The slope is read on the plateau: the straightest long range that starts at 300 pairs or more
@@ -53,11 +45,8 @@ def global_correlation(context: Context, parameters: Parameters) -> Result:
     log_error = np.sqrt(2 / (lowest * total) + 4 / len(centres))
     fit = np.append(np.exp(law.line), np.full(len(radii) - len(law.line), np.nan))
     middle = np.sqrt(lowest * shares[law.used.stop - 1])
-    return conclude(
-        context,
-        law.estimate(law.slope, log_error, middle, space),
-        **evidence(radii, "Distance", "Share of pairs within it", measured=shares, fit=fit),
-    )
+    plot = evidence(radii, "Distance", "Share of pairs within it", measured=shares, fit=fit)
+    return conclude(context, law.estimate(law.slope, log_error, middle, space), **plot)
 
 
 def _sorted_distances(space: Space, centres: np.ndarray) -> np.ndarray:
@@ -69,4 +58,4 @@ def _sorted_distances(space: Space, centres: np.ndarray) -> np.ndarray:
     return distances[len(centres) :]
 
 
-ANALYSIS = Analysis("Correlation dimension", Parameters, global_correlation)
+ANALYSIS = Analysis("Correlation dimension", SeedOnly, global_correlation)

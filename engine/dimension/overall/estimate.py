@@ -4,18 +4,25 @@ A *reading* is a dimension as measured from distances, which falls short where t
 """
 
 import math
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 from scipy.special import gammaincinv, gammaln
 
 from ...analysis import Context
+from ...parameters import declare_seed
 from ...results import Array, Curves, Field, Interval, Number, Result
 from ...space.repeats import distinct
 from ...space.spaces import CoordinateSpace, Space
 
 _WIDE_INTERVAL = 0.5
 _SEARCH_WORK = 4_000_000_000
+
+
+@dataclass(frozen=True)
+class SeedOnly:
+    seed: int = declare_seed()
 
 
 class Estimate(NamedTuple):

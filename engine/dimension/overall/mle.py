@@ -39,11 +39,9 @@ def global_mle(context: Context, parameters: Parameters) -> Result:
             others.append(likelihood_dimension(space.subset(rows), count))
     error = 1 / np.sqrt(space.size * np.sqrt(count))
     ranks = np.arange(1.0, count + 1)
-    return conclude(
-        context,
-        bracket(readings[-1], others, error, count / 2 / space.size, space),
-        **evidence(ranks, "Number of neighbours", "Dimension", log=False, measured=readings),
-    )
+    plot = evidence(ranks, "Number of neighbours", "Dimension", log=False, measured=readings)
+    estimate = bracket(readings[-1], others, error, count / 2 / space.size, space)
+    return conclude(context, estimate, **plot)
 
 
 ANALYSIS = Analysis("Maximum likelihood", Parameters, global_mle)

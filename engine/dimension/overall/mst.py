@@ -27,9 +27,8 @@ def global_mst(context: Context, parameters: Parameters) -> Result:
     b is fitted over random subsamples of m points, in the straightest range of sizes, with a term
     for the boundary's effect. (Kozma, Lotker and Stupp, 2006.)
     """
-    space = distinct_points(
-        context, affordable_points(context.space, _MOST_POINTS), parameters.seed
-    )
+    most = affordable_points(context.space, _MOST_POINTS)
+    space = distinct_points(context, most, parameters.seed)
     random = np.random.default_rng(parameters.seed)
     return growth_dimension(
         context, space, _edge_lengths, parameters.alpha, random, space.size, corrected=True
