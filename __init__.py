@@ -1,22 +1,36 @@
 """Learn the shape behind a point cloud.
 
-`points` is any array-like with one point a row, or a `Cloud`. Every analysis returns a `Result`,
-takes `projective=False`, and raises `InputError` on bad input. docs/reference.md lists the
-parameters of each.
+`analyse` gives every finding, and each other function runs one analysis. `points` is any
+array-like with one point a row, a `Cloud`, or the path of a file. Every analysis returns a
+`Result`, takes `projective=False`, and raises `InputError` on bad input. docs/reference.md lists
+the parameters of each.
 """
 
+from __future__ import annotations
+
+from functools import partial
 from os import PathLike
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from .engine.analysis import Sample, run
-from .engine.cloud import Cloud, as_cloud
+from .engine.cloud import Cloud
 from .engine.errors import InputError
+from .engine.findings.finding import Finding
+from .engine.findings.study import Study
+from .engine.registry import KINDS
 from .engine.results import Result
+from .engine.version import VERSION
 
+if TYPE_CHECKING:
+    from .storage.study import ScriptStudy
+
+__version__ = VERSION
 __all__ = [
     "Cloud",
+    "Finding",
     "InputError",
     "Result",
+    "Study",
+    "analyse",
     "barcode",
     "dimension_diagram",
     "equations",
@@ -28,6 +42,18 @@ __all__ = [
     "singularities",
     "softmax_spectra",
 ]
+
+
+def analyse(data: Any, projective: bool = False, prepare: bool = True) -> ScriptStudy:
+    """A `Study` of the sample: its `.findings`, each computed on first use, and their evidence.
+
+    With `prepare=False` no step is applied to the data; `.steps` lists those that were.
+    """
+    from .storage.study import study_of
+
+    study = study_of(data, projective)
+    study.sample.checked()
+    return study
 
 
 def read(path: str | PathLike[str], **options: Any) -> Cloud:
@@ -87,4 +113,12 @@ def singularities(points: Any, **parameters: Any) -> Result:
 
 
 def _analyse(kind: str, points: Any, projective: bool = False, **parameters: Any) -> Result:
-    return run(Sample(as_cloud(points), projective), kind, parameters)
+    return analyse(points, projective).result(kind, **parameters)
+
+
+def __getattr__(name: str) -> Any:
+    """A kind in the registry has its function here, even if none is written out above."""
+    for kind, about in KINDS.items():
+        if name and about.function == name:
+            return partial(_analyse, kind)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -5,29 +5,27 @@ import json
 import os
 import signal
 import sys
-from collections.abc import Mapping
-from dataclasses import replace
-from pathlib import Path
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from variscope.engine import examples, registry, work
-from variscope.engine.analysis import Sample, run
+from variscope.engine import examples, work
+from variscope.engine.analysis import find_analysis
 from variscope.engine.errors import InputError
 from variscope.engine.parameters import Parameter, Switch, as_text, declared
 from variscope.engine.registry import EVERYTHING, KINDS
-from variscope.engine.results import Interval, Number, Polynomials, Result, Text, brief
-from variscope.storage import export, project_file, readers
-from variscope.storage.atomic import write_bytes
+from variscope.storage import atomic, export, listings, project_file, readers
 from variscope.storage.project import SampleEntry
+from variscope.storage.signature import is_project
+from variscope.storage.study import samples_in, study_of_entry
 
-ANALYSES = {name: kind.title for name, kind in KINDS.items() if kind.function}
-COMMANDS = ANALYSES | {
-    "example": "Write a generated sample to a file",
-    "show": "What a project holds",
-    "report": "Every finding on one self-contained page",
-}
+Options = argparse.Namespace
+BAD_INPUT = 2
+_NO_MEMORY = "There is not enough memory for this. Try a smaller sample."
 
 
 class Terminal(work.Monitor):
@@ -41,9 +39,22 @@ class Terminal(work.Monitor):
 def tell(*lines: str) -> None:
     """Notes go to standard error, over any line of progress."""
     wipe = f"\r{'':66}\r" if sys.stderr.isatty() else ""
-    print(
-        wipe + "".join(f"{line}\n" for line in lines if line), end="", file=sys.stderr, flush=True
-    )
+    with suppress(OSError):  # There is nowhere left to report that.
+        sys.stderr.write(wipe + "".join(f"{line}\n" for line in lines if line))
+        sys.stderr.flush()
+
+
+def print_lines(lines: Iterable[str]) -> None:
+    """Results go to standard output. A reader that has left, such as `head`, is no error."""
+    text = "".join(f"{line}\n" for line in lines)
+    with atomic.write_errors("the standard output"), suppress(BrokenPipeError):
+        try:
+            sys.stdout.write(text)
+            sys.stdout.flush()
+        except OSError:
+            # Python would try again to flush what is left as it exits, and fail aloud.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            raise
 
 
 def main() -> int:
@@ -56,29 +67,57 @@ def main() -> int:
 
 def execute(arguments: list[str]) -> int:
     try:
-        if not arguments or arguments[0] not in COMMANDS:
-            open_window(window_parser().parse_args(arguments).files)
-        else:
-            options = command_parser(arguments[0]).parse_args(arguments[1:])
-            command = {"example": example, "show": show, "report": report}.get(
-                arguments[0], analyse
-            )
-            with work.monitored(Terminal()):
-                command(options)
-            sys.stdout.flush()
+        if not arguments or arguments[0] not in commands():
+            open_window(parsed(window_parser(), arguments).files)
+            return 0
+        name, command = arguments[0], commands()[arguments[0]]
+        parser = argparse.ArgumentParser(
+            f"variscope {name}", description=command.title, allow_abbrev=False
+        )
+        command.add_arguments(parser)
+        options = parsed(parser, arguments[1:])
+        with work.monitored(Terminal()):
+            failures = command.run(options) or []
     except InputError as error:
-        tell(f"variscope: {error}")
-        return 2
+        failures = [str(error)]
     except MemoryError:
-        tell("variscope: there is not enough memory for this. Try a smaller sample.")
-        return 2
-    except BrokenPipeError:
-        sys.stdout = open(os.devnull, "w")  # noqa: SIM115
-    return 0
+        failures = [_NO_MEMORY]
+    tell(*(f"variscope: {failure}" for failure in failures))
+    return BAD_INPUT if failures else 0
+
+
+def parsed(parser: argparse.ArgumentParser, arguments: list[str]) -> Options:
+    try:
+        return parser.parse_args(arguments)
+    finally:
+        print_lines([])  # Flushes the help, if that was asked for.
+
+
+@dataclass(frozen=True)
+class Command:
+    """`run` returns the messages for the parts that failed, if it went on without them."""
+
+    title: str
+    add_arguments: Callable[[argparse.ArgumentParser], None]
+    run: Callable[[Options], list[str] | None]
+
+
+def commands() -> dict[str, Command]:
+    analyses = {
+        name: Command(kind.title, partial(analysis_arguments, name), partial(run_analysis, name))
+        for name, kind in KINDS.items()
+        if kind.function
+    }
+    return analyses | {
+        "analyse": Command("Every finding, for each file", analyse_arguments, analyse),
+        "report": Command("Every finding on one self-contained page", report_arguments, report),
+        "show": Command("What a project holds", show_arguments, show),
+        "example": Command("Write a generated sample to a file", example_arguments, example),
+    }
 
 
 def window_parser() -> argparse.ArgumentParser:
-    listing = "".join(f"\n  {name:<11}{title}" for name, title in COMMANDS.items())
+    listing = "".join(f"\n  {name:<10} {command.title}" for name, command in commands().items())
     parser = argparse.ArgumentParser(
         "variscope",
         usage="variscope [FILE ...]\n       variscope COMMAND ...",
@@ -90,37 +129,11 @@ def window_parser() -> argparse.ArgumentParser:
     return parser
 
 
-def command_parser(command: str) -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
-        f"variscope {command}", description=COMMANDS[command], allow_abbrev=False
-    )
-    parser.set_defaults(command=command)
+def add_input(parser: argparse.ArgumentParser, count: int | str = 1) -> None:
     add = parser.add_argument
-    if command == "example":
-        add("name", help=", ".join(examples.EXAMPLES))
-        add("--output", required=True, metavar="FILE.csv")
-        add_flags(parser, "parameters", {"": examples.Parameters})
-        return parser
-    if command != "report":
-        add("--json", action="store_true", help="print one JSON object")
-    if command == "show":
-        add("file", metavar="PROJECT")
-        return parser
-    add("file", metavar="FILE", help="a data file or a project")
+    add("files", nargs=count, metavar="FILE", help="a data file or a project")
     add("--projective", action="store_true", help="take each row as a line through the origin")
-    if command == "report":
-        add("--output", required=True, metavar="PAGE.html")
-    else:
-        add("--save", metavar="PROJECT", help="keep the result in this project, new or not")
-        add("--output", metavar="FILE", help="write the result as .csv or .json")
-        methods = KINDS[command].methods
-        if len(methods) > 1:
-            add("--method", dest="parameters.method", metavar="METHOD", help=", ".join(methods))
-        add_flags(
-            parser, "parameters", {m: registry.analysis(command, m).parameters for m in methods}
-        )
     add_flags(parser, "reading", {"": readers.ReadOptions})
-    return parser
 
 
 def add_flags(parser: argparse.ArgumentParser, group: str, owners: Mapping[str, type]) -> None:
@@ -135,14 +148,18 @@ def add_flags(parser: argparse.ArgumentParser, group: str, owners: Mapping[str, 
         defaults = {method: as_text(p, p.default) for method, p in by_method.items()}
         stated = ", ".join(f"{value} for {m}" if m else value for m, value in defaults.items())
         help = f"{parameter.help} Default: {stated or 'none'}.".replace("%", "%%")
-        switch = {"action": argparse.BooleanOptionalAction} if isinstance(parameter, Switch) else {}
-        shape: dict[str, Any] = switch or {"metavar": name.upper()}
-        section.add_argument(
-            f"--{name.replace('_', '-')}", dest=f"{group}.{name}", help=help, **shape
-        )
+        shape: dict[str, Any] = {"metavar": name.upper()}
+        if isinstance(parameter, Switch):
+            shape = {"action": argparse.BooleanOptionalAction}
+        add = partial(section.add_argument, dest=f"{group}.{name}", help=help, **shape)
+        flag = name.replace("_", "-")
+        try:
+            add(f"--{flag}")
+        except argparse.ArgumentError:  # A plug-in's parameter has the name of one of our flags.
+            add(f"--{next(iter(by_method))}-{flag}")
 
 
-def given(options: argparse.Namespace, group: str) -> dict[str, Any]:
+def given(options: Options, group: str) -> dict[str, Any]:
     flags = ((key.partition("."), value) for key, value in vars(options).items())
     return {
         name: value for (owner, _, name), value in flags if owner == group and value is not None
@@ -150,113 +167,162 @@ def given(options: argparse.Namespace, group: str) -> dict[str, Any]:
 
 
 def open_window(files: list[str]) -> None:
-    instead = f"These commands need no screen: {', '.join(COMMANDS)}. See variscope --help."
+    instead = f"These commands need no screen: {', '.join(commands())}. See variscope --help."
     if missing := next((file for file in files if not os.path.exists(file)), None):
         raise InputError(f"{missing} is neither a file nor a command. {instead}")
     no_screen = f"variscope: there is no screen on which to open the window. {instead}"
-    start_qt(instead).launch(files, lambda: tell(no_screen))
-
-
-def start_qt(instead: str = "") -> Any:
-    try:
+    with qt_errors(instead):
         from variscope.gui import app
+    app.launch(files, lambda: tell(no_screen))
+
+
+@contextmanager
+def qt_errors(instead: str = "") -> Iterator[None]:
+    try:
+        yield
     except ImportError as error:
         cure = "The README lists the system libraries that it needs."
         raise InputError(f"Qt cannot start ({error}). {cure} {instead}") from error
-    return app
 
 
-def samples(options: argparse.Namespace) -> list[SampleEntry]:
-    """The samples in the file named, with a project's current one first."""
-    if options.output and Path(options.output).resolve() == Path(options.file).resolve():
-        raise InputError(f"--output would overwrite the input, {options.file}.")
-    if project_file.is_project(options.file):
-        project = project_file.ProjectFile(options.file).open()
-        found = sorted(project.samples, key=lambda sample: sample.id != project.current)
-        if not found:
-            raise InputError(f"{options.file} holds no samples.")
-        tell(f"Took the sample {found[0].name} of the project." * (options.command != "report"))
+def check_destinations(options: Options, check_output: Callable[[str], None]) -> None:
+    """Refuse before the work, not after it."""
+    if options.output:
+        if os.path.realpath(options.output) in map(os.path.realpath, options.files):
+            what = "input project" if is_project(options.output) else "input"
+            raise InputError(f"--output would overwrite the {what}, {options.output}.")
+        check_output(options.output)
+    if getattr(options, "save", None):
+        project_file.check_destination(options.save)
+
+
+def current_sample(file: str, options: Options) -> SampleEntry:
+    entry = samples_in(file, given(options, "reading"), tell)[0]
+    if is_project(file):
+        tell(f"Took the sample {entry.name} of the project.")
     else:
-        cloud = readers.read(options.file, **given(options, "reading"))
-        tell(cloud.reading["summary"])
-        found = [SampleEntry.of(cloud)]
-    return [replace(each, projective=each.projective or options.projective) for each in found]
+        tell(entry.cloud.get().reading["summary"])
+    return entry
 
 
-def analyse(options: argparse.Namespace) -> None:
-    entry = samples(options)[0]
-    cloud = entry.cloud.get()
-    result = run(Sample(cloud, entry.projective), options.command, given(options, "parameters"))
+def analysis_arguments(kind: str, parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--json", action="store_true", help="print one JSON object")
+    add("--save", metavar="PROJECT", help="keep the result in this project, new or not")
+    add("--output", metavar="FILE", help="write the result as .csv or .json")
+    if names := ", ".join(filter(None, KINDS[kind].methods)):
+        add("--method", dest="parameters.method", metavar="METHOD", help=names)
+    add_input(parser)
+    parameters = {}
+    for method in KINDS[kind].methods:
+        with suppress(InputError):  # A broken plug-in is reported only if it is chosen.
+            parameters[method] = find_analysis(kind, method).parameters
+    add_flags(parser, "parameters", parameters)
+
+
+def run_analysis(kind: str, options: Options) -> None:
+    check_destinations(options, export.check_result_output)
+    study = study_of_entry(current_sample(options.files[0], options), options.projective)
+    result = study.result(kind, **given(options, "parameters"))
     tell(*result.notes)
     if options.save:
-        project_file.add_results(options.save, cloud, result.projective, [result])
+        project_file.add_results(options.save, study.cloud, study.projective, [result])
     if options.output:
-        export.write_result(result, cloud, options.output)
-    print(json.dumps(result.plain()) if options.json else "\n".join(in_words(result)))
+        export.write_result(result, study.cloud, options.output)
+    print_lines([json.dumps(result.plain())] if options.json else listings.result_lines(result))
 
 
-def in_words(result: Result) -> list[str]:
-    """The summary, and the fields that are short enough to read."""
-    lines, long = [result.summary], []
-    for name, field in result.fields.items():
-        if isinstance(field, Polynomials):
-            lines += [f"  {polynomial} = 0" for polynomial in field.plain()]
-        elif isinstance(field, Number | Interval | Text) and field.value not in (None, ""):
-            lines.append(f"  {name}: {brief(field.value)}")
-        elif field.listed and field.value is not None:
-            long.append(name)
-    return lines + [f"  with --json or --output: {', '.join(long)}"] * bool(long)
+def analyse_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--json", action="store_true", help="print a JSON list with an object for each file")
+    add("--save", metavar="PROJECT", help="keep the samples and their results in this project")
+    add("--output", metavar="TABLE.csv", help="write a row for each file")
+    add_input(parser, "+")
 
 
-def example(options: argparse.Namespace) -> None:
+def analyse(options: Options) -> list[str]:
+    check_destinations(options, atomic.check_output)
+    if options.output and not options.output.lower().endswith(".csv"):
+        raise InputError(f"Cannot tell how to write {options.output}: end its name in .csv.")
+    records: list[dict[str, Any]] = []
+    for file in options.files:
+        try:
+            study = study_of_entry(current_sample(file, options), options.projective)
+            findings = dict(study.findings)
+        except (InputError, MemoryError) as error:
+            reason = str(error) if isinstance(error, InputError) else _NO_MEMORY
+            records.append({"file": file, "error": reason})
+            continue
+        plain = {key: finding.plain() for key, finding in findings.items()}
+        records.append({"file": file, "steps": study.steps, "findings": plain})
+        if not options.json:
+            print_lines(listings.findings_lines(file, findings))
+        if options.save:
+            study.save(options.save)
+    if options.json:
+        print_lines([json.dumps(records)])
+    if options.output:
+        export.write_table(listings.findings_table(records), options.output)
+    return [f"{record['file']}: {record['error']}" for record in records if "error" in record]
+
+
+def report_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--output", required=True, metavar="PAGE.html")
+    add_input(parser)
+
+
+def report(options: Options) -> list[str]:
+    check_destinations(options, atomic.check_output)
+    entries = samples_in(options.files[0], given(options, "reading"), tell)
+    with qt_errors():
+        from variscope.gui import offscreen
+        from variscope.gui import report as pages
+
+        offscreen.application()
+    sections, failures = [], []
+    for entry in entries:
+        try:
+            study = study_of_entry(entry, options.projective)
+            stored, damaged = replace(entry, projective=study.projective).shown_results()
+            computed, refusals = study.default_results(k for k in EVERYTHING if k not in stored)
+        except InputError as error:
+            failures.append(f"{entry.name}: {error}")
+            sections.append(pages.failed_section(entry.name, str(error)))
+            continue
+        failures += [f"{entry.name}: {reason}" for reason in damaged.values()]
+        results = stored | computed
+        figures = pages.figures(results)
+        sections.append(pages.section(entry.name, study, results, figures, damaged | refusals))
+    if any("results" in section for section in sections):
+        atomic.write_bytes(options.output, pages.page(sections))
+        tell(f"Wrote {options.output}")
+    return failures
+
+
+def show_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print one JSON object")
+    parser.add_argument("file", metavar="PROJECT")
+
+
+def show(options: Options) -> list[str]:
+    damage: list[str] = []
+    samples = project_file.ProjectFile(options.file).open(damage.append).samples
+    if options.json:
+        print_lines([json.dumps({"samples": list(map(listings.sample_record, samples))})])
+    else:
+        print_lines(line for sample in samples for line in listings.sample_lines(sample))
+    return damage + [f"{sample.name}: {reason}" for sample in samples for reason in sample.damage()]
+
+
+def example_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("name", help=", ".join(examples.EXAMPLES))
+    parser.add_argument("--output", required=True, metavar="FILE.csv")
+    add_flags(parser, "parameters", {"": examples.Parameters})
+
+
+def example(options: Options) -> None:
     cloud = examples.generate(options.name, **given(options, "parameters"))
     export.write_rows(cloud, np.arange(len(cloud)), options.output)
-
-
-def show(options: argparse.Namespace) -> None:
-    project = project_file.ProjectFile(options.file).open()
-    if options.json:
-        print(json.dumps({"samples": [described(sample) for sample in project.samples]}))
-        return
-    for sample in project.samples:
-        print(f"{sample.name}: {sample.size:,} points")
-        for entry in sample.results:
-            title = entry.name or KINDS[entry.kind].title
-            print(f"  {title}{' (projective)' * entry.projective}: {entry.result.get().summary}")
-
-
-def described(sample: SampleEntry) -> dict[str, Any]:
-    results = ((entry, entry.result.get().plain()) for entry in sample.results)
-    analyses = [
-        {"kind": entry.kind, "name": entry.name, "parameters": plain["parameters"], "result": plain}
-        for entry, plain in results
-    ]
-    return {"name": sample.name, "points": sample.size, "analyses": analyses}
-
-
-def report(options: argparse.Namespace) -> None:
-    entries = samples(options)
-    os.environ["QT_QPA_PLATFORM"] = "offscreen"
-    start_qt().application()
-    from variscope.gui import report as pages
-
-    sections = []
-    for entry in entries:
-        sample = Sample(entry.cloud.get(), entry.projective).checked()
-        results: dict[str, Result] = {}
-        failures: dict[str, str] = {}
-        for kind in EVERYTHING:
-            try:
-                stored = entry.shown(kind)
-                results[kind] = stored.result.get() if stored else run(sample, kind, {})
-                sample.remember(results[kind])
-            except InputError as error:
-                failures[kind] = str(error)
-        sections.append(
-            pages.section(entry.name, sample, results, pages.figures(results), failures)
-        )
-    write_bytes(options.output, pages.page(sections))
-    tell(f"Wrote {options.output}")
 
 
 if __name__ == "__main__":

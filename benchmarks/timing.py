@@ -2,11 +2,14 @@
 
 import time
 
+from variscope.storage.study import forget_recent_samples
+
 
 def timed(call, repeats=3, budget=5.0):
     """The best wall time of `call` and its value. Stops repeating after `budget` seconds."""
     times = []
     while len(times) < repeats and sum(times) < budget:
+        forget_recent_samples()  # Or a repeat would time only the look-up of its result.
         start = time.perf_counter()
         value = call()
         times.append(time.perf_counter() - start)

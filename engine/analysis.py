@@ -4,20 +4,19 @@ from __future__ import annotations
 
 import dataclasses
 from collections.abc import Callable, Mapping
+from contextlib import nullcontext
 from dataclasses import dataclass
-from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from . import registry, work
 from .cloud import Cloud
 from .errors import InputError
-from .parameters import validate
+from .parameters import declared, validate
 from .results import Field, Result, plain
+from .sample import Request, Sample
 
 if TYPE_CHECKING:
-    from .space.spaces import CoordinateSpace, Space
-
-_REMEMBERED_RESULTS = 12
+    from .space.spaces import CoordinateSpace
 
 
 @dataclass(frozen=True)
@@ -33,48 +32,18 @@ class Analysis:
     needs_coordinates: bool = False
 
 
-class Sample:
-    """A cloud in a space, with the results found for it lately."""
-
-    def __init__(self, cloud: Cloud, projective: bool = False) -> None:
-        self.cloud = cloud
-        self.projective = bool(projective)
-        self._results: list[Result] = []
-
-    @cached_property
-    def space(self) -> Space:
-        # Deferred, with scipy, to keep it out of the time to the first frame.
-        from .space.spaces import space_of
-
-        return space_of(self.cloud, self.projective)
-
-    def checked(self) -> Sample:
-        """Itself, if it has a shape to learn in its space. Raises `InputError` if not."""
-        _ = self.space
-        return self
-
-    def remember(self, result: Result) -> None:
-        others = [known for known in self._results if known is not result]
-        self._results = [result, *others][:_REMEMBERED_RESULTS]
-
-    def recall(self, kind: str, method: str, requested: dict[str, Any]) -> Result | None:
-        wanted = kind, method, requested
-        return next((r for r in self._results if (r.kind, r.method, r.requested) == wanted), None)
-
-
 class Context:
     """An analysis's view of its sample and its caller."""
 
     progress = staticmethod(work.progress)
 
-    def __init__(
-        self, sample: Sample, kind: str, method: str, requested: dict[str, Any], is_needed: bool
-    ) -> None:
+    def __init__(self, sample: Sample, request: Request, is_needed: bool) -> None:
         #: Whether anyone would see a partial result. Nobody sees that of a needed analysis.
         self.shows_partial = work.monitor().shows_partial and not is_needed
         self.sample = sample
         self.space = sample.space
-        self._kind, self._method, self._requested = kind, method, requested
+        self._request = request
+        self._outermost_stage = work.current_stage()
         self._chosen: dict[str, Any] = {}
         self._notes: list[str] = []
         self._sources: list[str] = []
@@ -85,9 +54,22 @@ class Context:
         return self.space  # type: ignore[return-value]
 
     def need(self, kind: str, **parameters: Any) -> Result:
-        """Another analysis of this sample, computed once and then reused."""
+        """Another analysis of this sample, computed once and then reused.
+
+        Its progress fills the stage that the call stands in. Outside any, the bar stays still.
+        """
         self._sources.append(kind)
-        return run(self.sample, kind, parameters, is_needed=True)
+        if _is_detail(self._request.kind):
+            # A click is about the result on show, even if this version would compute another.
+            shown = self.sample.on_show.get(kind)
+            if shown and Request.of(shown) == _validated(kind, parameters)[0]:
+                return shown
+        with work.uncounted() if work.current_stage() is self._outermost_stage else nullcontext():
+            return run(self.sample, kind, parameters, is_needed=True)
+
+    def of_part(self, part: Cloud) -> Context:
+        """The context of the same analysis on some of the points, with results of its own."""
+        return Context(Sample(part, self.sample.projective), self._request, is_needed=True)
 
     def chose(self, **values: Any) -> None:
         """Record the values taken for parameters that were left automatic."""
@@ -102,32 +84,64 @@ class Context:
             work.monitor().publish(self.result(summary, **fields))
 
     def result(self, summary: str, /, **fields: Field) -> Result:
-        named = {"method": self._method} if self._method else {}
+        """The analysis's answer: `summary` in one line, and a field for each attribute."""
+        kind, method, requested = self._request
+        named = {"method": method} if method else {}
         space = {"projective": self.sample.projective}
         return Result(
-            kind=self._kind,
-            method=self._method,
+            kind=kind,
+            method=method,
             fields=fields,
             summary=summary,
             projective=self.sample.projective,
-            requested=self._requested,
-            parameters=named | self._requested | self._chosen | space,
+            requested=requested,
+            parameters=named | requested | self._chosen | space,
             notes=tuple(dict.fromkeys(self._notes)),
             sources=tuple(dict.fromkeys(self._sources)),
         )
 
 
+def find_analysis(kind: str, method: str | None = None) -> Analysis:
+    """Raises `InputError` if there is none, or if its plug-in is broken."""
+    method = registry.method_name(kind, method)
+    if registry.is_built_in(kind, method):
+        return registry.load(kind, method)
+    try:
+        analysis = registry.load(kind, method)
+        if not isinstance(analysis, Analysis):
+            raise TypeError("its entry point is not an Analysis")
+        declared(analysis.parameters)
+    except Exception as error:
+        raise InputError(
+            f"The plug-in {kind}.{method} cannot be loaded ({type(error).__name__}: {error}). "
+            "Update or uninstall its package."
+        ) from error
+    return analysis
+
+
 def run(sample: Sample, kind: str, given: Mapping[str, Any], is_needed: bool = False) -> Result:
     """Run an analysis. `given` holds its parameters and, where the kind has several, `method`."""
-    method = registry.method_name(kind, given.get("method"))
-    analysis = registry.analysis(kind, method)
-    settings = {name: value for name, value in given.items() if name != "method"}
-    parameters: Any = validate(analysis.parameters, settings, analysis.title)
-    requested = plain({f.name: getattr(parameters, f.name) for f in dataclasses.fields(parameters)})
+    request, analysis, parameters = _validated(kind, given)
     if analysis.needs_coordinates and sample.cloud.is_distance_matrix:
         raise InputError(f"{analysis.title} needs coordinates, and this is a distance matrix.")
-    result = sample.recall(kind, method, requested)
-    if result is None:
-        result = analysis.function(Context(sample, kind, method, requested, is_needed), parameters)
-    sample.remember(result)
-    return result
+
+    def compute() -> Result:
+        return analysis.function(Context(sample, request, is_needed), parameters)
+
+    if _is_detail(kind):
+        return compute()
+    is_default = request.method == registry.method_name(kind, None)
+    return sample.once(request, compute, keep=is_default and parameters == analysis.parameters())
+
+
+def _validated(kind: str, given: Mapping[str, Any]) -> tuple[Request, Analysis, Any]:
+    method = registry.method_name(kind, given.get("method"))
+    analysis = find_analysis(kind, method)
+    values = {name: value for name, value in given.items() if name != "method"}
+    parameters: Any = validate(analysis.parameters, values, analysis.title)
+    requested = plain({f.name: getattr(parameters, f.name) for f in dataclasses.fields(parameters)})
+    return Request(kind, method, requested), analysis, parameters
+
+
+def _is_detail(kind: str) -> bool:
+    return not registry.KINDS[kind].function

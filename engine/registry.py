@@ -1,34 +1,45 @@
-"""Every analysis, by kind and method.
+"""Every analysis, by kind and method: Variscope's own, and those of installed plug-ins.
 
-A line names the module that holds the `ANALYSIS`. Modules load on first use, so that a command
-pays only for the libraries that it needs.
+Modules load on first use, so that a command pays only for the libraries that it needs.
 """
 
-from __future__ import annotations
-
+import logging
+from collections.abc import Iterable
 from dataclasses import dataclass
+from enum import Enum, auto
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from importlib.metadata import EntryPoint, entry_points
+from typing import Any
 
 from .errors import InputError
 
-if TYPE_CHECKING:
-    from .analysis import Analysis
+PLUG_IN_GROUP = "variscope.analyses"
+
+
+class Runs(Enum):
+    """When an analysis runs without being asked for by name."""
+
+    ON_OPENING = auto()
+    WITH_EVERYTHING = auto()
+    ON_REQUEST = auto()
 
 
 @dataclass(frozen=True)
 class Kind:
-    """One question. Its first method is the default; a sole method has the name "".
+    """One kind of result. Its first method is the default; a sole method has the name "".
 
-    `function` is its name in the Python API. A kind without one is a detail that the window asks
-    for, which has no command and is not stored.
+    A method is the engine's module that holds its `ANALYSIS`, or a plug-in's entry point.
+    `function` is the kind's name in the Python API. A kind without one is a detail, such as a
+    bar's cycle: the window asks for it after a click, and it has no command and is never stored.
     """
 
     title: str
     function: str
-    methods: dict[str, str]
+    methods: dict[str, str | EntryPoint]
+    runs: Runs = Runs.ON_REQUEST
 
 
+#: In the order in which they run.
 KINDS = {
     "local": Kind(
         "Local dimension",
@@ -42,6 +53,10 @@ KINDS = {
             "mom": "dimension.local.mom",
             "tle": "dimension.local.tle",
         },
+        Runs.ON_OPENING,
+    ),
+    "diagram": Kind(
+        "Dimension diagram", "dimension_diagram", {"": "dimension.diagram.curves"}, Runs.ON_OPENING
     ),
     "dimension": Kind(
         "Global dimension",
@@ -56,24 +71,25 @@ KINDS = {
             "mst": "dimension.overall.mst",
             "ph": "topology.ph_dimension",
         },
+        Runs.ON_OPENING,
     ),
-    "diagram": Kind("Dimension diagram", "dimension_diagram", {"": "dimension.diagram.curves"}),
-    "barcode": Kind("Barcode", "barcode", {"": "topology.barcode"}),
-    "equations": Kind("Equations", "equations", {"": "algebra.equations"}),
+    "barcode": Kind("Barcode", "barcode", {"": "topology.barcode"}, Runs.ON_OPENING),
+    "singular": Kind(
+        "Singular points", "singularities", {"": "geometry.singularities"}, Runs.WITH_EVERYTHING
+    ),
+    "equations": Kind("Equations", "equations", {"": "algebra.equations"}, Runs.WITH_EVERYTHING),
+    "geometry": Kind("Geometry", "geometry", {"": "geometry.measures"}, Runs.WITH_EVERYTHING),
+    "spectra": Kind("Softmax spectra", "softmax_spectra", {"": "dimension.softmax.spectra"}),
     "zero-set": Kind("Learned shape", "", {"": "algebra.zero_set"}),
-    "geometry": Kind("Geometry", "geometry", {"": "geometry.measures"}),
-    "singular": Kind("Singular points", "singularities", {"": "geometry.singularities"}),
     "cycle": Kind("Cycle", "", {"": "topology.cycle"}),
     "skeleton": Kind("Edges of the complex", "", {"": "topology.skeleton"}),
     "neighbourhood": Kind("Neighbourhood", "", {"": "dimension.multiscale.neighbourhood"}),
-    "spectra": Kind("Softmax spectra", "softmax_spectra", {"": "dimension.softmax.spectra"}),
     "sweep": Kind("Softmax sweep", "", {"": "dimension.softmax.sweep"}),
     "probe": Kind("Softmax probe", "", {"": "dimension.softmax.probe"}),
 }
 
-#: What opening a sample starts, and what "Analyse everything" does.
-FIRST_LOOK = ("local", "diagram", "dimension", "barcode")
-EVERYTHING = (*FIRST_LOOK, "singular", "equations", "geometry")
+FIRST_LOOK = tuple(name for name, kind in KINDS.items() if kind.runs is Runs.ON_OPENING)
+EVERYTHING = tuple(name for name, kind in KINDS.items() if kind.runs is not Runs.ON_REQUEST)
 
 
 def title(kind: str) -> str:
@@ -81,16 +97,54 @@ def title(kind: str) -> str:
     return KINDS[kind].title if kind in KINDS else kind.replace("-", " ").capitalize()
 
 
+def in_order(kinds: Iterable[str]) -> list[str]:
+    """Each once, in the registry's order, with unknown kinds last."""
+    present = set(kinds)
+    return [kind for kind in KINDS if kind in present] + sorted(present - KINDS.keys())
+
+
+def is_installed(kind: str, method: str) -> bool:
+    return kind in KINDS and method in KINDS[kind].methods
+
+
+def is_built_in(kind: str, method: str) -> bool:
+    """Only then are a result's fields known by name; any other is shown by their types."""
+    return is_installed(kind, method) and isinstance(KINDS[kind].methods[method], str)
+
+
 def method_name(kind: str, given: Any) -> str:
+    if kind not in KINDS:
+        known = ", ".join(name for name, each in KINDS.items() if each.function)
+        raise InputError(f"No analysis called {kind!r} is installed. There are {known}.")
     methods = KINDS[kind].methods
     if given is None:
         return next(iter(methods))
     name = str(given).strip().lower()
     if name not in methods:
-        allowed = f"one of {', '.join(methods)}" if len(methods) > 1 else "left out"
+        named = ", ".join(filter(None, methods))
+        allowed = f"one of {named}" if named else "left out"
         raise InputError(f"method must be {allowed}; got {given!r}.")
     return name
 
 
-def analysis(kind: str, method: str) -> Analysis:
-    return import_module(f".{KINDS[kind].methods[method]}", __package__).ANALYSIS
+def load(kind: str, method: str) -> Any:
+    """Import a method, and give the object that declares it."""
+    source = KINDS[kind].methods[method]
+    if isinstance(source, str):
+        return import_module(f".{source}", __package__).ANALYSIS
+    return source.load()
+
+
+def add_plug_ins() -> None:
+    """Register each entry point named KIND.METHOD. None of them is imported yet."""
+    for point in sorted(entry_points(group=PLUG_IN_GROUP), key=lambda point: point.name):
+        name, _, method = point.name.lower().partition(".")
+        kind = KINDS.get(name) or Kind(title(name), name.replace("-", "_"), {})
+        if name and method and kind.function and method not in kind.methods:
+            KINDS[name] = kind
+            kind.methods[method] = point
+        else:
+            logging.warning("Variscope ignores the plug-in %s: no free KIND.METHOD.", point.name)
+
+
+add_plug_ins()

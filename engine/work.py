@@ -78,6 +78,11 @@ def stage(start: float, end: float, message: str = "") -> Any:
     )
 
 
+def current_stage() -> object:
+    """Equal in two places only if no stage was entered between them."""
+    return _current.get()
+
+
 def monitor() -> Monitor:
     return _current.get().monitor
 

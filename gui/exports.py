@@ -60,15 +60,15 @@ def save_selection(workspace: Workspace) -> None:
 def save_report(workspace: Workspace) -> None:
     from . import report
 
-    sample, entry, results = workspace.sample, workspace.entry, workspace.results()
-    if sample and entry and (path := _ask(workspace, "report", {".html": "Web page"})):
+    study, entry, results = workspace.study, workspace.entry, workspace.results()
+    if study and entry and (path := _ask(workspace, "report", {".html": "Web page"})):
         # Plots are widgets, so they are drawn here; the rest is done in the background.
         figures = report.figures(results)
         failures = {k: workspace.error(k) or "Not run." for k in EVERYTHING if k not in results}
 
         def write() -> None:
             write_bytes(
-                path, report.page([report.section(entry.name, sample, results, figures, failures)])
+                path, report.page([report.section(entry.name, study, results, figures, failures)])
             )
 
         workspace.write(path, write)

@@ -3,24 +3,22 @@
 import base64
 from collections.abc import Mapping
 from dataclasses import dataclass
-from importlib.metadata import version
 from importlib.resources import files
 from typing import Any
 
 import jinja2
 import numpy as np
 
+from ..engine import registry
 from ..engine.algebra import notation
-from ..engine.analysis import Sample
-from ..engine.findings import describe, findings, headline
-from ..engine.registry import KINDS
-from ..engine.results import PerPoint, Result, brief
+from ..engine.findings.finding import headline
+from ..engine.findings.study import Study
+from ..engine.results import Polynomials, Result, brief
+from ..engine.version import VERSION
 from ..engine.views.embedding import embed
 from .colouring import DEFAULT_STYLE, colour
-from .figures.chart import ChartFigure, curves_chart, diagram_chart, spectrum_chart
-from .figures.figure import Figure, printed
-from .figures.histogram import HistogramFigure, histogram
-from .figures.persistence import BarcodeFigure, Barcodes, DiagramFigure
+from .figures.figure import printed
+from .panels.catalogue import presenter
 from .theme import LIGHT
 from .viewer.painting import picture
 from .viewer.scene import Scene
@@ -44,44 +42,26 @@ def figures(results: Mapping[str, Result]) -> dict[str, list[Image]]:
     return {
         kind: [
             Image(caption, printed(figure, content, ".svg"))
-            for caption, figure, content in _plots(result, results)
+            for caption, figure, content in presenter(result).report_plots(result, results)
             if content is not None
         ]
         for kind, result in results.items()
     }
 
 
-def _plots(result: Result, results: Mapping[str, Result]) -> list[tuple[str, type[Figure], Any]]:
-    if result.kind == "diagram":
-        return [("Dimension diagram", ChartFigure, diagram_chart(result, results.get("dimension")))]
-    if result.kind == "equations":
-        return [("Singular values, with the threshold", ChartFigure, spectrum_chart(result))]
-    if "bars" in result.fields:
-        bars = Barcodes.of(result)
-        return [("Barcode", BarcodeFigure, bars), ("Persistence diagram", DiagramFigure, bars)]
-    if field := _first_per_point(result):
-        nothing = np.zeros(len(field.value), bool)
-        return [(field.label, HistogramFigure, histogram(field, DEFAULT_STYLE, nothing))]
-    return [("What was measured", ChartFigure, curves_chart(result))]
-
-
-def _first_per_point(result: Result) -> PerPoint | None:
-    return next((field for field in result.fields.values() if isinstance(field, PerPoint)), None)
-
-
 def section(
     name: str,
-    sample: Sample,
+    study: Study,
     results: Mapping[str, Result],
     plots: Mapping[str, list[Image]],
     failures: Mapping[str, str],
 ) -> dict[str, Any]:
     """What the page says of one sample. `failures` says why a kind of result is missing."""
-    embedding, size = embed(sample, "principal", []), len(sample.cloud)
+    embedding, size = embed(study.sample, "principal", []), len(study.cloud)
 
     def cloud(result: Result) -> list[Image]:
-        field = _first_per_point(result)
-        if field is None or result.kind == "equations":
+        field = presenter(result).report_colouring(result)
+        if field is None:
             return []
         colouring, marks = colour(field, size, DEFAULT_STYLE), np.zeros(size, np.uint8)
         positions = embedding.positions[:, :3]
@@ -91,28 +71,34 @@ def section(
         ]
 
     def typeset(result: Result) -> list[str]:
-        return notation.typeset(result, sample.cloud.columns) if result.kind == "equations" else []
+        has_equations = isinstance(result.fields.get("polynomials"), Polynomials)
+        return notation.typeset(result, study.cloud.columns) if has_equations else []
 
-    found = findings(sample, results)
+    found = study.findings_from(results)
     return {
         "name": name,
-        "about": describe(sample),
+        "about": study.sample.description,
         "headline": headline(found),
-        "findings": found,
-        "failures": {KINDS[kind].title: why for kind, why in failures.items()},
+        "findings": list(found.values()),
+        "failures": {registry.title(kind): why for kind, why in failures.items()},
         "results": [
             {
-                "title": KINDS[kind].title,
-                "result": result,
-                "images": cloud(result) + plots[kind],
-                "equations": typeset(result),
+                "title": registry.title(kind),
+                "result": results[kind],
+                "images": cloud(results[kind]) + plots[kind],
+                "equations": typeset(results[kind]),
             }
-            for kind, result in results.items()
+            for kind in registry.in_order(results)
         ],
     }
+
+
+def failed_section(name: str, reason: str) -> dict[str, Any]:
+    """For a sample that cannot be read or analysed."""
+    return {"name": name, "about": reason, "failures": {}}
 
 
 def page(sections: list[dict[str, Any]]) -> bytes:
     source = (files("variscope.resources") / "report.html").read_text("utf-8")
     template = jinja2.Environment(autoescape=True, trim_blocks=True).from_string(source)
-    return template.render(samples=sections, brief=brief, version=version("variscope")).encode()
+    return template.render(samples=sections, brief=brief, version=VERSION).encode()

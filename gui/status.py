@@ -3,7 +3,6 @@
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar, QStatusBar
 
-from ..engine.findings import describe
 from .documents import Documents
 from .widgets import STRETCH, Line, boxed, label, row, tip, tool
 
@@ -40,7 +39,7 @@ class StatusBar(QStatusBar):
 
     def _show_sample(self) -> None:
         sample = self._workspace.sample
-        text = describe(sample) if sample else ""
+        text = sample.description if sample else ""
         self.about.setText(text)
         self.about.setMaximumWidth(self.about.fontMetrics().horizontalAdvance(text) + 4)
         self.reread.setVisible(sample is not None and self._documents.source() is not None)

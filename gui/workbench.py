@@ -3,34 +3,20 @@
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabWidget, QWidget
 
-from .panels.barcode import BarcodePanel
-from .panels.base import Panel
-from .panels.compare import ComparePanel
-from .panels.diagram import DiagramPanel
-from .panels.equations import EquationsPanel
-from .panels.findings import FindingsPanel
-from .panels.geometry import GeometryPanel
-from .panels.inspector import InspectorPanel
-from .panels.local import LocalPanel
-from .panels.overall import OverallPanel
-from .panels.project import ProjectPanel
-from .panels.singular import SingularPanel
-from .panels.table import TablePanel
+from ..engine import registry
+from .panels.base import AnalysisPanel, Group, Panel
+from .panels.catalogue import panel_types
 from .viewer.viewer import Viewer
 from .workspace import Workspace
 
 _AREAS = Qt.DockWidgetArea
-#: The groups of tabs, each with its side of the window.
-_GROUPS: tuple[tuple[Qt.DockWidgetArea, tuple[type[Panel], ...]], ...] = (
-    (_AREAS.LeftDockWidgetArea, (ProjectPanel,)),
-    (_AREAS.RightDockWidgetArea, (FindingsPanel,)),
-    (
-        _AREAS.RightDockWidgetArea,
-        (LocalPanel, OverallPanel, InspectorPanel, SingularPanel, GeometryPanel),
-    ),
-    (_AREAS.BottomDockWidgetArea, (DiagramPanel,)),
-    (_AREAS.BottomDockWidgetArea, (BarcodePanel, EquationsPanel, TablePanel, ComparePanel)),
-)
+_SIDES = {
+    Group.PROJECT: _AREAS.LeftDockWidgetArea,
+    Group.FINDINGS: _AREAS.RightDockWidgetArea,
+    Group.SIDE: _AREAS.RightDockWidgetArea,
+    Group.BOTTOM_LEFT: _AREAS.BottomDockWidgetArea,
+    Group.BOTTOM_RIGHT: _AREAS.BottomDockWidgetArea,
+}
 
 
 class Workbench(QMainWindow):
@@ -45,12 +31,21 @@ class Workbench(QMainWindow):
         self._retitle_later.timeout.connect(self._retitle)
         self.setTabPosition(_AREAS.AllDockWidgetAreas, QTabWidget.TabPosition.North)
         self.setCorner(Qt.Corner.BottomRightCorner, _AREAS.RightDockWidgetArea)
-        self.panels = {kind.name: kind(workspace) for _, kinds in _GROUPS for kind in kinds}
-        self.docks = {name: self._dock(panel) for name, panel in self.panels.items()}
+        self._workspace = workspace
+        self.panels: dict[str, Panel] = {}
+        self.docks: dict[str, QDockWidget] = {}
+        for panel_type in panel_types().values():
+            self._add(panel_type(workspace))
+        for kind in registry.KINDS:
+            if kind not in self.panels and not registry.is_built_in(
+                kind, registry.method_name(kind, None)
+            ):
+                self._add(AnalysisPanel(workspace, kind))
         workspace.reveal.connect(self.reveal)
 
-    def _dock(self, panel: Panel) -> QDockWidget:
+    def _add(self, panel: Panel) -> QDockWidget:
         dock = QDockWidget(panel.title, self)
+        self.panels[panel.name], self.docks[panel.name] = panel, dock
         dock.setObjectName(panel.name)
         dock.setWidget(panel)
         dock.visibilityChanged.connect(panel.set_on_show)
@@ -75,12 +70,20 @@ class Workbench(QMainWindow):
                 blank.deleteLater()
 
     def reveal(self, name: str) -> None:
-        if dock := self.docks.get(name):
-            dock.show()
-            dock.raise_()
+        """A kind of result that has no panel gets a plain one."""
+        if name not in self.docks:
+            beside = self._tabs(AnalysisPanel.group)[0]
+            dock = self._add(AnalysisPanel(self._workspace, name))
+            self.addDockWidget(_SIDES[AnalysisPanel.group], dock)
+            self.tabifyDockWidget(beside, dock)
+        self.docks[name].show()
+        self.docks[name].raise_()
+
+    def _tabs(self, group: Group) -> list[QDockWidget]:
+        return [self.docks[name] for name, panel in self.panels.items() if panel.group is group]
 
     def reset_layout(self) -> None:
-        groups = [(area, [self.docks[kind.name] for kind in kinds]) for area, kinds in _GROUPS]
+        groups = [(area, self._tabs(group)) for group, area in _SIDES.items()]
         for dock in self.docks.values():
             dock.setFloating(False)
             self.removeDockWidget(dock)

@@ -11,10 +11,11 @@ import numpy as np
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoStack
 
-from ..engine.analysis import Sample, run
 from ..engine.errors import Cancelled
+from ..engine.findings.study import Study
 from ..engine.registry import KINDS
 from ..engine.results import Result
+from ..engine.sample import Sample
 from ..engine.views.embedding import Embedding, embed
 from ..storage.project import Project, ResultEntry, SampleEntry
 from .jobs import Job, JobRunner, explain
@@ -66,7 +67,7 @@ class Workspace(QObject):
         self.undo = QUndoStack(self, undoLimit=100)
         self.project = Project()
         #: None while there is no sample, or it is loading.
-        self.sample: Sample | None = None
+        self.study: Study | None = None
         self.embedding: Embedding | None = None
         self.overlays: dict[str, list[Overlay]] = {}
         #: What the inspector looks at: a row, or the coordinates of a probe.
@@ -75,7 +76,11 @@ class Workspace(QObject):
         self._previews: dict[Hashable, Result] = {}
         self._embeddings: dict[Hashable, Embedding] = {}
         self._errors: dict[Hashable, str] = {}
-        self._samples: WeakValueDictionary[Hashable, Sample] = WeakValueDictionary()
+        self._studies: WeakValueDictionary[Hashable, Study] = WeakValueDictionary()
+
+    @property
+    def sample(self) -> Sample | None:
+        return self.study.sample if self.study else None
 
     @property
     def entry(self) -> SampleEntry | None:
@@ -131,7 +136,7 @@ class Workspace(QObject):
             if before.marks is not after.marks:
                 self.marks = _marks(after)
                 self.marks_changed.emit()
-            for kind in KINDS:
+            for kind in {entry.kind for entry in before.results + after.results}:
                 if before.shown(kind) != after.shown(kind):
                     self._load_result(kind)
         self.project_changed.emit()
@@ -146,7 +151,7 @@ class Workspace(QObject):
 
     def _activate(self) -> None:
         entry = self.entry
-        self.sample = self.embedding = self.focus = None
+        self.study = self.embedding = self.focus = None
         self.overlays = {}
         self.jobs.cancel(lambda job: isinstance(job.key, tuple) and job.key[0] == "current")
         self.sample_changed.emit()
@@ -154,21 +159,21 @@ class Workspace(QObject):
             return
 
         def load() -> None:
-            results = (shown.result for kind in KINDS if (shown := entry.shown(kind)))
+            results = (shown.result for kind in entry.kinds if (shown := entry.shown(kind)))
             for payload in filter(None, (entry.cloud, entry.marks, *results)):
                 payload.get()
 
         def loaded(_: None) -> None:
             assert self.entry
-            self.sample, self.marks = self._sample_of(entry), _marks(self.entry)
+            self.study, self.marks = self._study_of(entry), _marks(self.entry)
             self.sample_changed.emit()
             self._embed()
 
         self.task(("current", "load"), "Loading", load, loaded, essential=True)
 
-    def _sample_of(self, entry: SampleEntry) -> Sample:
-        fresh = Sample(entry.cloud.get(), entry.projective)
-        return self._samples.setdefault(_identity(entry), fresh)
+    def _study_of(self, entry: SampleEntry) -> Study:
+        fresh = Study(entry.cloud.get(), entry.projective)
+        return self._studies.setdefault(_identity(entry), fresh)
 
     def _load_result(self, kind: str) -> None:
         shown = self.shown(kind)
@@ -253,7 +258,8 @@ class Workspace(QObject):
         return (self.sample and self._previews.get(self.key(kind))) or self.stored(kind)
 
     def results(self) -> dict[str, Result]:
-        return {kind: result for kind in KINDS if (result := self.stored(kind))}
+        kinds = self.entry.kinds if self.entry else []
+        return {kind: result for kind in kinds if (result := self.stored(kind))}
 
     def error(self, kind: str) -> str:
         return self._errors.get(self.key(kind), "")
@@ -289,7 +295,7 @@ class Workspace(QObject):
         def failed(error: Exception) -> None:
             settle(None, "Cancelled." if isinstance(error, Cancelled) else explain(error))
 
-        function = self._analysis(self._sample_of(entry), kind, parameters or {})
+        function = self._analysis(self._study_of(entry), kind, parameters or {})
         self._errors.pop(key, None)
         self.jobs.submit(
             Job(key, KINDS[kind].title, function, done, failed, lambda r: settle(r, ""))
@@ -310,8 +316,8 @@ class Workspace(QObject):
         failed: Callable[[Exception], None],
     ) -> None:
         """Ask something about the current sample that is shown but not stored."""
-        if self.sample:
-            function = self._analysis(self.sample, kind, parameters)
+        if self.study:
+            function = self._analysis(self.study, kind, parameters)
             self.task(("current", kind), KINDS[kind].title, function, done, failed)
 
     def is_asking(self, kind: str) -> bool:
@@ -321,14 +327,13 @@ class Workspace(QObject):
         self.jobs.cancel(lambda job: job.key == ("current", kind))
 
     def _analysis(
-        self, sample: Sample, kind: str, parameters: Mapping[str, Any]
+        self, study: Study, kind: str, parameters: Mapping[str, Any]
     ) -> Callable[[], Result]:
         known = self.results()
 
         def function() -> Result:
-            for result in known.values():
-                sample.remember(result)
-            return run(sample, kind, parameters)
+            study.remember(known.values())
+            return study.result(kind, **parameters)
 
         return function
 

@@ -1,9 +1,11 @@
 """Writes docs/reference.md from the declarations: python scripts/reference.py"""
 
 import inspect
+from functools import partial
 from pathlib import Path
 
 from variscope.engine import examples, registry
+from variscope.engine.analysis import find_analysis
 from variscope.engine.parameters import as_text, declared
 from variscope.storage.readers import ReadOptions
 
@@ -26,16 +28,17 @@ def table(parameters):
 
 def sections():
     for name, kind in registry.KINDS.items():
-        if not kind.function:
+        if not (kind.function and registry.is_built_in(name, next(iter(kind.methods)))):
             continue
         yield f"## {kind.title}"
         yield f"`variscope.{kind.function}(points, …)`, or `variscope {name} FILE`."
-        for method in kind.methods:
-            analysis = registry.analysis(name, method)
+        for method in filter(partial(registry.is_built_in, name), kind.methods):
+            analysis = find_analysis(name, method)
             if method:
                 yield f'### `method="{method}"`'
-            needs = "\n\nIt needs coordinates, not a distance matrix." * analysis.needs_coordinates
-            yield inspect.getdoc(analysis.function) + needs
+            yield inspect.getdoc(analysis.function)
+            if analysis.needs_coordinates:
+                yield "It needs coordinates, not a distance matrix."
             yield table(analysis.parameters)
     yield "## Reading a file\n\n`variscope.read(path, …)`, and every command that takes a FILE."
     yield table(ReadOptions)

@@ -7,7 +7,6 @@ both noticed and made good.
 import json
 import time
 import zlib
-from collections.abc import Iterator
 from typing import Any
 
 from sqlite_utils import Database
@@ -15,7 +14,7 @@ from sqlite_utils import Database
 from ..engine import work
 from ..engine.results import plain
 from . import format_1, payloads, schema
-from .project import Payload, Project, ResultEntry, SampleEntry
+from .project import Project, ResultEntry, SampleEntry
 from .schema import DAMAGED, Listing, UnusableError
 
 _COLUMNS = {
@@ -93,7 +92,7 @@ def _result(row: dict[str, Any], source: payloads.Source) -> ResultEntry:
 def write(db: Database, project: Project) -> None:
     """Make the database hold `project` in the current format, writing only what it lacks."""
     schema.migrate(db)
-    wanted = {payload.id: payload for payload in _payloads(project)}
+    wanted = {payload.id: payload for sample in project.samples for payload in sample.payloads()}
     held = payloads.held(db)
     new = [payload for id, payload in wanted.items() if id not in held]
     for done, payload in enumerate(new):
@@ -141,12 +140,6 @@ def _listing_of(project: Project) -> Listing:
     ]
     head = {"current": project.current, "saved": time.time()}
     return {"project": [head], "samples": samples, "results": results}
-
-
-def _payloads(project: Project) -> Iterator[Payload[Any]]:
-    for sample in project.samples:
-        yield from filter(None, (sample.cloud, sample.rows, sample.marks))
-        yield from (entry.result for entry in sample.results)
 
 
 def _unicode(name: str) -> str:

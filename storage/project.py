@@ -12,7 +12,9 @@ from typing import Any, Generic, Self, TypeVar
 
 import numpy as np
 
+from ..engine import registry
 from ..engine.cloud import Cloud
+from ..engine.errors import InputError
 from ..engine.results import Result
 
 T = TypeVar("T")
@@ -90,6 +92,11 @@ class SampleEntry:
     def of(cls, cloud: Cloud, **details: Any) -> Self:
         return cls(cloud.name, len(cloud), Payload.of(cloud), **details)
 
+    @property
+    def kinds(self) -> list[str]:
+        """Of its results, whether or not they are installed."""
+        return registry.in_order(entry.kind for entry in self.results)
+
     def latest(self, kind: str) -> ResultEntry | None:
         wanted = kind, self.projective, None
         return next((e for e in self.results if (e.kind, e.projective, e.name) == wanted), None)
@@ -108,6 +115,31 @@ class SampleEntry:
         fitting = [e for e in self.results if (e.kind, e.projective) == (kind, self.projective)]
         chosen = [e for e in fitting if e.id == self.view.get("shown", {}).get(kind)]
         return next(filter(None, (*chosen, self.latest(kind), *reversed(fitting))), None)
+
+    def shown_results(self) -> tuple[dict[str, Result], dict[str, str]]:
+        """Load the result on show of each kind. For one that cannot be read, give the reason."""
+        results, reasons = {}, {}
+        for kind in self.kinds:
+            try:
+                if shown := self.shown(kind):
+                    results[kind] = shown.result.get()
+            except InputError as error:
+                reasons[kind] = str(error)
+        return results, reasons
+
+    def damage(self) -> list[str]:
+        """Load every part of the sample, and give the reason for each that cannot be read."""
+        reasons = []
+        for payload in self.payloads():
+            try:
+                payload.get()
+            except InputError as error:
+                reasons.append(str(error))
+        return reasons
+
+    def payloads(self) -> list[Payload[Any]]:
+        parts = self.cloud, self.rows, self.marks, *(entry.result for entry in self.results)
+        return [part for part in parts if part]
 
     def showing(self, entry: ResultEntry) -> Self:
         """With this result added if it is new, and on show in its panel."""

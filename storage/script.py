@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from ..engine import registry
+from ..engine.analysis import find_analysis
 from ..engine.cloud import Cloud
 from ..engine.errors import InputError
 from ..engine.parameters import declared
@@ -16,7 +17,7 @@ _MOST_LITERAL_VALUES = 2_000_000
 
 
 def python_script(project: Project, sample: SampleEntry, result: Result) -> str:
-    known = declared(registry.analysis(result.kind, result.method).parameters)
+    known = declared(find_analysis(result.kind, result.method).parameters)
     defaults = {name: plain(parameter.default) for name, parameter in known.items()}
     changed = {n: v for n, v in result.requested.items() if n in defaults and v != defaults[n]}
     method = {"method": result.method} if result.method else {}
@@ -41,8 +42,10 @@ def _loading(project: Project, sample: SampleEntry) -> list[str]:
             "This sample's file is gone or has changed, and it is too large to write out as code. "
             "Select all, export the rows, and open that file."
         )
-    matrix = ", is_distance_matrix=True" * cloud.is_distance_matrix
-    return [f"cloud = variscope.Cloud({cloud.points.tolist()}{matrix})"]
+    if cloud.is_distance_matrix:
+        matrix = f"{cloud.points.tolist()}, is_distance_matrix=True"
+        return ["from math import inf", f"cloud = variscope.Cloud({matrix})"]
+    return [f"cloud = variscope.Cloud({cloud.points.tolist()})"]
 
 
 def _is_unchanged_on_disk(cloud: Cloud) -> bool:

@@ -8,6 +8,8 @@ import numpy as np
 import psutil
 import pytest
 
+from variscope.storage.study import forget_recent_samples
+
 
 @pytest.fixture(scope="session")
 def reference_folder():
@@ -27,6 +29,12 @@ def published(reference_folder):
 def private_home(tmp_path_factory, monkeypatch):
     """Settings and recovery files stay out of the user's own folder."""
     monkeypatch.setenv("VARISCOPE_HOME", str(tmp_path_factory.mktemp("home")))
+
+
+@pytest.fixture(autouse=True)
+def nothing_remembered():
+    """No test is handed a result that another computed."""
+    forget_recent_samples()
 
 
 @pytest.fixture

@@ -3,15 +3,19 @@ import json
 import os
 import re
 import shutil
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 
 import numpy as np
 import pytest
 
 import variscope
 from variscope.engine.registry import KINDS
-from variscope.main import ANALYSES, execute
+from variscope.main import execute
+
+ANALYSES = [name for name, kind in KINDS.items() if kind.function]
 
 
 @pytest.fixture
@@ -86,6 +90,67 @@ def test_bad_input_exits_with_2_and_its_cause(command, circle, monkeypatch, argu
     code, out, err = command(*arguments.split())
     assert (code, out) == (2, "") and cause in err
     assert circle.read_bytes() == before
+
+
+@pytest.fixture
+def project(command, circle, tmp_path):
+    path = tmp_path / "work.variscope"
+    assert command("local", circle, "--save", path)[0] == 0
+    return path
+
+
+@pytest.mark.parametrize(
+    "line", ["report circle.csv", "example circle", "local circle.csv", "analyse circle.csv"]
+)
+@pytest.mark.parametrize("name", ["work.variscope", "project.csv"])
+def test_output_never_replaces_a_project(command, project, monkeypatch, line, name):
+    monkeypatch.chdir(project.parent)
+    target = project.rename(name)
+    before = target.read_bytes()
+    code, out, err = command(*line.split(), "--output", name)
+    assert (code, out) == (2, "") and "project" in err and target.read_bytes() == before
+
+
+def test_reading_flags_are_refused_for_a_project(command, project):
+    code, out, err = command("local", project, "--transpose")
+    assert (code, out) == (2, "") and "transpose" in err
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="a symbolic link needs a privilege there")
+@pytest.mark.parametrize("name", ["loop.csv", "loop.variscope", "n" * 300 + ".csv"], ids=len)
+def test_an_impossible_path_gets_a_message(command, circle, monkeypatch, name):
+    monkeypatch.chdir(circle.parent)
+    for loop in "loop.csv", "loop.variscope":
+        os.symlink(loop, loop)
+    for line in (
+        *("{}", "show {}", "local {}", "local {} --output r.csv", "analyse {}"),
+        *("local circle.csv --output {}", "local circle.csv --save {}"),
+        *("example circle --output {}", "report circle.csv --output {}"),
+    ):
+        code, _, err = command(*line.format(name).split())
+        assert code == 2 and name in err, line
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a device that is always full")
+def test_a_full_standard_output_gets_a_message(project):
+    with open("/dev/full", "w") as full:
+        line = [sys.executable, "-m", "variscope.main", "show", project]
+        ended = subprocess.run(line, stdout=full, stderr=subprocess.PIPE, text=True)
+    assert ended.returncode == 2 and ended.stderr.count("\n") == 1 and "full" in ended.stderr
+
+
+def test_a_damaged_sample_stops_neither_the_report_nor_the_listing(command, project, tmp_path):
+    second, page = tmp_path / "second.npy", tmp_path / "page.html"
+    np.save(second, variscope.example("circle", n=100).points)
+    command("local", second, "--save", project)
+    with closing(sqlite3.connect(project)) as db, db:
+        first = "SELECT cloud FROM samples WHERE name = 'circle'"
+        db.execute(f"UPDATE chunks SET checksum = checksum + 1 WHERE payload = ({first})")
+    ended = process("-m", "variscope.main", "report", project, "--output", page)
+    assert ended.returncode == 2 and "circle: " in ended.stderr
+    assert all(text in page.read_text("utf-8") for text in ("damaged", "Betti numbers 1, 1"))
+    code, out, err = command("show", project)
+    assert code == 2 and "second: 100 points" in out and "damaged" in err
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a screen")

@@ -1,19 +1,16 @@
 """One set of checks, run on every analysis in the registry."""
 
 import json
-import sys
-import types
-from dataclasses import dataclass
 
 import numpy as np
 import pytest
 
 import variscope
-from variscope.engine import registry, work
-from variscope.engine.analysis import Analysis, Sample, run
+from variscope.engine import work
+from variscope.engine.analysis import Sample, find_analysis, run
 from variscope.engine.errors import Cancelled
-from variscope.engine.parameters import Whole, as_text, declare, declared
-from variscope.engine.registry import KINDS
+from variscope.engine.parameters import as_text, declared
+from variscope.engine.registry import KINDS, Kind
 from variscope.engine.results import PerPoint
 from variscope.main import execute
 
@@ -30,6 +27,35 @@ AWKWARD = {
     "more columns than rows": np.random.default_rng(0).normal(size=(8, 40)),
     "far and tiny": 1e-9 * SPHERE[:60] + 1e-3,
 }
+NEW_ANALYSIS = """
+from dataclasses import dataclass
+from variscope.plugin import Analysis, Number, Whole, declare
+
+@dataclass(frozen=True)
+class Parameters:
+    factor: int = declare(Whole(1, "A factor."))
+
+def width(context, parameters):
+    "The diameter, times a factor."
+    return context.result("Measured", width=Number(parameters.factor * context.space.diameter))
+
+ANALYSIS = Analysis("Width", Parameters, width)
+"""
+NEW_PANEL = """
+from ..widgets import column, label
+from .base import AnalysisPanel
+
+class WidthPanel(AnalysisPanel):
+    name, title = "width", "Width"
+
+    def __init__(self, workspace):
+        super().__init__(workspace)
+        self.reading = label()
+        self.body.setLayout(column(self.reading))
+
+    def show_result(self, result):
+        self.reading.setText(f"{result.width:.0f}")
+"""
 
 
 def analyse(kind, method, points, projective=False, **parameters):
@@ -38,7 +64,7 @@ def analyse(kind, method, points, projective=False, **parameters):
 
 @every_analysis
 def test_it_is_documented_and_its_parameters_as_text_reproduce_it(kind, method):
-    analysis = registry.analysis(kind, method)
+    analysis = find_analysis(kind, method)
     known = declared(analysis.parameters)
     assert analysis.function.__doc__ and all(p.help.endswith(".") for p in known.values())
     points = SPHERE.copy()
@@ -52,7 +78,8 @@ def test_it_is_documented_and_its_parameters_as_text_reproduce_it(kind, method):
 @every_analysis
 @pytest.mark.filterwarnings("error")
 def test_an_awkward_sample_gets_a_result_or_a_reason(kind, method):
-    for points in AWKWARD.values():
+    answered = set()
+    for name, points in AWKWARD.items():
         for projective in False, True:
             try:
                 result = analyse(kind, method, points, projective)
@@ -60,21 +87,46 @@ def test_an_awkward_sample_gets_a_result_or_a_reason(kind, method):
                 assert len(str(refusal)) > 20
             else:
                 assert result.summary and json.dumps(result.plain(), allow_nan=False)
+                answered.add((name, projective))
+    # These have dozens of distinct points, so no method has a reason to refuse them.
+    assert answered >= {
+        ("one column", False),
+        ("lattice", False),
+        ("lattice", True),
+        ("far and tiny", False),
+    }
+
+
+class Impatient(work.Monitor):
+    """Counts the reports of progress, and cancels at one of them only."""
+
+    def __init__(self, cancel_at=None):
+        self.reports, self.cancel_at = 0, cancel_at
+
+    def progress(self, fraction, message):
+        assert -1e-9 <= fraction <= 1 + 1e-9
+        self.reports += 1
+        if self.reports == self.cancel_at:
+            raise Cancelled
 
 
 @every_analysis
-def test_it_can_be_cancelled(kind, method):
-    class Impatient(work.Monitor):
-        armed = False
-
-        def progress(self, fraction, message):
-            if self.armed:
-                raise Cancelled
-
-    watcher = Impatient()
-    with work.monitored(watcher), pytest.raises(Cancelled):
-        watcher.armed = True
+def test_on_a_large_sample_it_reports_progress(kind, method):
+    with work.monitored(Impatient(2)), pytest.raises(Cancelled):  # The first is the monitor's own.
         analyse(kind, method, variscope.example("sphere", n=50_000, ambient=90).points)
+
+
+@every_analysis
+def test_cancel_stops_it_at_any_time_and_leaves_nothing_half_done(kind, method):
+    cloud, counter = variscope.example("sphere", n=500, noise=0.001), Impatient()
+    with work.monitored(counter):
+        whole = run(Sample(cloud), kind, {"method": method})
+    for report in {min(2, counter.reports), 1 + counter.reports // 2, counter.reports}:
+        sample, watcher = Sample(cloud), Impatient(report)
+        with pytest.raises(Cancelled), work.monitored(watcher):
+            run(sample, kind, {"method": method})
+        assert watcher.reports == report
+        assert run(sample, kind, {"method": method}).plain() == whole.plain()
 
 
 @pytest.mark.parametrize(
@@ -95,33 +147,32 @@ def test_bad_points_are_refused_with_the_cause(points, cause):
         variscope.local_dimension(points)
 
 
-def test_a_new_estimator_is_one_module_and_one_line(monkeypatch, tmp_path, launch):
+def test_a_new_kind_is_its_file_its_panel_and_one_line(monkeypatch, tmp_path, launch):
     from reference import reference
+    from variscope import engine
+    from variscope.gui import panels
+    from variscope.gui.panels.catalogue import panel_types
 
-    @dataclass(frozen=True)
-    class Parameters:
-        rank: int = declare(Whole(4, "Which neighbour to compare with the first.", low=2))
+    for package, code in (engine, NEW_ANALYSIS), (panels, NEW_PANEL):
+        folder = tmp_path / package.__name__
+        folder.mkdir()
+        (folder / "width.py").write_text(code)
+        monkeypatch.setattr(package, "__path__", [*package.__path__, str(folder)])
+    monkeypatch.setitem(KINDS, "width", Kind("Width", "width", {"": "width"}))
 
-    def ratio(context, parameters):
-        """The dimension at which the distance to a neighbour would grow as it does."""
-        near = context.space.nearest(parameters.rank).distances
-        values = np.log(parameters.rank) / np.log(near[:, -1] / near[:, 0])
-        return context.result("By ratios", dimension=PerPoint(values, "Dimension"))
-
-    module = types.SimpleNamespace(ANALYSIS=Analysis("Ratio", Parameters, ratio))
-    monkeypatch.setitem(sys.modules, "variscope.engine.dimension.local_ratio", module)
-    monkeypatch.setitem(KINDS["local"].methods, "ratio", "dimension.local_ratio")
-
-    assert "Which neighbour to compare" in reference()
+    assert "A factor." in reference() and variscope.width(SPHERE).width == pytest.approx(2, 0.01)
     data, project = str(tmp_path / "data.npy"), str(tmp_path / "work.variscope")
     np.save(data, SPHERE)
-    assert execute(["local", data, "--method", "ratio", "--rank", "9", "--save", project]) == 0
-    app = launch()
+    assert execute(["width", data, "--factor", "3", "--save", project]) == 0
+    panel_types.cache_clear()
+    try:
+        app = launch()
+    finally:
+        panel_types.cache_clear()
     app.drop(project)
-    panel = app.panel("local")
+    panel = app.panel("width")
     app.click(panel.settings_button)
-    assert panel.form.editors["rank"].text() == "9"
-    assert app.viewer.scene.colouring.limits
+    assert panel.form.editors["factor"].text() == "3" and panel.reading.text() == "6"
 
 
 def test_a_needed_analysis_publishes_nothing_in_place_of_the_one_asked_for():

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..algebra.monodromy import Component, find_components
 from ..algebra.tracking import Tracker
-from ..analysis import Context, Sample
+from ..analysis import Context
 from ..results import Field, Number, Table, Text
 from ..space.farthest import farthest_points
 from ..work import stage
@@ -43,9 +43,7 @@ def find_degree(context: Context, strata: Strata, seconds: float, seed: int) -> 
             # out a false curve through the smaller ones. So each gets equations of its own.
             if share < 1 and not (strata.system is not None and context.need("equations").exact):
                 cloud = context.sample.cloud.subset(strata.rows[strata.members[dimension]], "part")
-                owner = Context(
-                    Sample(cloud, context.sample.projective), "geometry", "", {}, is_needed=True
-                )
+                owner = context.of_part(cloud)
                 with stage(0, 0.5):
                     part = stratify(owner, seed)
                 if list(part.members) != [dimension]:

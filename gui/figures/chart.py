@@ -1,7 +1,6 @@
 """Curves over a scale."""
 
 import html
-from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -43,7 +42,7 @@ class Chart:
     log_x: bool = False
     log_y: bool = False
     level: float | None = None
-    band: tuple[float, float] | None = None
+    band: tuple[float, ...] | None = None
     draggable: bool = False
     mark: float | None = None
     y_range: tuple[float, float] | None = None
@@ -52,9 +51,10 @@ class Chart:
     styles: tuple[tuple[str, int], ...] = ()
 
 
-def curves_chart(result: Result) -> Chart | None:
-    """The chart of a result's field of curves, if it has one."""
-    field = next((f for f in result.fields.values() if isinstance(f, Curves)), None)
+def curves_chart(result: Result, name: str = "") -> Chart | None:
+    """The chart of the field of curves that has this name, or else of the first, if any."""
+    fields = result.fields_of(Curves)
+    field = fields.get(name) or next(iter(fields.values()), None)
     if field is None or not field.value:
         return None
     over = result.fields[field.over]
@@ -63,22 +63,19 @@ def curves_chart(result: Result) -> Chart | None:
     return Chart(tuple(series), over.label, field.label, field.log_x, field.log_y)
 
 
-def diagram_chart(diagram: Result, overall: Result | None, hidden: Collection[str] = ()) -> Chart:
-    """A dimension diagram, with the global dimension drawn across it."""
-    chart = curves_chart(diagram) or Chart((), "", "")
-    shown = tuple(series for series in chart.series if series.name not in hidden)
-    values = np.concatenate([[1.0], *(series.y for series in shown)])
+def without_spikes(chart: Chart) -> Chart:
+    """Cut off at a height that suits most values, since a few high ones would flatten the rest."""
+    values = np.concatenate([[1.0], *(series.y for series in chart.series)])
     values = values[np.isfinite(values)]
-    level = overall.dimension if overall and overall.dimension is not None else np.nan
-    # Some curves shoot up at the ends, and would flatten the rest.
-    top = np.nanmax([min(values.max(), 2 * np.median(values) + 2), level])
-    chart = replace(chart, series=shown, y_range=(0, 1.06 * top), legend=False)
-    if overall and level >= 0:
-        chart = replace(
-            chart, level=level, band=overall.interval, styles=(("global dimension", 1),)
-        )
+    if chart.log_y:
+        return chart
+    top = max(min(values.max(), 2 * np.median(values) + 2), chart.level or 0)
+    chart = replace(chart, y_range=(0, 1.06 * top))
     named = (
-        replace(s, name=f"{s.name} ({mark})") if (mark := off_scale(chart, s)) else s for s in shown
+        replace(series, name=f"{series.name} ({mark})")
+        if (mark := off_scale(chart, series))
+        else series
+        for series in chart.series
     )
     return replace(chart, series=tuple(named))
 
@@ -88,22 +85,6 @@ def off_scale(chart: Chart, series: Series) -> str:
     known = series.y[np.isfinite(series.y)]
     is_above = len(known) and chart.y_range and np.median(known) > chart.y_range[1]
     return f"↑{np.median(known):.3g}" if is_above else ""
-
-
-def spectrum_chart(equations: Result) -> Chart | None:
-    """The singular values of each degree, least first, with the threshold of the last degree."""
-    spectra = {d: np.sort(values) for d, values in equations.singular_values.items() if len(values)}
-    if not spectra:
-        return None
-    floor = min((v[v > 0].min() for v in spectra.values() if v.max() > 0), default=1e-16)
-    series = tuple(
-        Series(f"degree {d}", np.arange(1.0, len(v) + 1), np.maximum(v, floor), i, dots=True)
-        for i, d in enumerate(equations.singular_values)
-        if len(v := spectra.get(d, np.zeros(0)))
-    )
-    level = equations.thresholds.get(list(spectra)[-1])
-    longest = max(len(each.x) for each in series)
-    return Chart(series, "", "distance", longest > 60, True, level, draggable=True, legend=False)
 
 
 def _rises(chart: Chart) -> bool:

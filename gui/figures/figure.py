@@ -11,6 +11,7 @@ from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QApplication, QSizePolicy
 
 from ..theme import LIGHT, Colours, theme
+from ..widgets import tip
 
 FIGURE_KINDS = {".svg": "SVG drawing", ".pdf": "PDF", ".png": "PNG picture"}
 _PRINT_SIZE = QSize(620, 380)
@@ -210,3 +211,9 @@ def _device(suffix: str, buffer: QBuffer) -> QPaintDevice:
     drawing.setSize(_PRINT_SIZE)
     drawing.setViewBox(QRectF(QPointF(), QSizeF(_PRINT_SIZE)))
     return drawing
+
+
+def named(figure: Figure, name: str, help: str) -> Any:
+    """Give a figure its name in menus, and a tooltip."""
+    figure.setAccessibleName(name)
+    return tip(figure, help)

@@ -7,7 +7,6 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, Qt
 
-from ...engine.results import Result
 from ..theme import DISTINCT
 from .figure import Figure
 
@@ -34,14 +33,6 @@ class Barcodes:
     shortest: float = 0.0
     scale: float | None = None
     chosen: BarIndex | None = None
-
-    @classmethod
-    def of(cls, *results: Result) -> "Barcodes":
-        first = results[0]
-        if len(results) > 1:
-            return cls(tuple(result.bars for result in results))
-        other = getattr(first, "other_bars", None)
-        return cls((first.bars, other) if other else (first.bars,), first.cutoff, first.window)
 
     @property
     def degrees(self) -> int:

@@ -1,5 +1,6 @@
 """The barcode, linked to the persistence diagram, the Betti curves and the cloud."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -8,6 +9,7 @@ from PySide6.QtCore import QPointF
 from PySide6.QtWidgets import QStackedLayout
 
 from ...engine.results import Result
+from ..figures.figure import named
 from ..figures.persistence import (
     BarcodeFigure,
     Barcodes,
@@ -16,9 +18,10 @@ from ..figures.persistence import (
     DiagramFigure,
     degree_name,
 )
+from ..figures.plots import Plot
 from ..widgets import Chooser, Line, boxed, column, label, row, set_quietly, slider, tool
 from ..workspace import Overlay, Workspace
-from .base import AnalysisPanel, named
+from .base import AnalysisPanel, Group
 
 _STEPS = 200
 _KEYBOARD_BARS = 5
@@ -26,6 +29,7 @@ _KEYBOARD_BARS = 5
 
 class BarcodePanel(AnalysisPanel):
     name, title = "barcode", "Barcode"
+    group, position = Group.BOTTOM_RIGHT, 1
     guide = (
         "Join the points that lie within a growing scale. Each bar is a feature, from the scale "
         "at which it appears to that at which it closes: H₀ pieces, H₁ loops, H₂ voids. Long bars "
@@ -81,6 +85,14 @@ class BarcodePanel(AnalysisPanel):
             figure.clicked.connect(lambda place, f=figure: self.choose(f.bar_at(place)))
         self.betti.clicked.connect(self._scale_to)
 
+    @classmethod
+    def report_plots(cls, result: Result, results: Mapping[str, Result]) -> list[Plot]:
+        bars = _barcodes(result)
+        return [
+            Plot("Barcode", BarcodeFigure, bars),
+            Plot("Persistence diagram", DiagramFigure, bars),
+        ]
+
     def forget(self) -> None:
         self.content, self._cycle, self._skeleton = None, [], None
         set_quietly(self.shortest, 0)
@@ -90,7 +102,7 @@ class BarcodePanel(AnalysisPanel):
 
     def show_result(self, result: Result) -> None:
         if self.content is None:
-            self.content = Barcodes.of(result)
+            self.content = _barcodes(result)
             for figure in self.bars, self.diagram, self.betti:
                 figure.present(self.content)
         self._update()
@@ -169,6 +181,12 @@ class BarcodePanel(AnalysisPanel):
         else:
             self._cycle = [Overlay(rows=cycle.rows, dots=np.full(len(cycle.rows), 0.55))]
         self._update()
+
+
+def _barcodes(barcode: Result) -> Barcodes:
+    other = getattr(barcode, "other_bars", None)
+    layers = (barcode.bars, other) if other else (barcode.bars,)
+    return Barcodes(layers, barcode.cutoff, barcode.window)
 
 
 def _about(barcode: Result) -> str:

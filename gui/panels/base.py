@@ -1,6 +1,7 @@
 """What all panels share, and the frame of a panel that shows one kind of result."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from enum import IntEnum, auto
 from functools import partial
 from typing import Any
 
@@ -8,10 +9,12 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QBoxLayout, QMenu, QWidget
 
 from ...engine import registry
-from ...engine.errors import Cancelled
-from ...engine.results import Result
+from ...engine.analysis import find_analysis
+from ...engine.errors import Cancelled, InputError
+from ...engine.results import PerPoint, Result
 from .. import exports
 from ..figures.figure import Figure
+from ..figures.plots import Plot, field_plots
 from ..forms import ParameterForm
 from ..jobs import explain
 from ..widgets import (
@@ -30,8 +33,19 @@ from ..widgets import (
     tool,
 )
 from ..workspace import Workspace
+from .fields import FieldsView
 
 _ROOMY_WIDTH = 800
+
+
+class Group(IntEnum):
+    """Panels of one group share a place in the window, as tabs."""
+
+    PROJECT = auto()
+    FINDINGS = auto()
+    SIDE = auto()
+    BOTTOM_LEFT = auto()
+    BOTTOM_RIGHT = auto()
 
 
 class Panel(QWidget):
@@ -39,6 +53,9 @@ class Panel(QWidget):
 
     #: Its key for `Workspace.reveal`, the dock's title, and "how to read this".
     name = title = guide = ""
+    group = Group.SIDE
+    #: Its place among the tabs of its group; last, unless it says otherwise.
+    position = 99
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
@@ -106,20 +123,24 @@ class AnalysisPanel(Panel):
     """A heading with the answer, and the result's settings, notes and errors, round a `body`.
 
     Its `name` is the kind of result. A subclass lays out `body` and draws in `show_result`.
+    Without a subclass, and for a plug-in's method, the result is shown by the types of its fields.
     """
 
     #: Other kinds whose results it draws too.
     also: tuple[str, ...] = ()
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, kind: str = "") -> None:
+        if kind:
+            self.name, self.title = kind, registry.title(kind)
         super().__init__(workspace)
-        methods = registry.KINDS[self.name].methods
+        methods = registry.KINDS[self.name].methods if self.name in registry.KINDS else {}
+        self._method_titles = {name: name or "standard" for name in methods}
         self.form: ParameterForm | None = None
         self._form_method: str | None = None
         self._seen: Result | None = None
         self.summary = Line("strong")
         self.method = Chooser("The method", lambda _: self._choose_method(), 9)
-        self.method.offer({name: name for name in methods})
+        self.method.offer(self._method_titles)
         self.run_button = button("Run", "Run this analysis", self._run_or_cancel)
         self.notes_button = tool("", "Notes on this result", self._fold, checkable=True)
         self.settings_button = tool("Settings", "Show the parameters", self._fold, checkable=True)
@@ -132,11 +153,14 @@ class AnalysisPanel(Panel):
             boxed(column(self.guide_text, self.notes, self._settings, STRETCH, spacing=8))
         )
         self.body = QWidget()
+        self.by_type = FieldsView(workspace)
+        self.provenance = label(role="muted", wrap=True)
         #: Parts of the body that make way for the settings in a small panel.
         self.optional: list[QWidget] = []
         self.empty = label(role="muted", wrap=True)
         self.empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self._split = row((self._aside, 4), (self.body, 5), (self.empty, 5), spacing=6)
+        bodies = ((body, 5) for body in (self.body, self.by_type, self.empty))
+        self._split = row((self._aside, 4), *bodies, spacing=6)
         tools = self.notes_button, self.settings_button, self.menu_button(), self.guide_button
         heading: QBoxLayout
         if len(methods) > 1:
@@ -147,14 +171,31 @@ class AnalysisPanel(Panel):
             heading = row((self.summary, 1), self.run_button, *tools, spacing=1)
         # Left to its layout, the panel would push its neighbours aside as the settings unfold.
         self.setMinimumWidth(250)
-        self.setLayout(column(heading, self.error, (self._split, 1), margin=4, spacing=3))
+        self.setLayout(
+            column(heading, self.error, self.provenance, (self._split, 1), margin=4, spacing=3)
+        )
+        self.by_type.hide()
+        self.provenance.hide()
         self._fold()
         workspace.result_changed.connect(self._result_changed)
         workspace.jobs.changed.connect(self._show_status)
 
     @property
     def result(self) -> Result | None:
-        return self.workspace.result(self.name)
+        """The result that `body` shows."""
+        result = self.workspace.result(self.name)
+        has_body = self.body.layout() is not None
+        return result if has_body and result and _is_built_in(result) else None
+
+    @classmethod
+    def report_plots(cls, result: Result, results: Mapping[str, Result]) -> list[Plot]:
+        """Its plots in the report. `results` has the sample's result of each kind."""
+        return list(field_plots(result).values())
+
+    @classmethod
+    def report_colouring(cls, result: Result) -> PerPoint | None:
+        """The field by which the report colours a picture of the cloud."""
+        return next(iter(result.fields_of(PerPoint).values()), None)
 
     def show_result(self, result: Result) -> None:
         raise NotImplementedError
@@ -163,7 +204,12 @@ class AnalysisPanel(Panel):
         """Drop whatever belonged to the result that was on show."""
 
     def run(self) -> None:
-        values = self.form.values() if self.form and self._form_method == self._method() else {}
+        """With the parameters in the form or, if it was never opened, those of the result."""
+        result, values = self.workspace.stored(self.name), {}
+        if self.form and self._form_method == self._method():
+            values = self.form.values()
+        elif result and result.method == self._method():
+            values = result.requested
         self.workspace.analyse(self.name, values | {"method": self._method()})
 
     def rerun(self, **changes: Any) -> None:
@@ -195,37 +241,42 @@ class AnalysisPanel(Panel):
             self.invalidate()
 
     def refresh(self) -> None:
-        result = self.result
+        result = self.workspace.result(self.name)
         if result is not self._seen:
             self._seen = result
             self.workspace.set_overlays(self.name)
             self.forget()
             if result:
-                self.method.setCurrentIndex(self.method.findData(result.method))
+                titles = {result.method: result.method} | self._method_titles
+                self.method.offer(self._method_titles | titles, result.method)
             self._fill_form()
         say(self.error, self.workspace.error(self.name))
         notes = result.notes if result else ()
         self.notes.setText("\n\n".join(notes))
-        self.notes_button.setText(f"{len(notes)} note{'s' * (len(notes) > 1)}")
+        self.notes_button.setText("1 note" if len(notes) == 1 else f"{len(notes)} notes")
         tip(self.notes_button, self.notes.text() or "No notes").setVisible(bool(notes))
-        self.body.setVisible(result is not None)
+        say(self.provenance, _provenance(result) if result else "")
+        self.body.setVisible(self.result is not None)
+        self.by_type.setVisible(result is not None and self.result is None)
         self.empty.setVisible(result is None)
         self._fold()
         self._show_status()
-        if result:
-            self.show_result(result)
+        if self.result:
+            self.show_result(self.result)
+        elif result:
+            self.by_type.present(result)
 
     def _show_status(self) -> None:
         if not self.on_show:
             return
-        workspace, result = self.workspace, self.result
+        workspace, result = self.workspace, self.workspace.result(self.name)
         busy = workspace.jobs.job(workspace.key(self.name)) is not None
         failed = bool(workspace.error(self.name))
         if busy:
             self.error.hide()
         self.setEnabled(workspace.sample is not None)
         self.run_button.setText("Cancel" if busy else "Run")
-        self.run_button.setVisible(busy or failed or result is None)
+        self.run_button.setVisible(busy or failed or result is None or result.is_older)
         shown = workspace.shown(self.name)
         kept = f"{shown.name}: " if shown and shown.name else ""
         self.summary.setText(kept + result.summary if result else "")
@@ -241,19 +292,27 @@ class AnalysisPanel(Panel):
         if settings and self._form_method != self._method():
             # The form waits until it is wanted, as making it imports the analysis.
             self._form_method = self._method()
-            parameters = registry.analysis(self.name, self._form_method).parameters
-            clear_layout(self._form_holder)
-            self.form = ParameterForm(parameters, self.run)
-            self._form_holder.addWidget(self.form)
-            self._fill_form()
+            self._make_form()
         self._settings.setVisible(settings)
         self.notes.setVisible(notes)
         self._aside.setVisible(settings or notes or self.guide_button.isChecked())
         for part in self.optional:
             part.setHidden(self._aside.isVisibleTo(self) and self.width() < _ROOMY_WIDTH)
 
+    def _make_form(self) -> None:
+        clear_layout(self._form_holder)
+        try:
+            parameters = find_analysis(self.name, self._form_method).parameters
+        except InputError as error:
+            self.form = None
+            self._form_holder.addWidget(label(str(error), "muted", wrap=True))
+        else:
+            self.form = ParameterForm(parameters, self.run)
+            self._form_holder.addWidget(self.form)
+            self._fill_form()
+
     def _fill_form(self) -> None:
-        result = self.result
+        result = self.workspace.result(self.name)
         if self.form and result and result.method == self._form_method:
             self.form.show_values(result.requested, result.parameters)
         elif self.form:
@@ -271,7 +330,13 @@ class AnalysisPanel(Panel):
         super().fill_export_menu(menu)
 
 
-def named(figure: Figure, name: str, help: str) -> Any:
-    """Give a figure its name in menus, and a tooltip."""
-    figure.setAccessibleName(name)
-    return tip(figure, help)
+def _is_built_in(result: Result) -> bool:
+    return registry.is_built_in(result.kind, result.method)
+
+
+def _provenance(result: Result) -> str:
+    if not registry.is_installed(result.kind, result.method):
+        return "Made by a plug-in or a version that is not installed. It stays in the project."
+    if result.is_older:
+        return f"Made by the older Variscope {result.version}. Run computes it again."
+    return ""

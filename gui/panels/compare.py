@@ -3,17 +3,19 @@
 from dataclasses import replace
 from functools import partial
 
+import numpy as np
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QHeaderView, QStackedLayout, QTableWidgetItem
 
-from ...engine.registry import KINDS
-from ...engine.results import Result, brief
+from ...engine import registry
+from ...engine.results import Bars, Result, brief
 from ...storage.project import ResultEntry
-from ..figures.chart import Chart, ChartFigure, curves_chart, diagram_chart
+from ..figures.chart import Chart, ChartFigure, curves_chart, without_spikes
+from ..figures.figure import named
 from ..figures.persistence import BarcodeFigure, Barcodes, degree_name
 from ..widgets import Chooser, Grid, Line, boxed, column, row, tool
 from ..workspace import Workspace
-from .base import Panel, named
+from .base import Group, Panel
 
 _DASH_NAMES = ("solid", "dashed", "dotted", "dash-dotted")
 _WIDEST_COLUMN = 190
@@ -21,6 +23,7 @@ _WIDEST_COLUMN = 190
 
 class ComparePanel(Panel):
     name, title = "compare", "Compare"
+    group, position = Group.BOTTOM_RIGHT, 4
     guide = (
         "Tick results of one kind, from any sample: use Keep in a panel's ⋯ menu to hold on to "
         "one. The parameters that differ come first. Up to four results' curves are overlaid, each "
@@ -62,8 +65,8 @@ class ComparePanel(Panel):
 
     def refresh(self) -> None:
         samples = self.workspace.project.samples
-        present = {entry.kind for sample in samples for entry in sample.results}
-        titles = {kind: KINDS[kind].title for kind in KINDS if kind in present}
+        present = registry.in_order(entry.kind for sample in samples for entry in sample.results)
+        titles = {kind: registry.title(kind) for kind in present}
         self.kind.offer(titles, self.kind.currentData() or "diagram")
         offered = {
             entry.id: (f"{entry.name}: {sample.name}" if entry.name else sample.name, entry)
@@ -111,15 +114,16 @@ class ComparePanel(Panel):
 
     def _plot(self, chosen: list[tuple[str, Result]]) -> None:
         results = [result for _, result in chosen]
-        barcodes = bool(results) and "bars" in results[0].fields
+        barcodes = [bars for result in results if (bars := _bars(result))][:2]
         chart = _overlaid(chosen) if len(chosen) <= len(_DASH_NAMES) else None
         self._plots.setCurrentWidget(self.bars if barcodes else self.chart)
-        self.bars.present(Barcodes.of(*results[:2]) if barcodes else None)
+        self.bars.present((Barcodes(tuple(barcodes))) if barcodes else None)
         self.chart.present(chart)
-        self._plot_box.setVisible(barcodes or chart is not None)
+        self._plot_box.setVisible(bool(barcodes) or chart is not None)
         styles = (f"{_DASH_NAMES[dash]}: {name}" for name, dash in (chart.styles if chart else ()))
         self.reading.setText("; ".join(styles) if len(results) > 1 else "Tick two or more results")
-        if barcodes and len(results) > 1:
+        are_ours = all(registry.is_built_in(result.kind, result.method) for result in results[:2])
+        if len(barcodes) > 1 and are_ours:
             measure = partial(_bottleneck, *results[:2])
             self.workspace.task(
                 "compare", "Comparing", measure, self.reading.setText, self.complain
@@ -133,12 +137,14 @@ def _bottleneck(first: Result, second: Result) -> str:
     return "Bottleneck " + ", ".join(f"{degree_name(d)} {v:.3g}" for d, v in distances)
 
 
-def _chart(result: Result) -> Chart | None:
-    return diagram_chart(result, None) if result.kind == "diagram" else curves_chart(result)
+def _bars(result: Result) -> list[np.ndarray]:
+    return next((field.value for field in result.fields_of(Bars).values()), [])
 
 
 def _overlaid(chosen: list[tuple[str, Result]]) -> Chart | None:
-    charts = [(name, chart) for name, result in chosen if (chart := _chart(result))]
+    charts = [
+        (name, without_spikes(chart)) for name, result in chosen if (chart := curves_chart(result))
+    ]
     if not charts:
         return None
     colours = list(dict.fromkeys(series.name for _, chart in charts for series in chart.series))

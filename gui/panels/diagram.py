@@ -1,15 +1,20 @@
 """The dimension diagrams."""
 
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+
 import numpy as np
 from PySide6.QtCore import QPointF
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QLabel
 
-from ...engine.results import Result
-from ..figures.chart import ChartFigure, diagram_chart, off_scale
+from ...engine.results import Interval, Result
+from ..figures.chart import Chart, ChartFigure, curves_chart, off_scale, without_spikes
+from ..figures.figure import named
+from ..figures.plots import Plot
 from ..theme import DISTINCT
 from ..widgets import STRETCH, boxed, check, clear_layout, column, label, row
 from ..workspace import Workspace
-from .base import AnalysisPanel, named
+from .base import AnalysisPanel, Group
 
 #: The tick box is also the curve's key.
 _KEY = """
@@ -20,6 +25,7 @@ QCheckBox::indicator:checked {{ image: none; background: {0}; }}
 
 class DiagramPanel(AnalysisPanel):
     name, title, also = "diagram", "Dimension diagram", ("dimension",)
+    group = Group.BOTTOM_LEFT
     guide = (
         "Six estimates of the dimension against the scale, as a share of the diameter. Trust a "
         "level at which several run flat together. Noise lifts them on the left, and the shape's "
@@ -40,6 +46,10 @@ class DiagramPanel(AnalysisPanel):
         self.body.setLayout(row((self.figure, 1), legend))
         self.optional = [legend]
 
+    @classmethod
+    def report_plots(cls, result: Result, results: Mapping[str, Result]) -> list[Plot]:
+        return [Plot(cls.title, ChartFigure, _chart(result, results.get("dimension")))]
+
     def show_result(self, result: Result) -> None:
         hidden = self.workspace.view("hidden curves", [])
         if list(self.toggles) != list(result.curves):
@@ -55,7 +65,7 @@ class DiagramPanel(AnalysisPanel):
                 self._legend.addWidget(self.readings[name], place, 1)
         for name, toggle in self.toggles.items():
             toggle.setChecked(name not in hidden)
-        self.figure.present(diagram_chart(result, self.workspace.result("dimension"), hidden))
+        self.figure.present(_chart(result, self.workspace.result("dimension"), hidden))
         self._read(None)
 
     def _toggled(self) -> None:
@@ -79,3 +89,15 @@ class DiagramPanel(AnalysisPanel):
         for name, reading in self.readings.items():
             value = result.curves[name][nearest]
             reading.setText(f"{value:.3g}" if np.isfinite(value) else "–")
+
+
+def _chart(diagram: Result, overall: Result | None, hidden: Collection[str] = ()) -> Chart:
+    """A dimension diagram, with the global dimension drawn across it."""
+    chart = curves_chart(diagram) or Chart((), "", "")
+    shown = tuple(series for series in chart.series if series.name not in hidden)
+    chart = replace(chart, series=shown, legend=False)
+    level = getattr(overall, "dimension", None)
+    if overall and isinstance(level, int | float) and level >= 0:
+        band = next((field.public() for field in overall.fields_of(Interval).values()), None)
+        chart = replace(chart, level=level, band=band, styles=(("global dimension", 1),))
+    return without_spikes(chart)

@@ -1,8 +1,10 @@
 """The equations, typeset, with the singular values that they were read from."""
 
+from collections.abc import Mapping
 from functools import partial
 from itertools import cycle
 
+import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel, QMenu
 
@@ -10,17 +12,20 @@ from ...engine.algebra import notation
 from ...engine.results import Result
 from ...storage.atomic import write_bytes
 from .. import exports
-from ..figures.chart import ChartFigure, spectrum_chart
+from ..figures.chart import Chart, ChartFigure, Series
+from ..figures.figure import named
+from ..figures.plots import Plot
 from ..theme import DISTINCT, theme
 from ..widgets import STRETCH, Page, boxed, check, column, row, tool
 from ..workspace import Overlay, Workspace
-from .base import AnalysisPanel, named
+from .base import AnalysisPanel, Group
 
 _MOST_SHOWN = 60
 
 
 class EquationsPanel(AnalysisPanel):
     name, title = "equations", "Equations"
+    group, position = Group.BOTTOM_RIGHT, 2
     guide = (
         "Polynomials that vanish on the sample, each confirmed on points left out of the fit. The "
         "plot shows how far the points lie from each candidate: true equations sit below a wide "
@@ -48,6 +53,14 @@ class EquationsPanel(AnalysisPanel):
         self.optional = [right]
         theme.changed.connect(self.invalidate)
 
+    @classmethod
+    def report_plots(cls, result: Result, results: Mapping[str, Result]) -> list[Plot]:
+        return [Plot("Singular values, with the threshold", ChartFigure, _spectrum_chart(result))]
+
+    @classmethod
+    def report_colouring(cls, result: Result) -> None:
+        return None
+
     def forget(self) -> None:
         self._drawn = None
         self.workspace.forget_detail("zero-set")
@@ -62,11 +75,11 @@ class EquationsPanel(AnalysisPanel):
             f"<span {muted}>&nbsp;±{about['residual']:.1g}</span></p>"
             for line, about in zip(lines[:_MOST_SHOWN], result.equations, strict=False)
         )
-        more = f"and {len(lines) - _MOST_SHOWN} more: export them" * (len(lines) > _MOST_SHOWN)
-        self.page.write(rows + more)
+        more = len(lines) - _MOST_SHOWN
+        self.page.write(f"{rows}and {more} more: export them" if more > 0 else rows)
         if not lines:
             self.page.setPlainText("\n\n".join(result.notes) or result.summary)
-        self.figure.present(spectrum_chart(result))
+        self.figure.present(_spectrum_chart(result))
         degrees = zip(cycle(DISTINCT), result.singular_values, strict=False)
         keys = (f"<span style='color: {ink}'>●</span>{int(degree)}" for ink, degree in degrees)
         self._key.setText(f"<span {muted}>degree</span> {' '.join(keys)}")
@@ -94,7 +107,7 @@ class EquationsPanel(AnalysisPanel):
 
     def fill_export_menu(self, menu: QMenu) -> None:
         super().fill_export_menu(menu)
-        workspace, result = self.workspace, self.workspace.stored(self.name)
+        workspace, result = self.workspace, self.result
         if not (workspace.sample and result and result.equations):
             return
         write = partial(notation.write, result, workspace.sample.cloud.columns)
@@ -110,3 +123,19 @@ class EquationsPanel(AnalysisPanel):
         for name, (title, suffix) in notation.FORMATS.items():
             copying.addAction(title, partial(copy, name))
             saving.addAction(f"{title}…", partial(save, name, {suffix: title}))
+
+
+def _spectrum_chart(equations: Result) -> Chart | None:
+    """The singular values of each degree, least first, with the threshold of the last degree."""
+    spectra = {d: np.sort(values) for d, values in equations.singular_values.items() if len(values)}
+    if not spectra:
+        return None
+    floor = min((v[v > 0].min() for v in spectra.values() if v.max() > 0), default=1e-16)
+    series = tuple(
+        Series(f"degree {d}", np.arange(1.0, len(v) + 1), np.maximum(v, floor), i, dots=True)
+        for i, d in enumerate(equations.singular_values)
+        if len(v := spectra.get(d, np.zeros(0)))
+    )
+    level = equations.thresholds.get(list(spectra)[-1])
+    longest = max(len(each.x) for each in series)
+    return Chart(series, "", "distance", longest > 60, True, level, draggable=True, legend=False)

@@ -3,19 +3,21 @@
 import re
 from html import escape
 
-from ...engine.findings import Finding, findings, headline, is_cone
+from ...engine.findings.finding import Finding, headline
 from ...engine.registry import EVERYTHING
 from .. import edits
 from ..theme import theme
 from ..widgets import STRETCH, Page, button, column, row
 from ..workspace import Workspace
-from .base import Panel
+from .base import Group, Panel
 
 _WAITING = "The answers appear here as they are found."
+_OLDER = "Some answers are from an older version. Analyse everything renews them."
 
 
 class FindingsPanel(Panel):
     name, title = "findings", "Findings"
+    group = Group.FINDINGS
     guide = (
         "Each line is one answer, with how sure it is: sure, likely or unsure. Click its name to "
         "see the evidence. For an example, the known answer stands beside the estimate."
@@ -25,7 +27,7 @@ class FindingsPanel(Panel):
         super().__init__(workspace)
         self.everything = button(
             "Analyse everything",
-            "Run every analysis that has no result yet (Ctrl+R)",
+            "Run every analysis that has no result from this version yet (Ctrl+R)",
             lambda: workspace.analyse_missing(EVERYTHING),
         )
         self.page = Page("Click a finding's name to see its evidence", self._follow)
@@ -35,16 +37,22 @@ class FindingsPanel(Panel):
         theme.changed.connect(self.invalidate)
 
     def refresh(self) -> None:
-        sample, results = self.workspace.sample, self.workspace.results()
-        self.everything.setEnabled(sample is not None and any(k not in results for k in EVERYTHING))
-        found = findings(sample, results) if sample else []
-        parts = [f"<b>{_unbroken(headline(found))}</b>" if found else _WAITING * bool(sample)]
-        if sample and not sample.projective and is_cone(results):
+        study, results = self.workspace.study, self.workspace.results()
+        current = [kind for kind, result in results.items() if not result.is_older]
+        self.everything.setEnabled(study is not None and not set(EVERYTHING) <= set(current))
+        if study is None:
+            self.page.write("")
+            return
+        found = study.findings_from(results)
+        parts = [f"<b>{_unbroken(headline(found))}</b>" if found else _WAITING]
+        if any(results[finding.evidence].is_older for finding in found.values()):
+            parts.append(f"<div style='color: {theme.colours.muted}'>{_OLDER}</div>")
+        if not study.projective and getattr(results.get("dimension"), "cone", False):
             parts.append(
                 "<div>The sample looks like a cone, so its rows may stand for lines. "
                 "<a href='projective'>Try projective space.</a></div>"
             )
-        rows = "".join(map(_lines, found))
+        rows = "".join(map(_lines, found.values()))
         table = f"<table width='100%' cellspacing='0' style='margin-top: 4px'>{rows}</table>"
         self.page.write("".join(parts) + table)
 
@@ -65,8 +73,8 @@ def _lines(finding: Finding) -> str:
     known = (
         f" <span {muted}>(known:&nbsp;{_unbroken(finding.known)})</span>" if finding.known else ""
     )
-    link = f"<a href='{finding.kind}' style='text-decoration: none'>{finding.title}</a>"
-    remark = f"<br><span {muted}>{escape(finding.remark)}</span>" * bool(finding.remark)
+    link = f"<a href='{finding.evidence}' style='text-decoration: none'>{finding.title}</a>"
+    remark = f"<br><span {muted}>{escape(finding.remark)}</span>" if finding.remark else ""
     return (
         f"<tr><td style='white-space: nowrap; padding-right: 6px'>{link}</td>"
         f"<td>{escape(finding.answer)}{known}{remark}</td>"

@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from ...engine.findings import geometry_findings
 from ...engine.results import Result
 from ..widgets import Grid, check, column, label, say
 from ..workspace import Overlay, Workspace
-from .base import AnalysisPanel
+from .base import AnalysisPanel, Group
 
 
 class GeometryPanel(AnalysisPanel):
     name, title = "geometry", "Geometry"
+    group, position = Group.SIDE, 5
     guide = (
         "The degree counts the complex points in which a general slice meets the variety. The "
         "reach is the radius of the largest ball that can touch it everywhere without cutting "
@@ -31,7 +31,9 @@ class GeometryPanel(AnalysisPanel):
 
     def show_result(self, result: Result) -> None:
         rows = [("Dimension", "not found" if result.dimension is None else f"{result.dimension:g}")]
-        rows += [(finding.title, finding.answer) for finding in geometry_findings(result)]
+        assert self.workspace.study
+        findings = self.workspace.study.findings_from({self.name: result})
+        rows += [(finding.title, finding.answer) for finding in findings.values()]
         if len(result.components) > 1:
             for part in result.components:
                 degree = f"degree {'' if part['certain'] else '≥ '}{part['degree']}"
@@ -40,6 +42,8 @@ class GeometryPanel(AnalysisPanel):
         say(self.reason, result.degree_reason or "")
         pair = result.reach_pair
         self.pair.setEnabled(pair is not None and len(pair) == 2)
-        overlay = Overlay(rows=pair, dots=np.ones(2), edges=np.array([[0, 1]]))
-        wanted = self.pair.isEnabled() and self.pair.isChecked()
-        self.workspace.set_overlays(self.name, *[overlay] * wanted)
+        if self.pair.isEnabled() and self.pair.isChecked():
+            overlay = Overlay(rows=pair, dots=np.ones(2), edges=np.array([[0, 1]]))
+            self.workspace.set_overlays(self.name, overlay)
+        else:
+            self.workspace.set_overlays(self.name)

@@ -9,10 +9,11 @@ from ...engine.errors import InputError
 from ...engine.parameters import Points
 from ...engine.results import Result
 from ..figures.chart import Chart, ChartFigure, Series, curves_chart
+from ..figures.figure import named
 from ..figures.heat_map import HeatMap, HeatMapFigure
 from ..widgets import Chooser, column, label, row, tip
 from ..workspace import Overlay, Workspace
-from .base import Panel, named
+from .base import Group, Panel
 
 _PLOTS = {
     "spread": "Spread by scale",
@@ -25,6 +26,7 @@ _PLACE = Points(None, "")
 
 class InspectorPanel(Panel):
     name, title = "inspector", "Point"
+    group, position = Group.SIDE, 3
     guide = (
         "Each curve is the spread of the neighbours in one direction as the radius grows. Tangent "
         "directions grow in step with the radius, noise stays flat, and curvature grows fastest. "

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 from ...engine.results import Result
 from ..widgets import Grid, column, label, set_quietly, slider
 from ..workspace import Workspace
+from .base import Group
 from .per_point import PerPointPanel
 
 _SOFTMAX = "softmax-pca"
@@ -18,6 +19,7 @@ _SETTLE_MS = 400
 
 class LocalPanel(PerPointPanel):
     name, title, main = "local", "Local", "dimension"
+    group, position = Group.SIDE, 1
     guide = (
         "The dimension at each point: how many directions one can move in there. The automatic "
         "method reads it at a scale above the noise and below the curvature, and groups the "

@@ -2,13 +2,15 @@
 
 from ...engine.results import Result
 from ..figures.chart import ChartFigure, curves_chart
+from ..figures.figure import named
 from ..widgets import column
 from ..workspace import Workspace
-from .base import AnalysisPanel, named
+from .base import AnalysisPanel, Group
 
 
 class OverallPanel(AnalysisPanel):
     name, title = "dimension", "Global"
+    group, position = Group.SIDE, 2
     guide = (
         "One dimension for the whole sample, with its interval. The plot shows what was measured "
         "and the part of it that the method used. A fractional answer from auto means a fractal."

@@ -1,15 +1,19 @@
 """The frame of a panel whose result has a value at each point."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from ...engine.results import PerPoint, Result
 from ...storage.project import SELECTED
 from .. import edits
+from ..figures.figure import named
 from ..figures.histogram import HistogramFigure, histogram
+from ..figures.plots import Plot
 from ..viewer.style import style_of
 from ..widgets import selection_mode
 from ..workspace import Workspace
-from .base import AnalysisPanel, named
+from .base import AnalysisPanel
 
 
 class PerPointPanel(AnalysisPanel):
@@ -25,6 +29,10 @@ class PerPointPanel(AnalysisPanel):
         self.histogram.brushed.connect(self._select)
         workspace.marks_changed.connect(self.invalidate)
         workspace.view_changed.connect(self._view_changed)
+
+    @classmethod
+    def report_plots(cls, result: Result, results: Mapping[str, Result]) -> list[Plot]:
+        return super().report_plots(result, results)[:1]
 
     def _view_changed(self, key: str) -> None:
         if key in ("colour", "style"):

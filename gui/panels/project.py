@@ -4,18 +4,19 @@ from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem
 
-from ...engine.registry import KINDS
+from ...engine import registry
 from ...storage.project import ResultEntry, SampleEntry
 from .. import edits
 from ..widgets import as_tooltip, column, tip
 from ..workspace import Workspace
-from .base import Panel
+from .base import Group, Panel
 
 _IDS = Qt.ItemDataRole.UserRole
 
 
 class ProjectPanel(Panel):
     name, title = "project", "Project"
+    group = Group.PROJECT
     guide = (
         "The samples and their results. Click one to show it, F2 to rename it, Delete to remove "
         "it. A result that you name is kept, in italics; the others make way for the next run."
@@ -57,8 +58,8 @@ class ProjectPanel(Panel):
                 self.tree.addTopLevelItem(top)
                 if sample.id == project.current:
                     self.tree.setCurrentItem(top)
-                order = sorted(sample.results, key=lambda e: list(KINDS).index(e.kind))
-                for entry in order:
+                kinds = sample.kinds
+                for entry in sorted(sample.results, key=lambda entry: kinds.index(entry.kind)):
                     title = _title(entry, sample)
                     item = _item(entry.name or title, title, sample.id, entry.id)
                     font = item.font(0)
@@ -111,7 +112,7 @@ class ProjectPanel(Panel):
 
 def _title(entry: ResultEntry, sample: SampleEntry) -> str:
     space = " (projective)" if entry.projective else " (Euclidean)"
-    return KINDS[entry.kind].title + (space if entry.projective != sample.projective else "")
+    return registry.title(entry.kind) + (space if entry.projective != sample.projective else "")
 
 
 def _item(text: str, about: str, sample_id: str, result_id: str | None) -> QTreeWidgetItem:

@@ -2,11 +2,13 @@
 
 from ..widgets import STRETCH, column, row, tool
 from ..workspace import Workspace
+from .base import Group
 from .per_point import PerPointPanel
 
 
 class SingularPanel(PerPointPanel):
     name, title, main = "singular", "Singular", "score"
+    group, position = Group.SIDE, 4
     guide = (
         "The score is high where the shape crosses itself or comes to a point, and low where it is "
         "smooth or merely ends. Drag across the histogram to select by it."

@@ -15,7 +15,7 @@ from ..theme import theme
 from ..viewer.sources import result_fields
 from ..widgets import STRETCH, check, column, row, tip
 from ..workspace import Workspace
-from .base import Panel
+from .base import Group, Panel
 
 _ROLES = Qt.ItemDataRole
 
@@ -55,6 +55,7 @@ class _Model(QAbstractTableModel):
 
 class TablePanel(Panel):
     name, title = "table", "Data"
+    group, position = Group.BOTTOM_RIGHT, 3
     guide = (
         "One point a row: its results, labels and coordinates. Rows that you pick here are "
         "selected everywhere. Double-click a row, or press Enter, to inspect its point."

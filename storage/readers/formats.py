@@ -61,7 +61,7 @@ def _unzipped(path: Path) -> Path:
 
 def _reader(path: Path) -> str:
     by_name = _BY_SUFFIX.get(_unzipped(path).suffix.lower(), "delimited.load")
-    if path.is_fifo():
+    if os.path.exists(path) and path.is_fifo():
         return by_name  # Looking at a pipe's first bytes would use them up.
     try:
         with path.open("rb") as file:

@@ -1,0 +1,229 @@
+"""The questions that are asked of every sample, and how each is answered from the results."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from ..dimension.answers import LOW_CONFIDENCE, is_fractal
+from ..results import Result
+from .finding import Finding, Sureness, in_words
+
+Results = Mapping[str, Result]
+
+_VOLUME_NAMES = {1: "Length", 2: "Area"}
+#: A piece with a smaller share of the points is called small, and is not counted.
+_NOTABLE_SHARE = 0.02
+#: Estimates of dimension this far apart cannot be the same whole number with a small error.
+_DISAGREEMENT = 0.75
+#: Averages over the points take about this many, so that the window never waits for them.
+_POINTS_READ = 20_000
+
+# What each kind of evidence must reach to be sure, and to be likely.
+_MEAN_CONFIDENCE = 0.8, LOW_CONFIDENCE
+_DIMENSION_INTERVAL_WIDTH = 0.3, 2
+_VOLUME_INTERVAL_SHARE = 0.1, 0.4
+#: Betti numbers are sure if they hold while the scale grows by this factor.
+_SURE_WINDOW = 1.5
+
+
+@dataclass(frozen=True)
+class Question:
+    """`answer` fills in a blank finding from the results.
+
+    It needs a result of the kind `evidence`, and is checked against those of the kinds `checks`.
+    """
+
+    title: str
+    answer: Callable[[Finding, Results], Finding]
+    evidence: str
+    checks: tuple[str, ...] = ()
+
+    @property
+    def unanswered(self) -> Finding:
+        return Finding(self.title, self.evidence)
+
+
+def _dimension(blank: Finding, results: Results) -> Finding:
+    overall, local = results["dimension"], results.get("local")
+    if not _is_number(overall.dimension):
+        return replace(blank, remark=overall.summary)
+    value = float(overall.dimension)
+    low, high = map(float, overall.interval or (-np.inf, np.inf))
+    found = replace(blank, value=int(value) if value.is_integer() else value, interval=(low, high))
+    if mixture := getattr(overall, "mixture", None):
+        shares = (f"{in_words(p['dimension'])} ({100 * p['share']:.0f} %)" for p in mixture)
+        rising = in_words(sorted(part["dimension"] for part in mixture))
+        return replace(
+            found,
+            evidence="local",
+            sureness=_local_sureness(local),
+            answer=", ".join(shares),
+            phrase=f"mixed dimensions {rising.replace(', ', ' and ')}",
+        )
+    others = {"The equations give": getattr(results.get("equations"), "dimension", None)}
+    if local and np.isfinite(pointwise := _thinned(getattr(local, "dimension", []))).any():
+        others["Most points have"] = np.nanmedian(pointwise)
+    remark = " ".join(
+        f"{who} {in_words(float(other))}, which disagrees."
+        for who, other in others.items()
+        if other is not None and abs(other - value) >= _DISAGREEMENT
+    )
+    sureness = "unsure" if remark else _narrowness(high - low, _DIMENSION_INTERVAL_WIDTH)
+    phrase = f"{in_words(value)}-dimensional"
+    return replace(
+        found,
+        sureness=sureness,
+        answer=_with_interval(value, low, high),
+        remark=remark,
+        phrase=f"perhaps {phrase}" if sureness == "unsure" else phrase,
+    )
+
+
+def _pieces(blank: Finding, results: Results) -> Finding:
+    local = results["local"]
+    if "pieces" not in local.fields:
+        return replace(blank, answer="counted only by the automatic method")
+    if "dimension" in results and is_fractal(results["dimension"]):
+        return replace(blank, answer="not counted where the dimension is a fraction")
+    size = len(local.dimension)
+    count = sum(piece["size"] >= _NOTABLE_SHARE * size for piece in local.pieces)
+    others = {"small": len(local.pieces) - count, "outliers": int(np.isnan(local.dimension).sum())}
+    extras = ", ".join(f"{number:,} {name}" for name, number in others.items() if number)
+    sureness, remark = _local_sureness(local), ""
+    betti = getattr(results.get("barcode"), "betti", None)
+    if betti and betti[0] != count:
+        sureness = "likely" if sureness == "sure" else sureness
+        remark = f"The barcode counts {betti[0]}: it joins parts that touch or lie close."
+    phrase = "one piece" if count == 1 else f"{count} pieces"
+    return replace(
+        blank,
+        value=count or None,
+        sureness=sureness if count else "unsure",
+        answer=f"{count}, and {extras}" if extras else str(count),
+        remark=remark,
+        phrase=phrase if count and sureness != "unsure" else "",
+    )
+
+
+def _smoothness(blank: Finding, results: Results) -> Finding:
+    singular = results["singular"]
+    words = _as_phrase(singular.summary)
+    if singular.singular_points is None:
+        return replace(blank, answer=words)
+    sureness = _local_sureness(results.get("local"))
+    is_smooth = not singular.singular_points
+    return replace(blank, value=is_smooth, sureness=sureness, answer=words, phrase=words)
+
+
+def _betti(blank: Finding, results: Results) -> Finding:
+    barcode = results["barcode"]
+    if barcode.betti is None:
+        return replace(blank, answer="no clear window")
+    low, high = barcode.window
+    sureness: Sureness = "sure" if high >= _SURE_WINDOW * low else "likely"
+    remark, other = "", getattr(barcode, "other_betti", None)
+    if other and other != barcode.betti:
+        remark = f"Over Z/{barcode.other_field} they are {in_words(other)}, so there is torsion."
+    if sum(barcode.betti) == 1:
+        sureness, remark = "likely", f"A hole under {low:.2g} across could hide between the points."
+    words = in_words(barcode.betti)
+    return replace(
+        blank,
+        value=[int(number) for number in barcode.betti],
+        sureness=sureness,
+        answer=words,
+        remark=remark,
+        phrase=f"Betti numbers {words}",
+    )
+
+
+def _equations(blank: Finding, results: Results) -> Finding:
+    equations = results["equations"]
+    degrees = sorted(int(row["degree"]) for row in equations.equations)
+    found = replace(blank, value=degrees, answer=_as_phrase(equations.summary))
+    if equations.complete:
+        return replace(found, sureness="sure" if equations.exact else "likely", phrase=found.answer)
+    return replace(found, value=None) if equations.points_needed and not degrees else found
+
+
+def _degree(blank: Finding, results: Results) -> Finding:
+    geometry = results["geometry"]
+    if not _is_number(geometry.degree):
+        return blank
+    degree = int(geometry.degree)
+    if geometry.degree_status == "certain":
+        found = replace(blank, value=degree, sureness="sure", answer=str(degree))
+    else:
+        found = replace(blank, interval=(degree, np.inf), answer=f"at least {degree}")
+    return replace(found, phrase=f"degree {found.answer}")
+
+
+def _reach(blank: Finding, results: Results) -> Finding:
+    geometry = results["geometry"]
+    if not _is_number(geometry.reach):
+        return blank
+    reach = float(geometry.reach)
+    # A degree is certain only with consistent equations, whose tangent spaces are exact too.
+    sureness: Sureness = "sure" if geometry.degree_status == "certain" else "likely"
+    words = in_words(reach)
+    return replace(blank, value=reach, sureness=sureness, answer=words, phrase=f"reach {words}")
+
+
+def _volume(blank: Finding, results: Results) -> Finding:
+    geometry = results["geometry"]
+    blank = replace(blank, title=_VOLUME_NAMES.get(geometry.dimension, blank.title))
+    if not (_is_number(geometry.volume) and geometry.volume_interval):
+        return blank
+    volume, low, high = map(float, (geometry.volume, *geometry.volume_interval))
+    return replace(
+        blank,
+        value=volume,
+        interval=(low, high),
+        sureness=_narrowness((high - low) / volume, _VOLUME_INTERVAL_SHARE),
+        answer=_with_interval(volume, low, high),
+    )
+
+
+QUESTIONS = {
+    "dimension": Question("Dimension", _dimension, "dimension", ("local", "equations")),
+    "pieces": Question("Pieces", _pieces, "local", ("dimension", "barcode")),
+    "smoothness": Question("Smoothness", _smoothness, "singular", ("local",)),
+    "betti": Question("Betti numbers", _betti, "barcode"),
+    "equations": Question("Equations", _equations, "equations"),
+    "degree": Question("Degree", _degree, "geometry"),
+    "reach": Question("Reach", _reach, "geometry"),
+    "volume": Question("Volume", _volume, "geometry"),
+}
+
+
+def _is_number(value: Any) -> bool:
+    return value is not None and not np.isnan(value)
+
+
+def _thinned(values: Any) -> np.ndarray:
+    return np.asarray(values)[:: 1 + len(values) // _POINTS_READ]
+
+
+def _local_sureness(local: Result | None) -> Sureness:
+    if local is None or "confidence" not in local.fields:
+        return "likely"
+    confidence = np.nanmean(_thinned(local.confidence))
+    sure, likely = _MEAN_CONFIDENCE
+    return "sure" if confidence >= sure else "likely" if confidence >= likely else "unsure"
+
+
+def _narrowness(width: float, limits: tuple[float, float]) -> Sureness:
+    sure, likely = limits
+    return "sure" if width <= sure else "likely" if width <= likely else "unsure"
+
+
+def _with_interval(value: float, low: float, high: float) -> str:
+    if 0 < high - low < np.inf:
+        return f"{in_words(value)} ({in_words(low)} to {in_words(high)})"
+    return in_words(value)
+
+
+def _as_phrase(summary: str) -> str:
+    return summary[:1].lower() + summary[1:].rstrip(".")

@@ -1,0 +1,97 @@
+"""A cloud in a space, which remembers the results computed for it."""
+
+from __future__ import annotations
+
+import threading
+from collections import deque
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from . import work
+from .cloud import Cloud
+from .results import Result
+from .threads import cached_property
+
+if TYPE_CHECKING:
+    from .space.spaces import Space
+
+_RECENT_RESULTS = 12
+_POLL_SECONDS = 0.03
+_SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+
+class Request(NamedTuple):
+    """All that decides a result, apart from the sample and the version."""
+
+    kind: str
+    method: str
+    parameters: dict[str, Any]
+
+    @classmethod
+    def of(cls, result: Result) -> Request:
+        return cls(result.kind, result.method, result.requested)
+
+
+class Sample:
+    """Threads may share one."""
+
+    def __init__(self, cloud: Cloud, projective: bool = False) -> None:
+        self.cloud = cloud
+        self.projective = bool(projective)
+        #: The result of each kind that the user is looking at, whichever version made it.
+        self.on_show: dict[str, Result] = {}
+        self._kept: list[Result] = []
+        self._recent: deque[Result] = deque(maxlen=_RECENT_RESULTS)
+        self._computing: list[Request] = []
+        self._changed = threading.Condition()
+
+    @cached_property
+    def space(self) -> Space:
+        # Deferred, with scipy, to keep it out of the time to the first frame.
+        from .space.spaces import space_of
+
+        return space_of(self.cloud, self.projective)
+
+    def checked(self) -> Sample:
+        """Itself, if it has a shape to learn in its space. Raises `InputError` if not."""
+        _ = self.space
+        return self
+
+    @property
+    def description(self) -> str:
+        """Such as "6,040 points in R²⁴", and how its file was read."""
+        size, width = self.cloud.points.shape
+        space = (f"RP{width - 1}" if self.projective else f"R{width}").translate(_SUPERSCRIPTS)
+        where = "given by their distances" if self.cloud.is_distance_matrix else f"in {space}"
+        how = self.cloud.reading.get("summary", "").partition(": ")[2]
+        return f"{size:,} points {where}" + (f", read as {how}" if how else "")
+
+    def remember(self, result: Result, keep: bool = False) -> None:
+        """Only the most recent results are remembered, unless they are to be kept."""
+        with self._changed:
+            if result in self._recent:
+                self._recent.remove(result)
+            if result not in self._kept:
+                (self._kept if keep else self._recent).append(result)
+
+    def once(self, request: Request, compute: Callable[[], Result], keep: bool) -> Result:
+        """The remembered result, or else a new one. Waits if another thread is computing it."""
+        while True:
+            with self._changed:
+                known = (r for r in (*self._kept, *self._recent) if Request.of(r) == request)
+                if result := next(known, None):
+                    self.remember(result, keep)
+                    return result
+                if request not in self._computing:
+                    self._computing.append(request)
+                    break
+                self._changed.wait(_POLL_SECONDS)
+            work.progress(0)
+        try:
+            result = compute()
+            self.remember(result, keep)
+            return result
+        finally:
+            with self._changed:
+                self._computing.remove(request)
+                self._changed.notify_all()

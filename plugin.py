@@ -1,0 +1,60 @@
+"""All that a plug-in needs to declare a method. docs/plug-ins.md shows how."""
+
+from .engine.analysis import Analysis, Context
+from .engine.errors import InputError
+from .engine.parameters import (
+    AUTO,
+    Choice,
+    Choices,
+    Parameter,
+    Points,
+    Real,
+    Reals,
+    Switch,
+    Whole,
+    Words,
+    declare,
+    declare_seed,
+)
+from .engine.results import (
+    Array,
+    Bars,
+    Curves,
+    Interval,
+    Number,
+    PerPoint,
+    Polynomials,
+    Result,
+    Rows,
+    Table,
+    Text,
+)
+
+__all__ = [
+    "AUTO",
+    "Analysis",
+    "Array",
+    "Bars",
+    "Choice",
+    "Choices",
+    "Context",
+    "Curves",
+    "InputError",
+    "Interval",
+    "Number",
+    "Parameter",
+    "PerPoint",
+    "Points",
+    "Polynomials",
+    "Real",
+    "Reals",
+    "Result",
+    "Rows",
+    "Switch",
+    "Table",
+    "Text",
+    "Whole",
+    "Words",
+    "declare",
+    "declare_seed",
+]

@@ -1,0 +1,140 @@
+"""Studies of what a script or a command hands over: a file, a project or an array."""
+
+from __future__ import annotations
+
+import copy
+import os
+import threading
+import warnings
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ..engine.cloud import Cloud, as_cloud
+from ..engine.errors import InputError
+from ..engine.findings.questions import QUESTIONS
+from ..engine.findings.study import Study
+from ..engine.results import PerPoint, Result
+from ..engine.sample import Sample
+from . import export, project_file, readers
+from .project import SampleEntry
+from .signature import AnyPath, is_project
+
+if TYPE_CHECKING:
+    import pandas
+
+#: Earlier samples are forgotten once there are more than this many, or they hold more values.
+_MOST_RECENT_SAMPLES, _MOST_RECENT_VALUES = 4, 10_000_000
+
+_recent_samples: list[Sample] = []
+_recent_lock = threading.Lock()
+
+
+class ScriptStudy(Study):
+    """A study that shares its work with recent ones of equal points, and can be saved.
+
+    What is shared is private: the caller may change its array, or a result, without effect.
+    """
+
+    def __init__(self, cloud: Cloud, projective: bool = False) -> None:
+        sample = _shared_sample(cloud, bool(projective))
+        points = sample.cloud.points.view()
+        points.flags.writeable = False
+        super().__init__(replace(cloud, points=points), projective)
+        self.sample = sample
+        self._copies: dict[Result, Result] = {}
+
+    def result(self, kind: str, **parameters: Any) -> Result:
+        shared = super().result(kind, **parameters)
+        if shared not in self._copies:
+            self._copies[shared] = copy.deepcopy(shared)
+        return self._copies[shared]
+
+    def to_frame(self) -> pandas.DataFrame:
+        """A row for each row given: its coordinates, its labels and its per-point results."""
+        import pandas
+
+        results, _ = self.default_results(("local", "singular", "equations"))
+        fields = {
+            name: field
+            for result in results.values()
+            for name, field in result.fields_of(PerPoint).items()
+            if field.listed
+        }
+        return pandas.DataFrame(dict(export.point_columns(self.cloud, fields)))
+
+    def save(self, path: AnyPath) -> None:
+        """Add the sample to a project, new or not, with every finding's evidence.
+
+        Any other result that was asked of this study is kept too.
+        """
+        evidence = dict.fromkeys(question.evidence for question in QUESTIONS.values())
+        results = dict.fromkeys([*self._copies, *self.default_results(evidence)[0].values()])
+        project_file.add_results(path, self.cloud, self.projective, list(results))
+
+
+def study_of(data: Any, projective: bool = False) -> ScriptStudy:
+    """`data` is points or a path. Of a project, the current sample is taken."""
+    if not isinstance(data, str | os.PathLike):
+        return ScriptStudy(as_cloud(data), projective)
+    return study_of_entry(samples_in(data, {}, warnings.warn)[0], projective)
+
+
+def samples_in(
+    path: AnyPath, reading: Mapping[str, Any], warn: Callable[[str], object]
+) -> list[SampleEntry]:
+    """The sample in a data file, or all those of a project with the current one first.
+
+    `warn` is told if the project is damaged but can be read.
+    """
+    if not is_project(path):
+        return [SampleEntry.of(readers.read(path, **reading))]
+    if reading:
+        raise InputError(
+            f"{path} is a project, whose samples have been read already, so the reading options "
+            f"({', '.join(reading)}) cannot apply. Leave them out, or name the data file."
+        )
+    project = project_file.ProjectFile(path).open(warn)
+    if not project.samples:
+        raise InputError(f"{path} holds no samples.")
+    return sorted(project.samples, key=lambda sample: sample.id != project.current)
+
+
+def study_of_entry(entry: SampleEntry, projective: bool = False) -> ScriptStudy:
+    """It reuses the entry's results, as far as they can be read."""
+    entry = replace(entry, projective=entry.projective or projective)
+    study = ScriptStudy(replace(entry.cloud.get(), name=entry.name), entry.projective)
+    for kept in entry.results:
+        if kept.projective == entry.projective:
+            with suppress(InputError):
+                study.reuse(kept.result.get())
+    return study
+
+
+def forget_recent_samples() -> None:
+    """Free their memory, and have the next call start afresh."""
+    with _recent_lock:
+        _recent_samples.clear()
+
+
+def _shared_sample(cloud: Cloud, projective: bool) -> Sample:
+    def is_same(known: Sample) -> bool:
+        return (
+            known.projective == projective
+            and known.cloud.is_distance_matrix == cloud.is_distance_matrix
+            and known.cloud.columns == cloud.columns
+            and np.array_equal(known.cloud.points, cloud.points)
+        )
+
+    with _recent_lock:
+        sample = next(filter(is_same, _recent_samples), None)
+        sample = sample or Sample(replace(cloud, points=cloud.points.copy()), projective)
+        earlier = [known for known in _recent_samples if known is not sample]
+        del earlier[_MOST_RECENT_SAMPLES:]
+        while sum(known.cloud.points.size for known in earlier) > _MOST_RECENT_VALUES:
+            earlier.pop()
+        _recent_samples[:] = [sample, *earlier]
+        return sample
