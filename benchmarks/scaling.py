@@ -17,6 +17,7 @@ from window import ready
 
 import variscope
 from variscope.engine.registry import EVERYTHING, KINDS
+from variscope.gui import analyses
 from variscope.storage.project import Project, SampleEntry
 
 INPUTS = {
@@ -55,7 +56,7 @@ def in_window(app, kind, points, projective):
     app.workspace.start(Project((entry,), entry.id))
     app.panel(kind)
     start = time.perf_counter()
-    app.workspace.analyse(kind)
+    analyses.start(app.workspace, kind)
     app.wait(lambda: app.workspace.stored(kind) or app.workspace.error(kind))
     return time.perf_counter() - start
 

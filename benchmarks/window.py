@@ -101,7 +101,7 @@ def million():
         np.save(data, variscope.example("torus", n=1_000_000, noise=0.01, ambient=10).points)
         app = ready()
         workspace, pauses = app.workspace, Pauses(app)
-        app.documents.open(data)
+        app.projects.open(data)
         app.wait(lambda: workspace.project.samples)
         start = now()
         app.wait(lambda: app.viewer.scene and app.viewer.scene.colouring.title)
@@ -114,9 +114,9 @@ def million():
         yield "longest pause while opening and analysing them", "100 ms", pauses.take()
         app.act("Analyse everything")
         yield "longest pause in the other analyses", "100 ms", pauses.take()
-        app.drag(app.viewer.glass, [(300 + 5 * step, 200) for step in range(30)])
+        app.drag(app.viewer.input_layer, [(300 + 5 * step, 200) for step in range(30)])
         yield "longest pause while turning them", "100 ms", pauses.take()
-        app.documents.save_as(Path(folder) / "work.variscope")
+        app.projects.saver.save_as(Path(folder) / "work.variscope")
         app.settle()
         yield "longest pause while saving them", "100 ms", pauses.take()
         panel = app.panels["local"]
@@ -146,23 +146,20 @@ def everything():
     yield f"open the {which} cyclo-octane and analyse everything", "10 s", f"{now() - start:.1f} s"
 
     from driver import pause
+    from variscope.gui import analyses
+    from variscope.gui.jobs import Lane
 
-    for action, stop in ("Cancel", app.window.status.cancel_all), ("Quit", app.quit):
-        app.workspace.analyse("barcode", {"landmarks": 1500, "max_degree": 2, "max_distance": 2.5})
+    for action, stop in ("Cancel", app.scheduler.cancel_all), ("Quit", app.quit):
+        large = {"landmarks": 1500, "max_degree": 2, "max_distance": 2.5}
+        analyses.start(app.workspace, "barcode", large)
         pause(2000)
-        assert not app.workspace.jobs.idle, app.workspace.error("barcode")
+        assert not app.scheduler.idle, app.workspace.error("barcode")
         start, answers = now(), []
         stop()
         if action == "Cancel":
-            app.workspace.jobs.submit(_job(answers.append))
+            app.workspace.project_jobs.start("Next", list, answers.append, lane=Lane.ANALYSIS)
             app.wait(lambda: answers)  # noqa: B023
         yield f"{action} in the middle of a large barcode", "1 s", f"{now() - start:.2f} s"
-
-
-def _job(done):
-    from variscope.gui.jobs import Job
-
-    return Job("next", "Next", lambda: None, done)
 
 
 def bars():
@@ -195,12 +192,15 @@ def bars():
 
 def rounds():
     import psutil
+    from PySide6.QtWidgets import QMessageBox
+
+    from driver import choose
 
     app, process, memory = ready(), psutil.Process(), []
     for seed in range(200):
         app.example("torus", n=600, seed=seed)
-        app.workspace.start(type(app.workspace.project)())
-        app.settle()
+        app.answer(choose(QMessageBox.StandardButton.Discard))
+        app.act("New")
         memory.append((process.memory_info().rss / 1e6, process.num_threads()))
     app.quit()
     gc.collect()

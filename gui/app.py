@@ -14,7 +14,9 @@ from .theme import ICONS, theme
 
 
 def application(no_screen: Callable[[], None] = lambda: None) -> QApplication:
-    """The one application, made if need be. `no_screen` has the last word if it cannot be."""
+    """The one application, made if need be. If there is no screen, `no_screen` is called
+    and the process exits.
+    """
 
     def watch(kind: QtMsgType, context: object, text: str) -> None:
         # Qt is about to abort the process, so an exception would be of no use.
@@ -35,7 +37,8 @@ def application(no_screen: Callable[[], None] = lambda: None) -> QApplication:
     return app
 
 
-def settings() -> QSettings:
+def preferences() -> QSettings:
+    """The theme, the layout and the recent projects."""
     return QSettings(str(home() / "settings.ini"), QSettings.Format.IniFormat)
 
 
@@ -43,11 +46,11 @@ def launch(paths: list[str], no_screen: Callable[[], None]) -> NoReturn:
     app = application(no_screen)
     from .window import MainWindow
 
-    window = MainWindow(settings())
+    window = MainWindow(preferences())
     window.show()
     for path in paths:
-        window.documents.open(path)
+        window.projects.open(path)
     code = app.exec()
-    # A compiled call may still be running, and all that needs saving is saved.
+    # A normal exit would wait for any compiled call that is still running. Nothing is left to save.
     sys.stdout.flush()
     os._exit(code)

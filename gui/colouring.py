@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor
 from ..engine.results import PerPoint
 from .theme import DISTINCT
 
-#: All stay ordered under colour blindness, and visible on light and dark paper.
+#: All stay ordered under colour blindness, and visible on light and dark backgrounds.
 SPECTRA = {
     "Viridis": ["#5b2a86", "#3b5f9b", "#21918c", "#5ec962", "#e9d51c"],
     "Plasma": ["#4a2bb0", "#8f1fa8", "#cc4778", "#f3873f", "#f0c929"],
@@ -135,9 +135,11 @@ def _class_colours(field: PerPoint, classes: np.ndarray, style: dict[str, Any]) 
     if style["spectrum"] != DEFAULT_STYLE["spectrum"]:
         return gradient(style["spectrum"], len(classes))
     # A dimension keeps its colour from one sample to the next, where that causes no clash.
-    slots = (classes - (not field.names)).astype(int) % len(DISTINCT)
+    first = 0 if field.names else 1
+    slots = (classes - first).astype(int) % len(DISTINCT)
     if field.names:
-        slots = np.where(slots < 3, (slots + 1) % 3, slots)  # The first and commonest is calm blue.
+        # The first named class is usually the commonest, so it gets blue rather than orange.
+        slots = np.where(slots < 3, (slots + 1) % 3, slots)
     if len(set(slots)) < len(slots):
         slots = np.arange(len(classes)) % len(DISTINCT)
     return np.array([rgb(each) for each in DISTINCT])[slots]

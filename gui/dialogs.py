@@ -1,5 +1,6 @@
 """Small questions to the user. Each appears only in answer to something that the user did."""
 
+import os
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
@@ -95,7 +96,7 @@ def ask_save_path(title: str, name: str, kinds: dict[str, str]) -> Path | None:
     path = path.with_name(path.name + filters.get(dialog.selectedNameFilter(), next(iter(kinds))))
     # The dialog's own warning did not cover this name.
     buttons = _BUTTONS.Yes | _BUTTONS.No
-    if path.exists() and _question(title, f"Replace {path.name}?", buttons) != _BUTTONS.Yes:
+    if os.path.exists(path) and _question(title, f"Replace {path.name}?", buttons) != _BUTTONS.Yes:
         return None
     return path
 

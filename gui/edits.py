@@ -12,7 +12,9 @@ from ..engine.cloud import Cloud
 from ..engine.registry import FIRST_LOOK
 from ..engine.space.subsample import some_rows
 from ..storage.project import HIDDEN, SELECTED, Payload, ResultEntry, SampleEntry
-from .colouring import MOST_CLASSES, Colouring
+from . import analyses
+from .colouring import MOST_CLASSES, Colouring, LegendEntry
+from .jobs import Lane
 from .workspace import Workspace
 
 
@@ -28,31 +30,32 @@ class _Edit(QUndoCommand):
         self._undo()
 
 
-class _Presence:
-    """Puts a sample into the project and takes it out, with all that it has gained meanwhile."""
+class _SampleToggle:
+    """Puts a sample into the project and takes it out. Its results go and come back with it."""
 
     def __init__(self, workspace: Workspace, entry: SampleEntry) -> None:
         self.workspace, self.entry = workspace, entry
         self.position: int | None = None
+        #: The kinds of analysis to start when it is put in.
         self.unfinished: list[str] = []
 
     def put(self) -> None:
         project = self.workspace.project.with_sample(self.entry, self.position)
         self.workspace.change(replace(project, current=self.entry.id))
-        self.workspace.analyse_missing(self.unfinished)
+        analyses.start_missing(self.workspace, self.unfinished)
 
     def take(self) -> None:
         workspace, project = self.workspace, self.workspace.project
         self.position = [sample.id for sample in project.samples].index(self.entry.id)
         self.entry = project.samples[self.position]
-        self.unfinished = workspace.cancel_analyses(self.entry.id)
+        self.unfinished = analyses.cancel_for_sample(workspace, self.entry.id)
         workspace.change(project.without_sample(self.entry.id))
 
 
 def _show_changed(
     workspace: Workspace, sample_id: str, change: Callable[[SampleEntry], SampleEntry]
 ) -> None:
-    """Undo must not change a sample out of sight."""
+    """Change a sample and show it, so that the user sees what Undo has done."""
     workspace.update(sample_id, change)
     workspace.show_sample(sample_id)
 
@@ -73,9 +76,9 @@ def add_sample(workspace: Workspace, cloud: Cloud, **details: Any) -> None:
     entry = SampleEntry.of(cloud, **details)
     taken = {sample.name for sample in workspace.project.samples}
     names = (f"{cloud.name} ({n})" if n > 1 else cloud.name for n in range(1, len(taken) + 2))
-    presence = _Presence(workspace, replace(entry, name=next(n for n in names if n not in taken)))
-    presence.unfinished = list(FIRST_LOOK)
-    workspace.undo.push(_Edit("add sample", presence.put, presence.take))
+    toggle = _SampleToggle(workspace, replace(entry, name=next(n for n in names if n not in taken)))
+    toggle.unfinished = list(FIRST_LOOK)
+    workspace.undo.push(_Edit("add sample", toggle.put, toggle.take))
 
 
 def sample_selection(workspace: Workspace, colouring: Colouring) -> None:
@@ -92,7 +95,11 @@ def sample_each_colour(workspace: Workspace, colouring: Colouring) -> None:
         workspace.tell(f"First colour the cloud by something that has 2 to {MOST_CLASSES} classes.")
         return
     for entry in entries:
-        _make_sample(workspace, colouring.describe(entry), lambda _, e=entry: colouring.rows(e))  # type: ignore[misc]
+        _sample_colour(workspace, colouring, entry)
+
+
+def _sample_colour(workspace: Workspace, colouring: Colouring, entry: LegendEntry) -> None:
+    _make_sample(workspace, colouring.describe(entry), lambda _: colouring.rows(entry))
 
 
 def subsample(workspace: Workspace, way: str, count: int, seed: int) -> None:
@@ -116,21 +123,20 @@ def _make_sample(workspace: Workspace, name: str, choose: Callable[[Sample], np.
 
     def make() -> tuple[Cloud, np.ndarray]:
         rows = choose(sample)
-        return checked(
-            sample.cloud.subset(rows, f"{name} of {parent.name}"), parent.projective
-        ), rows
+        cloud = sample.cloud.subset(rows, f"{name} of {parent.name}")
+        return checked(cloud, parent.projective), rows
 
     def made(outcome: tuple[Cloud, np.ndarray]) -> None:
         cloud, rows = outcome
         lineage = {"parent": parent.id, "rows": Payload.of(rows)}
         add_sample(workspace, cloud, projective=parent.projective, **lineage)
 
-    workspace.task(object(), "Making a sample", make, made)
+    workspace.project_jobs.start("Making a sample", make, made, lane=Lane.READING)
 
 
 def delete_sample(workspace: Workspace, entry: SampleEntry) -> None:
-    presence = _Presence(workspace, entry)
-    workspace.undo.push(_Edit("delete sample", presence.take, presence.put))
+    toggle = _SampleToggle(workspace, entry)
+    workspace.undo.push(_Edit("delete sample", toggle.take, toggle.put))
 
 
 def rename_sample(workspace: Workspace, entry: SampleEntry, name: str) -> None:
@@ -144,22 +150,23 @@ def set_projective(workspace: Workspace, projective: bool) -> None:
 
     def switch(_: Cloud) -> None:
         workspace.update(entry.id, lambda now: replace(now, projective=projective))
-        workspace.analyse_missing(FIRST_LOOK)
+        analyses.start_missing(workspace, FIRST_LOOK)
 
     def refused(error: Exception) -> None:
-        workspace.report(error)
+        workspace.tell_error(error)
         workspace.view_changed.emit("space")
 
     def check() -> Cloud:
         return checked(entry.cloud.get(), projective)
 
-    workspace.task(("current", "space"), "Changing space", check, switch, refused)
+    workspace.sample_jobs.start("Changing space", check, switch, refused, key="space")
 
 
 def _swap_result(
     workspace: Workspace, title: str, owner: str, old: ResultEntry | None, new: ResultEntry | None
 ) -> None:
-    # A result that is not kept displaces a later run's, which comes back on the reverse step.
+    # A panel holds one result that is not kept. So bringing back such a result pushes out any that
+    # was computed since, and the opposite step has to put that one back.
     displaced: list[ResultEntry] = []
 
     def swap(gone: ResultEntry | None, added: ResultEntry | None) -> Callable[[], None]:
@@ -199,7 +206,9 @@ def select(workspace: Workspace, chosen: np.ndarray | bool, mode: str = "replace
     """`chosen` is a mask of rows; `mode` is "replace", "add" or "subtract"."""
     marks = workspace.marks
     before = marks == SELECTED
-    after = {"replace": chosen, "add": before | chosen, "subtract": before > chosen}[mode]
+    after = {"replace": chosen, "add": before | chosen, "subtract": before & ~np.asarray(chosen)}[
+        mode
+    ]
     _set_marks(workspace, "selection", np.where(marks == HIDDEN, marks, after))
 
 

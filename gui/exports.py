@@ -8,13 +8,14 @@ from typing import Any
 
 from PySide6.QtWidgets import QApplication, QMenu
 
-from ..engine.registry import EVERYTHING, KINDS
+from ..engine import registry
 from ..storage import export
 from ..storage.atomic import write_bytes
 from ..storage.script import python_script
 from . import edits
 from .dialogs import ask_name, ask_picture_size, ask_save_path
 from .figures.figure import FIGURE_KINDS, Figure
+from .jobs import Lane
 from .theme import LIGHT
 from .viewer.painting import picture
 from .viewer.scene import Scene
@@ -28,7 +29,14 @@ def save(
 ) -> None:
     """Ask where to save `what`, and call `write` in the background."""
     if path := _ask(workspace, what, kinds):
-        workspace.write(path, lambda: write(path))
+        write_file(workspace, path, lambda: write(path))
+
+
+def write_file(workspace: Workspace, path: Path, write: Callable[[], Any]) -> None:
+    """The project is not left, nor the window closed, before the file is written."""
+    workspace.project_jobs.start(
+        "Exporting", write, lambda _: workspace.status.emit(f"Saved {path}"), lane=Lane.WRITING
+    )
 
 
 def _ask(workspace: Workspace, what: str, kinds: dict[str, str]) -> Path | None:
@@ -38,7 +46,7 @@ def _ask(workspace: Workspace, what: str, kinds: dict[str, str]) -> Path | None:
 
 def save_figure(workspace: Workspace, figure: Figure, what: str) -> None:
     if path := _ask(workspace, what, FIGURE_KINDS):
-        workspace.write(path, partial(write_bytes, path, figure.as_file(path.suffix.lower())))
+        write_file(workspace, path, partial(write_bytes, path, figure.as_file(path.suffix.lower())))
 
 
 def save_picture(workspace: Workspace, scene: Scene, width: int, height: int) -> None:
@@ -64,14 +72,16 @@ def save_report(workspace: Workspace) -> None:
     if study and entry and (path := _ask(workspace, "report", {".html": "Web page"})):
         # Plots are widgets, so they are drawn here; the rest is done in the background.
         figures = report.figures(results)
-        failures = {k: workspace.error(k) or "Not run." for k in EVERYTHING if k not in results}
+        failures = {
+            k: workspace.error(k) or "Not run." for k in registry.EVERYTHING if k not in results
+        }
 
         def write() -> None:
             write_bytes(
                 path, report.page([report.section(entry.name, study, results, figures, failures)])
             )
 
-        workspace.write(path, write)
+        write_file(workspace, path, write)
 
 
 def copy(workspace: Workspace, text: str) -> None:
@@ -82,7 +92,7 @@ def copy(workspace: Workspace, text: str) -> None:
 def keep(workspace: Workspace, kind: str) -> None:
     entry, shown, result = workspace.entry, workspace.shown(kind), workspace.stored(kind)
     if entry and shown and result:
-        suggestion = shown.name or f"{KINDS[kind].title} {result.method}".strip()
+        suggestion = shown.name or f"{registry.title(kind)} {result.method}".strip()
         if name := ask_name("Keep", "Keep this result under the name", suggestion):
             edits.name_result(workspace, entry.id, shown, name)
 
@@ -93,13 +103,13 @@ def add_result_actions(menu: QMenu, workspace: Workspace, kind: str) -> None:
     if not (sample and entry and result):
         menu.addAction("No result yet").setEnabled(False)
         return
-    project, what = workspace.project, KINDS[kind].title.lower()
+    project, what = workspace.project, registry.title(kind).lower()
 
     def copy_script() -> None:
         def write() -> str:
             return python_script(project, entry, result)
 
-        workspace.task("script", "Copying", write, lambda text: copy(workspace, text))
+        workspace.project_jobs.start("Copying", write, partial(copy, workspace), key="script")
 
     def export_data() -> None:
         save(workspace, what, _DATA_KINDS, lambda p: export.write_result(result, sample.cloud, p))

@@ -64,7 +64,7 @@ class ImportDialog(QDialog):
         body = row(column(self.array, self.form, STRETCH), (self.table, 1), spacing=10)
         buttons = row(self._choices, STRETCH, ok_cancel(self))
         self.setLayout(column((body, 1), self.hint, self.problem, buttons, margin=10, spacing=8))
-        self.finished.connect(lambda: workspace.jobs.cancel(lambda job: job.key == "preview"))
+        self.finished.connect(lambda: workspace.project_jobs.cancel("preview"))
         self._change({})
 
     def _form_changed(self) -> None:
@@ -85,7 +85,7 @@ class ImportDialog(QDialog):
         self.options |= changes
         source = self._source
         look = partial(readers.preview, source.path, source.text, **self.options)
-        self._workspace.task("preview", "Reading", look, self._show, self._failed)
+        self._workspace.project_jobs.start("Reading", look, self._show, self._failed, key="preview")
 
     def _failed(self, error: Exception) -> None:
         say(self.problem, explain(error))

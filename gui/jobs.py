@@ -1,240 +1,122 @@
-"""The job runner: one QThread, with a queue, progress and cancellation."""
+"""Background jobs, and the groups that they belong to. `scheduler.py` runs them."""
 
-import logging
-import os
-import sys
-import threading
-import time
+from __future__ import annotations
+
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
-from functools import partial
-from typing import Any, TypeVar
+from enum import Enum, auto
+from typing import TYPE_CHECKING, Any
 
-from PySide6.QtCore import QThread, Signal
-
-from ..engine import work
-from ..engine.child import Child, ChildDied
+from ..engine.child import ChildDied
 from ..engine.errors import Cancelled, InputError
 
-T = TypeVar("T")
-
-_REPORT_SECONDS = 0.1
-_CHILD_IMPORTS = "gudhi.sklearn.rips_persistence", "variscope.engine.topology.barcode"
+if TYPE_CHECKING:
+    from .scheduler import Scheduler
 
 
-def _ignore(value: Any) -> None:
+class Lane(Enum):
+    """Each lane is a thread, which runs its jobs in order. The status bar prefers the first."""
+
+    #: Saves, exports and the recovery copy.
+    WRITING = auto()
+    #: Whatever brings a project or a new sample into the window.
+    READING = auto()
+    #: What a click needs: a view, a stored result, a bar's cycle.
+    INTERACTIVE = auto()
+    ANALYSIS = auto()
+
+
+def ignore(*_: Any) -> None:
     pass
 
 
 @dataclass(eq=False)
 class Job:
-    """`function` runs on the thread, and the callbacks on the GUI thread.
+    """`function` runs on the lane's thread, and the callbacks on the GUI thread.
 
-    A new job replaces an earlier one with the same `key`. A job without a `title` shows no
-    progress, and the Cancel button leaves it alone, as it does an `essential` one.
+    A new job replaces an earlier one of its group with the same `key`. The `title` is only shown.
     """
 
-    key: Hashable
+    group: JobGroup
     title: str
     function: Callable[[], Any]
-    done: Callable[[Any], None] = _ignore
-    failed: Callable[[Exception], None] = _ignore
+    done: Callable[[Any], None]
+    failed: Callable[[Exception], None]
+    lane: Lane = Lane.INTERACTIVE
+    key: Hashable = None
+    #: Takes each partial result.
     partial: Callable[[Any], None] | None = None
-    interactive: bool = False
-    essential: bool = False
-    cancelled: bool = False
+    #: Housekeeping, which the user neither sees, cancels nor waits for.
+    hidden: bool = False
+    #: False if the window would be left empty without it.
+    cancellable: bool = True
+
     fraction: float = 0.0
     message: str = ""
+    #: The function is to stop at its next report of progress.
+    stopping: bool = False
+    #: No callback will be called any more.
+    ended: bool = False
+    succeeded: bool = False
+
+
+class JobGroup:
+    """The jobs that belong to one thing: the window, a project, or the sample on show.
+
+    Once a group is closed, none of its jobs starts or calls back. So late work cannot touch
+    whatever has taken its owner's place.
+    """
+
+    def __init__(self, scheduler: Scheduler, failed: Callable[[Exception], None]) -> None:
+        self._scheduler, self._failed = scheduler, failed
+        self._closed = False
+
+    def start(
+        self,
+        title: str,
+        function: Callable[[], Any],
+        done: Callable[[Any], None] = ignore,
+        failed: Callable[[Exception], None] | None = None,
+        **options: Any,
+    ) -> Job:
+        """`options` are fields of `Job`. Without `failed`, the group reports a failure."""
+        job = Job(self, title, function, done, failed or self._failed, **options)
+        if self._closed:
+            job.ended = True
+            return job
+        if job.key is not None and (earlier := self.find(job.key)):
+            self._scheduler.drop(earlier)
+        self._scheduler.submit(job)
+        return job
+
+    def unfinished(self, lane: Lane | None = None) -> list[Job]:
+        own = (job for job in self._scheduler.unfinished if job.group is self)
+        return [job for job in own if lane in (None, job.lane)]
+
+    def find(self, key: Hashable) -> Job | None:
+        return next((job for job in self.unfinished() if job.key == key), None)
+
+    def cancel(self, key: Hashable) -> None:
+        if job := self.find(key):
+            self._scheduler.cancel(job)
+
+    def close(self) -> None:
+        self._closed = True
+        for job in self.unfinished():
+            self._scheduler.drop(job)
+
+
+def is_foreseen(error: BaseException) -> bool:
+    """Whether a failure comes from the input, the machine or the user, and is no bug."""
+    return isinstance(error, InputError | Cancelled | ChildDied | MemoryError)
 
 
 def explain(error: Exception) -> str:
     """A failure in words for the user."""
-    if isinstance(error, InputError | ChildDied):
-        return str(error)
+    if isinstance(error, Cancelled):
+        return "Cancelled."
     if isinstance(error, MemoryError):
         return "There is not enough memory for this. Try a smaller sample; nothing was lost."
+    if is_foreseen(error):
+        return str(error)
     return f"This failed unexpectedly ({type(error).__name__}: {error}). Nothing was lost."
-
-
-class JobRunner(QThread):
-    """Interactive jobs go first, and a long job makes way for them whenever it reports progress."""
-
-    #: A job has come, gone or made progress.
-    changed = Signal()
-    _posted = Signal(object)
-
-    def __init__(self) -> None:
-        super().__init__()
-        self._jobs: dict[Hashable, Job] = {}  # unfinished ones; the GUI thread's alone
-        self._queue: list[Job] = []
-        self._running: list[Job] = []
-        self._wake = threading.Condition()
-        self._stopping = False
-        self._spare_child: Child | None = None
-        #: Shown in place of a job's own message while numba compiles.
-        self.compiling = False
-        self._posted.connect(self._deliver)
-        self.start(QThread.Priority.LowPriority)
-
-    def submit(self, job: Job) -> None:
-        self._drop(job.key)
-        self._jobs[job.key] = job
-        with self._wake:
-            self._queue.append(job)
-            self._wake.notify()
-        self.changed.emit()
-
-    def job(self, key: Hashable) -> Job | None:
-        return self._jobs.get(key)
-
-    @property
-    def idle(self) -> bool:
-        return not self._jobs
-
-    @property
-    def titled(self) -> list[Job]:
-        """The jobs that the user sees, with the running one first."""
-        shown = [job for job in self._jobs.values() if job.title]
-        return sorted(shown, key=lambda job: (job not in self._running, not job.interactive))
-
-    def cancel(self, matches: Callable[[Job], bool]) -> None:
-        """Takes effect at once for the window; the thread stops at its next report."""
-        for job in list(self._jobs.values()):
-            if matches(job):
-                self._drop(job.key)
-                job.failed(Cancelled())
-        self.changed.emit()
-
-    def stop(self, milliseconds: int) -> bool:
-        """Cancel everything and end the thread. False if it has not ended in that time."""
-        for key in list(self._jobs):
-            self._drop(key)
-        with self._wake:
-            self._stopping = True
-            self._wake.notify()
-        return self.wait(milliseconds)
-
-    def _drop(self, key: Hashable) -> None:
-        if job := self._jobs.pop(key, None):
-            job.cancelled = True
-
-    def _deliver(self, call: Callable[[], None]) -> None:
-        call()
-        self.changed.emit()
-
-    def _finish(self, job: Job, callback: Callable[[Any], None], value: Any) -> None:
-        if not job.cancelled:
-            del self._jobs[job.key]
-            callback(value)
-
-    # All that follows runs on the thread.
-
-    def run(self) -> None:
-        if sys.platform == "linux":
-            # Linux ignores Qt's priority, and takes this for the calling thread and its offspring.
-            os.nice(4)
-        while not self._stopping:
-            with self._wake:
-                self._wake.wait_for(lambda: self._queue or self._stopping)
-            self._run_next(interactive_only=False)
-        if self._spare_child:
-            self._spare_child.close()
-
-    def _run_next(self, interactive_only: bool) -> bool:
-        with self._wake:
-            urgent = [job for job in self._queue if job.interactive]
-            candidates = urgent if interactive_only else urgent or self._queue
-            if not candidates:
-                return False
-            job = candidates[0]
-            self._queue.remove(job)
-        self._running.append(job)
-        try:
-            with work.monitored(_JobMonitor(self, job)):
-                outcome = job.done, job.function()
-        except Exception as error:
-            if not isinstance(error, InputError | Cancelled | ChildDied | MemoryError):
-                logging.exception("%s failed", job.title or job.key)
-            # The traceback would keep the job's arrays alive.
-            outcome = job.failed, error.with_traceback(None)
-        finally:
-            self._running.pop()
-        self.post(partial(self._finish, job, *outcome))
-        return True
-
-    def post(self, call: Callable[[], None] = lambda: None) -> None:
-        """Have the GUI thread make a call, and then look at the jobs again."""
-        self._posted.emit(call)
-
-    def make_way(self, job: Job) -> None:
-        while not job.interactive and self._run_next(interactive_only=True):
-            pass
-
-    def warm_child(self) -> Child:
-        if not (self._spare_child and self._spare_child.alive):
-            self._spare_child = Child(*_CHILD_IMPORTS)
-        return self._spare_child
-
-    def call_in_child(self, function: Callable[..., T], arguments: tuple, poll: Callable) -> T:
-        # While this child is busy, a job that cuts in gets one of its own.
-        child, self._spare_child = self.warm_child(), None
-        try:
-            return child.call(function, arguments, poll)
-        finally:
-            if child.alive and self._spare_child is None:
-                self._spare_child = child
-            else:
-                child.close()
-
-
-class _JobMonitor(work.Monitor):
-    def __init__(self, runner: JobRunner, job: Job) -> None:
-        self._runner, self._job = runner, job
-        self._reported = 0.0
-        self.shows_partial = job.partial is not None
-
-    def progress(self, fraction: float, message: str) -> None:
-        job = self._job
-        job.fraction, job.message = max(fraction, job.fraction), message
-        self._runner.make_way(job)
-        if job.cancelled:
-            raise Cancelled
-        if job.title and time.monotonic() > self._reported + _REPORT_SECONDS:
-            self._reported = time.monotonic()
-            self._runner.post()
-
-    def publish(self, partial: Any) -> None:
-        job = self._job
-        self._runner.post(
-            lambda: job.partial(partial) if job.partial and not job.cancelled else None
-        )
-
-    def isolated(self, function: Callable[..., T], *arguments: Any) -> T:
-        job = self._job
-        return self._runner.call_in_child(
-            function, arguments, lambda: self.progress(job.fraction, job.message)
-        )
-
-
-def warm_up(runner: JobRunner) -> None:
-    """Start the child and load the compiler, so that the first analysis does not wait for them."""
-    runner.warm_child()
-    from numba.core import event
-
-    class CompileWatcher(event.Listener):
-        depth = 0
-
-        def on_start(self, _: Any) -> None:
-            self.count(1)
-
-        def on_end(self, _: Any) -> None:
-            self.count(-1)
-
-        def count(self, step: int) -> None:
-            self.depth += step
-            runner.compiling = self.depth > 0
-            runner.post()
-
-    watcher = CompileWatcher()
-    event.register("numba:compile", watcher)
-    runner.finished.connect(lambda: event.unregister("numba:compile", watcher))

@@ -10,10 +10,9 @@ from typing import TYPE_CHECKING, Any
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QApplication, QMenu, QMessageBox
 
-from ..engine import examples
-from ..engine.registry import EVERYTHING, KINDS
+from ..engine import examples, registry
 from ..storage.project import HIDDEN, SELECTED
-from . import dialogs, edits
+from . import analyses, dialogs, edits
 from .forms import ParameterForm
 from .theme import theme
 from .widgets import Action, Chooser, as_tooltip
@@ -25,6 +24,13 @@ if TYPE_CHECKING:
     from .workspace import Workspace
 
 _KEYS = QKeySequence.StandardKey
+_TOOL_KEYS = {"orbit": "O", "lasso": "L", "box": "B"}
+#: The first nine panels have Ctrl+1 to Ctrl+9.
+_LATER_PANEL_KEYS = {
+    "equations": "Ctrl+Shift+E",
+    "table": "Ctrl+Shift+D",
+    "compare": "Ctrl+Shift+C",
+}
 _CONTROLS = """<table cellspacing="4">
 <tr><td>Turn</td><td>drag, or the arrow keys</td></tr>
 <tr><td>Pan</td><td>drag with the right button or Shift, or Shift and the arrow keys</td></tr>
@@ -37,12 +43,10 @@ _CONTROLS = """<table cellspacing="4">
 
 
 class Menus:
-    """`actions` holds each action under its title, without the marks."""
-
     def __init__(self, window: MainWindow) -> None:
         self._window, self._workspace = window, window.workspace
-        self.actions: dict[str, QAction] = {}
         self._needing_sample: list[QAction] = []
+        self._needing_selection: list[QAction] = []
         titles = "&File", "&Edit", "&View", "&Analyse", "&Help"
         self._file, self._edit, self._view, self._analyse, help = map(
             window.menuBar().addMenu, titles
@@ -70,31 +74,35 @@ class Menus:
         action.triggered.connect(lambda: slot())
         if key is not None:
             action.setShortcut(key)
-        self.actions[title.replace("&", "").rstrip("…")] = action
         return action
 
-    def _add_for_sample(self, menu: QMenu, title: str, slot: Action, key: Any = None) -> None:
-        self._needing_sample.append(self._add(menu, title, slot, key))
+    def _add_for_sample(self, menu: QMenu, title: str, slot: Action, key: Any = None) -> QAction:
+        self._needing_sample.append(action := self._add(menu, title, slot, key))
+        return action
+
+    def _add_for_selection(self, menu: QMenu, title: str, slot: Action, key: Any = None) -> QAction:
+        self._needing_selection.append(action := self._add(menu, title, slot, key))
+        return action
 
     def _fill_file(self) -> None:
-        menu, documents = self._file, self._window.documents
-        self._add(menu, "&New", documents.new, _KEYS.New)
-        self._add(menu, "&Open…", documents.ask_open, _KEYS.Open)
+        menu, projects = self._file, self._window.projects
+        self._add(menu, "&New", projects.new, _KEYS.New)
+        self._add(menu, "&Open…", projects.ask_open, _KEYS.Open)
         recent = menu.addMenu("Open &recent")
         recent.aboutToShow.connect(partial(self._fill_recent, recent))
         self._add(menu, "&Example…", self._ask_example, "Ctrl+E")
         menu.addSeparator()
-        self._add(menu, "&Save", documents.save, _KEYS.Save)
-        self._add(menu, "Save &As…", documents.ask_save_as, "Ctrl+Shift+S")
-        self._before_quit = menu.addSeparator()
-        self._export = QMenu("E&xport", menu)
-        menu.insertMenu(self._before_quit, self._export)
+        # Each project has a saver of its own, so it is looked up at the time of the click.
+        self._add(menu, "&Save", lambda: projects.saver.save(), _KEYS.Save)
+        self._add(menu, "Save &As…", lambda: projects.saver.ask_save_as(), "Ctrl+Shift+S")
+        self._export = menu.addMenu("E&xport")
+        menu.addSeparator()
         self._add(menu, "&Quit", self._window.close, "Ctrl+Q")
 
     def _fill_recent(self, menu: QMenu) -> None:
         menu.clear()
-        for path in self._window.documents.recent():
-            menu.addAction(str(path).replace("&", "&&"), partial(self._window.documents.open, path))
+        for path in self._window.projects.recent():
+            menu.addAction(str(path).replace("&", "&&"), partial(self._window.projects.open, path))
         if menu.isEmpty():
             menu.addAction("None yet").setEnabled(False)
 
@@ -105,20 +113,28 @@ class Menus:
         redo.setShortcuts(_KEYS.Redo)
         menu.addActions([undo, redo])
         menu.addSeparator()
-        paste = lambda: self._window.take(QApplication.clipboard().mimeData())  # noqa: E731
-        self._add(menu, "&Paste table", paste, _KEYS.Paste)
+        self._add(menu, "&Paste table", self._paste, _KEYS.Paste)
         menu.addSeparator()
+        select = partial(edits.select, workspace)
+        self._add_for_sample(menu, "Select &all", partial(select, True), _KEYS.SelectAll)
         self._add_for_sample(
-            menu, "Select &all", partial(edits.select, workspace, True), _KEYS.SelectAll
+            menu, "In&vert selection", lambda: select(workspace.marks == 0), "Ctrl+I"
         )
-        invert = lambda: edits.select(workspace, workspace.marks == 0)  # noqa: E731
-        self._add_for_sample(menu, "In&vert selection", invert, "Ctrl+I")
-        self._add(menu, "&Deselect", partial(edits.select, workspace, False), "Esc")
-        self._add(menu, "&Isolate", partial(edits.isolate_selection, workspace), "I")
-        self._add(menu, "&Hide", partial(edits.hide_selection, workspace), "H")
-        self._add(menu, "&Show all", partial(edits.show_all, workspace), "Shift+H")
+        add = partial(self._add_for_selection, menu)
+        deselect = add("&Deselect", partial(select, False), "Esc")
+        isolate = add("&Isolate", partial(edits.isolate_selection, workspace), "I")
+        hide = add("&Hide", partial(edits.hide_selection, workspace), "H")
+        self._show_all = self._add(menu, "&Show all", partial(edits.show_all, workspace), "Shift+H")
         menu.addSeparator()
-        self._add(menu, "&Make sample", partial(self._by_colour, edits.sample_selection), "M")
+        make_sample = add("&Make sample", partial(self._by_colour, edits.sample_selection), "M")
+        # These are also buttons under the cloud, with these tooltips.
+        self._buttons = {
+            make_sample: "Analyse the selected points as a sample of their own (M)",
+            isolate: "Hide all other points (I)",
+            hide: "Hide the selected points (H)",
+            deselect: "Select nothing (Esc)",
+            self._show_all: "Bring back the hidden points (Shift+H)",
+        }
         each = partial(self._by_colour, edits.sample_each_colour)
         self._add_for_sample(menu, "One sample for each &colour", each)
         self._add_for_sample(
@@ -132,11 +148,11 @@ class Menus:
 
         def save_picture() -> None:
             if viewer.scene:
-                exports.save_picture(workspace, viewer.scene, *viewer.glass.size().toTuple())
+                exports.save_picture(workspace, viewer.scene, *viewer.input_layer.size().toTuple())
 
         def analyse(kind: str) -> None:
             workspace.reveal.emit(kind)
-            workspace.analyse_missing([kind])
+            analyses.bring_up_to_date(workspace, [kind])
 
         def focus(name: str) -> None:
             workbench.reveal(name)
@@ -145,32 +161,31 @@ class Menus:
 
         self._add_for_sample(self._export, "&Report…", partial(exports.save_report, workspace))
         self._add_for_sample(self._export, "&Picture of the cloud…", save_picture)
-        self._add(self._export, "&Selected rows…", partial(exports.save_selection, workspace))
+        self._add_for_selection(
+            self._export, "&Selected rows…", partial(exports.save_selection, workspace)
+        )
         menu.addSeparator()
-        for name in viewer.top.tools:
-            self._add_for_sample(
-                menu, name.capitalize(), partial(viewer.use_tool, name), name[0].upper()
-            )
+        for name, key in _TOOL_KEYS.items():
+            self._add_for_sample(menu, name.capitalize(), partial(viewer.use_tool, name), key)
         self._add_for_sample(menu, "&Reset camera", viewer.top.reset_camera, "R")
-        self._add_for_sample(menu, "Go to the &cloud", viewer.glass.setFocus, "Ctrl+0")
+        self._add_for_sample(menu, "Go to the &cloud", viewer.input_layer.setFocus, "Ctrl+0")
         menu.addSeparator()
         for place, (name, panel) in enumerate(workbench.panels.items(), 1):
-            key = f"Ctrl+{place}" if place < 10 else f"Ctrl+Shift+{panel.title[0]}"
-            self._add_for_sample(menu, f"{panel.title} panel", partial(focus, name), key)
-        self._add_for_sample(menu, "&Arrange panels", workbench.toggle_arranging)
-        self.actions["Arrange panels"].setCheckable(True)
+            shortcut = f"Ctrl+{place}" if place < 10 else _LATER_PANEL_KEYS.get(name)
+            self._add_for_sample(menu, f"{panel.title} panel", partial(focus, name), shortcut)
+        self._add_for_sample(menu, "&Arrange panels", workbench.toggle_arranging).setCheckable(True)
         self._add_for_sample(menu, "Reset &layout", workbench.reset_layout)
 
-        everything = partial(workspace.analyse_missing, EVERYTHING)
+        everything = partial(analyses.bring_up_to_date, workspace, registry.EVERYTHING)
         self._add_for_sample(self._analyse, "Analyse &everything", everything, "Ctrl+R")
         self._analyse.addSeparator()
-        for kind in EVERYTHING:
-            self._add_for_sample(self._analyse, KINDS[kind].title, partial(analyse, kind))
+        for kind in registry.EVERYTHING:
+            self._add_for_sample(self._analyse, registry.title(kind), partial(analyse, kind))
         self._analyse.addSeparator()
-        self._add(self._analyse, "&Cancel all", self._window.status.cancel_all, "Ctrl+.")
-        for title, help in _SELECTION_BUTTONS.items():
-            self.actions[title].setToolTip(as_tooltip(help))
-            viewer.bottom.offer(self.actions[title])
+        self._add(self._analyse, "&Cancel all", workspace.scheduler.cancel_all, "Ctrl+.")
+        for action, help in self._buttons.items():
+            action.setToolTip(as_tooltip(help))
+            viewer.bottom.offer(action)
         self._enable()
 
     def _enable(self) -> None:
@@ -178,9 +193,12 @@ class Menus:
         for action in self._needing_sample:
             action.setEnabled(present)
         selecting = present and bool((marks == SELECTED).any())
-        for title in {*_SELECTION_BUTTONS, "Selected rows"} & self.actions.keys():
-            self.actions[title].setEnabled(selecting)
-        self.actions["Show all"].setEnabled(present and bool((marks == HIDDEN).any()))
+        for action in self._needing_selection:
+            action.setEnabled(selecting)
+        self._show_all.setEnabled(present and bool((marks == HIDDEN).any()))
+
+    def _paste(self) -> None:
+        self._window.take(QApplication.clipboard().mimeData())
 
     def _by_colour(self, make: Callable[[Workspace, Colouring], None]) -> None:
         if scene := self._window.workbench.viewer.scene:
@@ -188,7 +206,7 @@ class Menus:
 
     def _choose_theme(self, choice: str) -> None:
         theme.choose(choice)
-        self._window.settings.setValue("theme", choice)
+        self._window.preferences.setValue("theme", choice)
 
     def _ask_example(self) -> None:
         shape = Chooser("The shape to sample", lambda _: None, 22)
@@ -196,17 +214,8 @@ class Menus:
         form = ParameterForm(examples.Parameters, lambda: None)
         fields = ("Shape", shape), ("", form)
         if choice := dialogs.ask("Example", fields, lambda: (shape.currentData(), form.values())):
-            self._window.documents.add_example(choice[0], **choice[1])
+            self._window.projects.add_example(choice[0], **choice[1])
 
     def _ask_subsample(self) -> None:
         if choice := dialogs.ask_subsample(len(self._workspace.marks)):
             edits.subsample(self._workspace, *choice)
-
-
-_SELECTION_BUTTONS = {
-    "Make sample": "Analyse the selected points as a sample of their own (M)",
-    "Isolate": "Hide all other points (I)",
-    "Hide": "Hide the selected points (H)",
-    "Deselect": "Select nothing (Esc)",
-    "Show all": "Bring back the hidden points (Shift+H)",
-}

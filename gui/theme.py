@@ -18,6 +18,7 @@ DISTINCT = (
 @dataclass(frozen=True)
 class Colours:
     window: str
+    #: The background of the cloud, plots and tables.
     paper: str
     text: str
     muted: str

@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QPushButton, QWidget
 
 from ..engine.examples import EXAMPLES
-from .documents import Documents
+from .projects import Projects
 from .widgets import (
     STRETCH,
     Action,
@@ -25,9 +25,9 @@ _MOST_RECENT = 4
 
 
 class Welcome(QWidget):
-    def __init__(self, documents: Documents) -> None:
+    def __init__(self, projects: Projects) -> None:
         super().__init__()
-        self._documents = documents
+        self._projects = projects
         examples = QGridLayout()
         self.examples = {}
         for place, (name, example) in enumerate(EXAMPLES.items()):
@@ -35,7 +35,7 @@ class Welcome(QWidget):
                 example.title,
                 example.description,
                 "Open this example. File ▸ Example sets its size and noise.",
-                partial(documents.add_example, name),
+                partial(projects.add_example, name),
             )
             examples.addWidget(card, *divmod(place, _COLUMNS))
         self._recent = QGridLayout()
@@ -43,7 +43,7 @@ class Welcome(QWidget):
         for place in range(_COLUMNS):
             for grid in examples, self._recent:
                 grid.setColumnStretch(place, 1)
-        opening = button("Open a file…", "A data file or a project (Ctrl+O)", documents.ask_open)
+        opening = button("Open a file…", "A data file or a project (Ctrl+O)", projects.ask_open)
         page = boxed(
             column(
                 STRETCH,
@@ -68,13 +68,11 @@ class Welcome(QWidget):
         self.setLayout(column(scrolling(boxed(row(STRETCH, (page, 100), STRETCH, margin=16)))))
 
     def showEvent(self, event: object) -> None:
-        paths = self._documents.recent()[:_MOST_RECENT]
+        paths = self._projects.recent()[:_MOST_RECENT]
         self._recent_title.setVisible(bool(paths))
         clear_layout(self._recent)
         for place, path in enumerate(paths):
-            card = _card(
-                path.stem, str(path.parent), str(path), partial(self._documents.open, path)
-            )
+            card = _card(path.stem, str(path.parent), str(path), partial(self._projects.open, path))
             self._recent.addWidget(card, 0, place)
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import sys
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
@@ -10,11 +11,13 @@ from PySide6.QtCore import QMimeData, QSettings, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QStackedLayout
 
-from .collector import Collector
-from .documents import Documents
+from .garbage import GarbageCollector
 from .import_dialog import Source
-from .jobs import warm_up
+from .jobs import Lane
+from .loader import Loader
 from .menus import Menus
+from .projects import Projects
+from .scheduler import Scheduler
 from .status import StatusBar
 from .theme import theme
 from .welcome import Welcome
@@ -24,41 +27,40 @@ from .workspace import Workspace
 if TYPE_CHECKING:
     from .workbench import Workbench
 
-_QUIT_MS = 600
-_WRITE_POLL_MS = 100
 _FIRST_SIZE = QSize(1500, 920)
 
 
 class MainWindow(QMainWindow):
-    def __init__(self, settings: QSettings) -> None:
+    def __init__(self, preferences: QSettings) -> None:
         super().__init__()
-        self.settings = settings
-        theme.choose(str(settings.value("theme", "system")))
-        self.workspace = Workspace()
-        # Each of the window's calls into Qt gives up the GIL, and should get it back soon.
+        self.preferences = preferences
+        theme.choose(str(preferences.value("theme", "system")))
+        self.workspace = Workspace(Scheduler())
+        Loader(self.workspace)
+        # Each call into Qt releases the GIL. Unless the lanes return it soon, the window lags.
         sys.setswitchinterval(0.0005)
-        Collector(self, lambda: self.workspace.jobs.idle)
-        self.documents = Documents(self.workspace, settings)
-        self.banner, self.recovery_banner = Banner(), Banner()
-        self.welcome = Welcome(self.documents)
-        self.status = StatusBar(self.documents)
+        GarbageCollector(self, lambda: self.workspace.scheduler.idle)
+        self.projects = Projects(self.workspace, preferences)
+        self.banner, self.recovery_banner, self.start_banner = Banner(), Banner(), Banner()
+        self.welcome = Welcome(self.projects)
+        self.status = StatusBar(self.projects)
         self._pages = QStackedLayout()
         self._pages.addWidget(self.welcome)
-        self.setCentralWidget(
-            boxed(column(self.recovery_banner, self.banner, (self._pages, 1), spacing=0))
-        )
+        banners = self.start_banner, self.recovery_banner, self.banner
+        self.setCentralWidget(boxed(column(*banners, (self._pages, 1), spacing=0)))
         self.setStatusBar(self.status)
         self.menus = Menus(self)
         self.setAcceptDrops(True)
-        self._painted = self._laid_out = self._may_close = False
-        if not self.restoreGeometry(settings.value("geometry", b"")):  # type: ignore[arg-type]
+        self._painted = self._laid_out = False
+        if not self.restoreGeometry(preferences.value("geometry", b"")):  # type: ignore[arg-type]
             self.resize(_FIRST_SIZE.boundedTo(self.screen().availableSize()))
             if self.size() != _FIRST_SIZE:
                 self.setWindowState(Qt.WindowState.WindowMaximized)
         self.workspace.message.connect(self.banner.tell)
         self.workspace.project_changed.connect(self._turn_page)
-        self.documents.recoverable.connect(self.recovery_banner.tell)
-        self.documents.changed.connect(self._show_title)
+        self.projects.recoverable.connect(self.recovery_banner.tell)
+        self.projects.changed.connect(self._show_title)
+        self.projects.ended.connect(self._end)
         self._show_title()
 
     @cached_property
@@ -76,23 +78,35 @@ class MainWindow(QMainWindow):
             QTimer.singleShot(0, self, self._get_ready)
 
     def _get_ready(self) -> None:
-        self.documents.offer_recovery()
-        self.workspace.task("warm up", "", lambda: warm_up(self.workspace.jobs))
+        self.projects.offer_recovery()
+        warm_up = self.workspace.scheduler.warm_up
+        self.workspace.window_jobs.start("Starting", warm_up, lane=Lane.ANALYSIS, hidden=True)
+        try:
+            self._lay_out()
+        except Exception as error:
+            logging.exception("The window could not start")
+            self.start_banner.tell(
+                f"Variscope could not start its viewer and panels ({type(error).__name__}: "
+                f"{error}). Quit and start it again; if that fails too, reinstall it.",
+                [("Quit", self.close)],
+            )
+        self._turn_page()
+
+    def _lay_out(self) -> None:
         # Laying out the docks and compiling the shaders now spares the first sample the wait.
         self._pages.setCurrentWidget(self.workbench)
         self.workbench.reset_layout()
-        self.workbench.restoreState(self.settings.value("docks", b""))  # type: ignore[arg-type]
+        self.workbench.restoreState(self.preferences.value("docks", b""))  # type: ignore[arg-type]
         self.workbench.viewer.warm_up()
         self._laid_out = True
-        self._turn_page()
 
     def _turn_page(self) -> None:
         has_samples = self._laid_out and self.workspace.project.samples
         self._pages.setCurrentWidget(self.workbench if has_samples else self.welcome)
 
     def _show_title(self) -> None:
-        self.setWindowTitle(f"{self.documents.name}[*] – Variscope")
-        self.setWindowModified(self.documents.modified)
+        self.setWindowTitle(f"{self.projects.saver.name}[*] – Variscope")
+        self.setWindowModified(self.projects.saver.modified)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if event.mimeData().hasUrls() or event.mimeData().hasText():
@@ -107,26 +121,19 @@ class MainWindow(QMainWindow):
         paths = [url.toLocalFile() for url in data.urls() if url.isLocalFile()]
         for path in paths:
             # A question about unsaved work must not hold up the program that the drag came from.
-            QTimer.singleShot(0, self, partial(self.documents.open, path))
+            QTimer.singleShot(0, self, partial(self.projects.open, path))
         if not paths:
-            self.documents.read(Source(text=data.text()), {})
+            self.projects.add(Source(text=data.text()))
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if self.workspace.is_writing:
-            event.ignore()
-            QTimer.singleShot(_WRITE_POLL_MS, self, self.close)
-            return
-        if self.documents.modified and not self._may_close:
-            event.ignore()
-            self.documents.leave(self.close_without_asking)
-            return
-        self.settings.setValue("geometry", self.saveGeometry())
-        if self._laid_out:
-            self.settings.setValue("docks", self.workbench.saveState())
-        self.settings.sync()
-        self.workspace.jobs.stop(_QUIT_MS)
-        self.documents.close()
+        """Where quitting has to wait, the window stays open until `projects.ended` closes it."""
+        if not self.projects.has_ended:
+            self.projects.quit()
+        event.setAccepted(self.projects.has_ended)
 
-    def close_without_asking(self) -> None:
-        self._may_close = True
+    def _end(self) -> None:
+        self.preferences.setValue("geometry", self.saveGeometry())
+        if self._laid_out:
+            self.preferences.setValue("docks", self.workbench.saveState())
+        self.preferences.sync()
         QTimer.singleShot(0, self, self.close)

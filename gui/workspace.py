@@ -1,10 +1,11 @@
-"""The project, the current sample, its results and the selection. Panels read it and listen."""
+"""The state of the window: the project, the sample on show, its results and the selection.
 
-from collections.abc import Callable, Hashable, Mapping, Sequence
+Panels read it and listen to its signals. It starts no work itself.
+"""
+
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
-from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 from weakref import WeakValueDictionary
 
 import numpy as np
@@ -13,22 +14,33 @@ from PySide6.QtGui import QUndoStack
 
 from ..engine.errors import Cancelled
 from ..engine.findings.study import Study
-from ..engine.registry import KINDS
 from ..engine.results import Result
 from ..engine.sample import Sample
-from ..engine.views.embedding import Embedding, embed
-from ..storage.project import Project, ResultEntry, SampleEntry
-from .jobs import Job, JobRunner, explain
+from ..engine.views.embedding import Embedding
+from ..storage.project import Payload, Project, ResultEntry, SampleEntry
+from .jobs import JobGroup, explain
+from .scheduler import Scheduler
 
 PRINCIPAL_VIEW = {"view": "principal", "columns": []}
-_REMEMBERED_VIEWS = 4
+
+#: A sample's id, and whether it is taken in projective space.
+Identity = tuple[str | None, bool]
+
+
+class Slot(NamedTuple):
+    """The place of one kind of result, for one sample in one space."""
+
+    sample_id: str | None
+    projective: bool
+    kind: str
 
 
 @dataclass(frozen=True)
 class Overlay:
-    """Something to draw on the cloud: a `Shape` whose vertices are not yet in the view.
+    """Something to draw on the cloud, with its vertices in the sample's own space.
 
-    They are the sample's `rows`, or `points` of its space, or with neither, all its rows.
+    They are the sample's `rows`, or `points` of its space, or with neither, all its rows. The
+    other fields are those of the viewer's `PlacedOverlay`.
     """
 
     rows: np.ndarray | None = None
@@ -41,10 +53,14 @@ class Overlay:
 
 
 class Workspace(QObject):
+    #: Another project has taken the place of the last.
+    started = Signal()
     #: Anything that is saved has changed.
     edited = Signal()
     #: The samples, their results or their names have changed.
     project_changed = Signal()
+    #: Some of `payloads_on_show` may still be on disk. The answer is a call of `show_loaded`.
+    load_wanted = Signal()
     #: Another sample, or the same one in another space, is on show.
     sample_changed = Signal()
     #: The result of this kind, or its error, has changed.
@@ -58,87 +74,95 @@ class Workspace(QObject):
     reveal = Signal(str)
     #: Text for the user, with a list of (title, action) choices.
     message = Signal(str, list)
-    #: A passing word for the status bar.
+    #: A brief message for the status bar.
     status = Signal(str)
 
-    def __init__(self) -> None:
+    def __init__(self, scheduler: Scheduler) -> None:
         super().__init__()
-        self.jobs = JobRunner()
+        self.scheduler = scheduler
+        #: The jobs of each last as long as the window, the project and the sample on show.
+        self.window_jobs = self._new_jobs()
+        self.project_jobs = self._new_jobs()
+        self.sample_jobs = self._new_jobs()
         self.undo = QUndoStack(self, undoLimit=100)
         self.project = Project()
-        #: None while there is no sample, or it is loading.
+        #: None while there is no sample, or it is loading or damaged.
         self.study: Study | None = None
         self.embedding: Embedding | None = None
         self.overlays: dict[str, list[Overlay]] = {}
         #: What the inspector looks at: a row, or the coordinates of a probe.
         self.focus: int | np.ndarray | None = None
         self.marks = np.zeros(0, np.uint8)
-        self._previews: dict[Hashable, Result] = {}
-        self._embeddings: dict[Hashable, Embedding] = {}
-        self._errors: dict[Hashable, str] = {}
-        self._studies: WeakValueDictionary[Hashable, Study] = WeakValueDictionary()
+        #: Results that are shown but never stored, such as partial ones.
+        self.previews: dict[Slot, Result] = {}
+        #: Why the last run gave no result.
+        self.errors: dict[Slot, str] = {}
+        #: Why a payload on show cannot be read, by its id.
+        self._damage: dict[str, str] = {}
+        self._studies: WeakValueDictionary[Identity, Study] = WeakValueDictionary()
 
-    @property
-    def sample(self) -> Sample | None:
-        return self.study.sample if self.study else None
+    def _new_jobs(self) -> JobGroup:
+        return JobGroup(self.scheduler, self.tell_error)
+
+    def close_jobs(self) -> None:
+        for jobs in self.sample_jobs, self.project_jobs, self.window_jobs:
+            jobs.close()
 
     @property
     def entry(self) -> SampleEntry | None:
         return self.project.sample(self.project.current)
 
+    @property
+    def identity(self) -> Identity:
+        entry = self.entry
+        return (entry.id, entry.projective) if entry else (None, False)
+
+    @property
+    def sample(self) -> Sample | None:
+        return self.study.sample if self.study else None
+
+    def study_of(self, entry: SampleEntry) -> Study:
+        """The same one for as long as it is on show or being analysed. The cloud must be loaded."""
+        fresh = Study(entry.cloud.get(), entry.projective)
+        return self._studies.setdefault((entry.id, entry.projective), fresh)
+
     def tell(self, text: str, choices: Sequence[tuple[str, Callable[[], Any]]] = ()) -> None:
         self.message.emit(text, list(choices))
 
-    def report(self, error: Exception) -> None:
+    def tell_error(self, error: Exception) -> None:
         if not isinstance(error, Cancelled):
             self.tell(explain(error))
 
-    def task(
-        self,
-        key: Hashable,
-        title: str,
-        function: Callable[[], Any],
-        done: Callable[[Any], None] = lambda _: None,
-        failed: Callable[[Exception], None] | None = None,
-        essential: bool = False,
-    ) -> None:
-        """Work that the user is waiting for, so it goes ahead of the analyses."""
-        failed = failed or self.report
-        self.jobs.submit(
-            Job(key, title, function, done, failed, interactive=True, essential=essential)
-        )
-
-    def write(self, path: Path, function: Callable[[], Any]) -> None:
-        """Export a file in the background. The window does not close before it is written."""
-        self.task(
-            ("write", path), "Exporting", function, lambda _: self.status.emit(f"Saved {path}")
-        )
-
-    @property
-    def is_writing(self) -> bool:
-        return any(job.title in ("Exporting", "Saving") for job in self.jobs.titled)
-
     def start(self, project: Project) -> None:
-        """Leave the present project for another."""
-        self.jobs.cancel(lambda job: not job.interactive)
-        self._embeddings.clear()
-        self.undo.clear()
-        self._previews.clear()
-        self._errors.clear()
-        self.change(project)
+        """Leave the present project for another, even if that has the same samples."""
+        self.project_jobs.close()
+        self.project_jobs = self._new_jobs()
+        for state in self.undo, self.previews, self.errors, self._studies:
+            state.clear()
+        first = project.samples[0].id if project.samples else None
+        self.project = (
+            project if project.sample(project.current) else replace(project, current=first)
+        )
+        self.started.emit()
+        self._switch_sample()
+        self.project_changed.emit()
 
     def change(self, project: Project) -> None:
-        before, self.project = self.entry, project
+        before, identity = self.entry, self.identity
+        self.project = project
         after = self.entry
-        if _identity(before) != _identity(after):
-            self._activate()
-        elif self.sample and before and after:
-            if before.marks is not after.marks:
+        if self.identity != identity:
+            self._switch_sample()
+        elif before and after:
+            if any(map(self._is_awaited, self.payloads_on_show())):
+                self.load_wanted.emit()
+            if self.study and before.marks is not after.marks:
                 self.marks = _marks(after)
                 self.marks_changed.emit()
-            for kind in {entry.kind for entry in before.results + after.results}:
-                if before.shown(kind) != after.shown(kind):
-                    self._load_result(kind)
+            for kind in {*before.kinds, *after.kinds}:
+                shown = after.shown(kind)
+                if shown != before.shown(kind) and not (shown and self._is_awaited(shown.result)):
+                    self.result_changed.emit(kind)
         self.project_changed.emit()
         self.edited.emit()
 
@@ -149,45 +173,41 @@ class Workspace(QObject):
     def show_sample(self, sample_id: str) -> None:
         self.change(replace(self.project, current=sample_id))
 
-    def _activate(self) -> None:
-        entry = self.entry
+    def _switch_sample(self) -> None:
+        self.sample_jobs.close()
+        self.sample_jobs = self._new_jobs()
         self.study = self.embedding = self.focus = None
-        self.overlays = {}
-        self.jobs.cancel(lambda job: isinstance(job.key, tuple) and job.key[0] == "current")
+        self.overlays, self._damage = {}, {}
         self.sample_changed.emit()
-        if entry is None:
-            return
+        if self.entry:
+            self.load_wanted.emit()
 
-        def load() -> None:
-            results = (shown.result for kind in entry.kinds if (shown := entry.shown(kind)))
-            for payload in filter(None, (entry.cloud, entry.marks, *results)):
-                payload.get()
+    def payloads_on_show(self) -> list[Payload]:
+        entry = self.entry
+        assert entry
+        results = (shown.result for kind in entry.kinds if (shown := entry.shown(kind)))
+        return [payload for payload in (entry.cloud, entry.marks, *results) if payload]
 
-        def loaded(_: None) -> None:
-            assert self.entry
-            self.study, self.marks = self._study_of(entry), _marks(self.entry)
+    def _is_awaited(self, payload: Payload) -> bool:
+        return not (payload.loaded or payload.id in self._damage)
+
+    def show_loaded(self, damage: dict[str, str]) -> None:
+        """`damage` says, by its id, why each payload that is still not loaded could not be."""
+        entry = self.entry
+        assert entry
+        self._damage = damage
+        if self.study:
+            for kind in entry.kinds:
+                self.result_changed.emit(kind)
+        elif entry.cloud.loaded:
+            self.study, self.marks = self.study_of(entry), _marks(entry)
             self.sample_changed.emit()
-            self._embed()
-
-        self.task(("current", "load"), "Loading", load, loaded, essential=True)
-
-    def _study_of(self, entry: SampleEntry) -> Study:
-        fresh = Study(entry.cloud.get(), entry.projective)
-        return self._studies.setdefault(_identity(entry), fresh)
-
-    def _load_result(self, kind: str) -> None:
-        shown = self.shown(kind)
-        if shown and not shown.result.loaded:
-            key = "current", "load", kind
-            self.task(
-                key,
-                "Loading",
-                shown.result.get,
-                lambda _: self.result_changed.emit(kind),
-                essential=True,
-            )
+            if damage:
+                reason = next(iter(damage.values()))
+                self.tell(f"{reason} The rest of {entry.name} is shown.")
         else:
-            self.result_changed.emit(kind)
+            reason = damage[entry.cloud.id]
+            self.tell(f"{reason} {entry.name} cannot be shown; any other sample still can.")
 
     def view(self, key: str, default: Any = None) -> Any:
         return self.entry.view.get(key, default) if self.entry else default
@@ -197,39 +217,12 @@ class Workspace(QObject):
         entry = self.entry
         if entry and entry.view.get(key) != value:
             self.project = self.project.with_sample(replace(entry, view=entry.view | {key: value}))
-            if key == "embedding":
-                self._embed()
             self.view_changed.emit(key)
             self.edited.emit()
 
-    def _embed(self) -> None:
-        sample, choice = self.sample, self.view("embedding", PRINCIPAL_VIEW)
-
-        key = _identity(self.entry), str(choice)
-        known = self._embeddings.get(key)
-
-        def embedded(embedding: Embedding) -> None:
-            recent = list(self._embeddings.items())[1 - _REMEMBERED_VIEWS :]
-            self._embeddings = dict([*recent, (key, embedding)])
-            self.embedding = embedding
-            self.embedding_changed.emit()
-
-        def failed(error: Exception) -> None:
-            self.report(error)
-            if self.sample is sample:
-                self.set_view("embedding", PRINCIPAL_VIEW)
-
-        if sample:
-            draw = partial(embed, sample, **choice) if known is None else lambda: known
-            is_plain = choice == PRINCIPAL_VIEW
-            self.task(
-                ("current", "view"),
-                "Drawing",
-                draw,
-                embedded,
-                None if is_plain else failed,
-                is_plain,
-            )
+    def set_embedding(self, embedding: Embedding) -> None:
+        self.embedding = embedding
+        self.embedding_changed.emit()
 
     def set_overlays(self, owner: str, *overlays: Overlay) -> None:
         if overlays or self.overlays.get(owner):
@@ -242,105 +235,54 @@ class Workspace(QObject):
             self.reveal.emit("inspector")
         self.focus_changed.emit()
 
-    def key(self, kind: str) -> Hashable:
-        """The key of the job that runs this analysis on the current sample."""
-        return _identity(self.entry), kind
+    def slot(self, kind: str) -> Slot:
+        return Slot(*self.identity, kind)
 
     def shown(self, kind: str) -> ResultEntry | None:
         return self.entry.shown(kind) if self.entry else None
 
     def stored(self, kind: str) -> Result | None:
         shown = self.shown(kind)
-        return shown.result.get() if self.sample and shown and shown.result.loaded else None
+        return shown.result.get() if self.study and shown and shown.result.loaded else None
 
     def result(self, kind: str) -> Result | None:
-        """What to draw: a partial result while there is one, or else the stored one."""
-        return (self.sample and self._previews.get(self.key(kind))) or self.stored(kind)
+        """What to draw: a preview while there is one, or else the stored result."""
+        preview = self.previews.get(self.slot(kind)) if self.study else None
+        return preview or self.stored(kind)
 
     def results(self) -> dict[str, Result]:
         kinds = self.entry.kinds if self.entry else []
         return {kind: result for kind in kinds if (result := self.stored(kind))}
 
+    def damage(self, kind: str) -> str:
+        """Why the stored result cannot be read, if it cannot."""
+        shown = self.shown(kind)
+        return self._damage.get(shown.result.id, "") if shown else ""
+
     def error(self, kind: str) -> str:
-        return self._errors.get(self.key(kind), "")
+        return self.errors.get(self.slot(kind)) or self.damage(kind)
 
     def preview(self, result: Result) -> None:
         """Show a result that is never stored, until the next run of its kind ends."""
-        self._previews[self.key(result.kind)] = result
-        self._errors.pop(self.key(result.kind), None)
-        self.result_changed.emit(result.kind)
+        self.set_preview(self.slot(result.kind), result)
 
-    def analyse_missing(self, kinds: Sequence[str]) -> None:
-        for kind in kinds:
-            if not (self.shown(kind) or self.jobs.job(self.key(kind))):
-                self.analyse(kind)
+    def set_preview(self, slot: Slot, result: Result) -> None:
+        self.previews[slot] = result
+        self.errors.pop(slot, None)
+        self._announce(slot)
 
-    def analyse(self, kind: str, parameters: Mapping[str, Any] | None = None) -> None:
-        """The result goes to the sample that is current now, whichever is on show by then."""
-        entry, key = self.entry, self.key(kind)
-        if entry is None or not entry.cloud.loaded:
-            return
+    def set_error(self, slot: Slot, error: str) -> None:
+        self.errors[slot] = error
+        self.previews.pop(slot, None)
+        self._announce(slot)
 
-        def settle(preview: Result | None, error: str) -> None:
-            self._previews.pop(key, None)
-            self._previews |= {key: preview} if preview else {}
-            self._errors[key] = error
-            if key == self.key(kind):
-                self.result_changed.emit(kind)
-
-        def done(result: Result) -> None:
-            self._previews.pop(key, None)
-            self.update(entry.id, lambda now: now.showing(ResultEntry.of(result)))
-
-        def failed(error: Exception) -> None:
-            settle(None, "Cancelled." if isinstance(error, Cancelled) else explain(error))
-
-        function = self._analysis(self._study_of(entry), kind, parameters or {})
-        self._errors.pop(key, None)
-        self.jobs.submit(
-            Job(key, KINDS[kind].title, function, done, failed, lambda r: settle(r, ""))
-        )
-
-    def cancel_analyses(self, sample_id: str) -> list[str]:
-        """Returns the kinds that were cancelled."""
-        keys = {((sample_id, space), kind): kind for space in (False, True) for kind in KINDS}
-        kinds = [kind for key, kind in keys.items() if self.jobs.job(key)]
-        self.jobs.cancel(lambda job: job.key in keys)
-        return kinds
-
-    def detail(
-        self,
-        kind: str,
-        parameters: Mapping[str, Any],
-        done: Callable[[Result], None],
-        failed: Callable[[Exception], None],
-    ) -> None:
-        """Ask something about the current sample that is shown but not stored."""
-        if self.study:
-            function = self._analysis(self.study, kind, parameters)
-            self.task(("current", kind), KINDS[kind].title, function, done, failed)
-
-    def is_asking(self, kind: str) -> bool:
-        return self.jobs.job(("current", kind)) is not None
-
-    def forget_detail(self, kind: str) -> None:
-        self.jobs.cancel(lambda job: job.key == ("current", kind))
-
-    def _analysis(
-        self, study: Study, kind: str, parameters: Mapping[str, Any]
-    ) -> Callable[[], Result]:
-        known = self.results()
-
-        def function() -> Result:
-            study.remember(known.values())
-            return study.result(kind, **parameters)
-
-        return function
-
-
-def _identity(entry: SampleEntry | None) -> tuple[str, bool] | None:
-    return (entry.id, entry.projective) if entry else None
+    def _announce(self, slot: Slot) -> None:
+        if slot == self.slot(slot.kind):
+            self.result_changed.emit(slot.kind)
 
 
 def _marks(entry: SampleEntry) -> np.ndarray:
-    return entry.marks.get() if entry.marks else np.zeros(entry.size, np.uint8)
+    """A damaged selection counts as none."""
+    if entry.marks and entry.marks.loaded:
+        return entry.marks.get()
+    return np.zeros(entry.size, np.uint8)

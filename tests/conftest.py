@@ -27,7 +27,7 @@ def published(reference_folder):
 
 @pytest.fixture(autouse=True)
 def private_home(tmp_path_factory, monkeypatch):
-    """Settings and recovery files stay out of the user's own folder."""
+    """Preferences and recovery files stay out of the user's own folder."""
     monkeypatch.setenv("VARISCOPE_HOME", str(tmp_path_factory.mktemp("home")))
 
 

@@ -6,9 +6,9 @@ import numpy as np
 from PySide6.QtCore import QEvent, QEventLoop, QMimeData, QPoint, QPointF, Qt, QTimer, QUrl
 from PySide6.QtGui import QDropEvent, QImage
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QPushButton
+from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMenu, QPushButton
 
-from variscope.gui.app import application, settings
+from variscope.gui.app import application, preferences
 from variscope.gui.window import MainWindow
 
 LEFT = Qt.MouseButton.LeftButton
@@ -27,16 +27,29 @@ def pixels(image):
     return flat.reshape(image.height(), image.width(), 4)[:, :, :3].astype(int)
 
 
+def choose(button):
+    """A reply that presses a standard button of a message box."""
+    return lambda box: box.button(button).click()
+
+
 class Driver:
     def __init__(self, size=(1280, 720)):
         application()
-        self.window = MainWindow(settings())
-        self.workspace, self.documents = self.window.workspace, self.window.documents
+        self.window = MainWindow(preferences())
+        self.workspace, self.projects = self.window.workspace, self.window.projects
+        self.scheduler = self.workspace.scheduler
         self.window.setGeometry(0, 0, *size)
         self.window.show()
         self.window.activateWindow()
-        self.wait(lambda: "workbench" in vars(self.window))
-        self.viewer, self.panels = self.window.workbench.viewer, self.window.workbench.panels
+        self.wait(lambda: "workbench" in vars(self.window) or self.window.start_banner.isVisible())
+
+    @property
+    def viewer(self):
+        return self.window.workbench.viewer
+
+    @property
+    def panels(self):
+        return self.window.workbench.panels
 
     def wait(self, condition, seconds=240):
         deadline = time.monotonic() + seconds
@@ -49,7 +62,7 @@ class Driver:
 
         def calm():
             drawn = self.viewer.canvas.complete or not self.viewer.isVisible()
-            return self.workspace.jobs.idle and drawn
+            return self.scheduler.idle and self.projects.commands.idle and drawn
 
         for _ in range(3):
             pause(10)
@@ -62,11 +75,17 @@ class Driver:
         self.settle()
 
     def example(self, name, **parameters):
-        self.documents.add_example(name, **parameters)
+        self.projects.add_example(name, **parameters)
         self.settle()
 
+    def action(self, title):
+        """The entry of the menus that reads so."""
+        menus = self.window.menuBar().findChildren(QMenu)
+        actions = (action for menu in menus for action in menu.actions())
+        return next(a for a in actions if a.text().replace("&", "").rstrip("…") == title)
+
     def act(self, title):
-        action = self.window.menus.actions[title]
+        action = self.action(title)
         assert action.isEnabled(), title
         action.trigger()
         self.settle()
@@ -144,8 +163,10 @@ class Driver:
         return int((np.abs(pixels(self.screen(widget)) - wanted).max(axis=2) <= tolerance).sum())
 
     def quit(self):
-        self.window.close_without_asking()
+        """Without a question about unsaved work."""
+        if not self.projects.has_ended:
+            self.projects.end()
         self.wait(lambda: not self.window.isVisible())
-        assert self.workspace.jobs.wait(120_000)
+        assert self.scheduler.stop(120_000)
         self.window.deleteLater()
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)

@@ -13,19 +13,15 @@ import pytest
 from PySide6.QtWidgets import QApplication, QMessageBox, QPushButton
 
 import variscope
-from driver import pixels
+from driver import choose, pixels
 from variscope.engine import work
 from variscope.engine.registry import EVERYTHING, FIRST_LOOK
 from variscope.gui import edits
-from variscope.gui.jobs import Job
+from variscope.gui.jobs import Lane
 from variscope.gui.theme import DARK, DISTINCT, theme
 
 ORANGE, BLUE, GREEN = DISTINCT[:3]
 PROJECTS = Path(__file__).parent / "projects"
-
-
-def choose(button):
-    return lambda box: box.button(button).click()
 
 
 @pytest.fixture
@@ -48,24 +44,24 @@ def save_quit_reopen(app, launch, path, monkeypatch):
 
 def test_open_look_save_quit_reopen(app, launch, mixed_file, tmp_path, monkeypatch):
     app.drop(mixed_file)
-    glass = app.viewer.glass
+    input_layer = app.viewer.input_layer
     assert app.viewer.opengl
-    assert [entry.name for _, entry in glass.legend] == ["1", "2"]
-    assert app.count(glass, ORANGE) > 800 and app.count(glass, BLUE) > 1500
+    assert [entry.name for _, entry in input_layer.legend] == ["1", "2"]
+    assert app.count(input_layer, ORANGE) > 800 and app.count(input_layer, BLUE) > 1500
     assert all(app.count(app.panels["diagram"].figure, ink) > 40 for ink in (ORANGE, BLUE, GREEN))
     assert app.count(app.panels["barcode"].bars, GREEN) > 100
-    unturned = pixels(app.screen(glass))
-    app.drag(glass, [(400, 200), (430, 220), (470, 250)])
-    turned, results = pixels(app.screen(glass)), app.workspace.results()
+    unturned = pixels(app.screen(input_layer))
+    app.drag(input_layer, [(400, 200), (430, 220), (470, 250)])
+    turned, results = pixels(app.screen(input_layer)), app.workspace.results()
     assert not np.array_equal(turned, unturned)
 
     again = save_quit_reopen(app, launch, tmp_path / "work.variscope", monkeypatch)
-    assert np.array_equal(pixels(again.screen(again.viewer.glass)), turned)
+    assert np.array_equal(pixels(again.screen(again.viewer.input_layer)), turned)
     assert again.count(again.panels["barcode"].bars, GREEN) > 100
     for kind in FIRST_LOOK:
         assert again.workspace.result(kind).plain() == results[kind].plain()
-    assert not again.documents.modified
-    assert again.documents.recent() == [tmp_path / "work.variscope"]
+    assert not again.projects.saver.modified
+    assert again.projects.recent() == [tmp_path / "work.variscope"]
 
 
 @pytest.mark.parametrize(
@@ -84,19 +80,22 @@ def test_without_opengl_the_flat_canvas_takes_over(launch, mixed_file, monkeypat
     monkeypatch.setattr("variscope.gui.viewer.viewer.has_opengl", lambda: False)
     app = launch()
     app.drop(mixed_file)
-    assert app.count(app.viewer.glass, ORANGE) > 800 and app.count(app.viewer.glass, BLUE) > 1500
+    assert (
+        app.count(app.viewer.input_layer, ORANGE) > 800
+        and app.count(app.viewer.input_layer, BLUE) > 1500
+    )
 
 
 def test_planar_data_pan_and_never_turn_and_the_theme_changes(app):
     app.click(app.window.welcome.examples["circle"])
     before = app.viewer.scene.camera
-    app.drag(app.viewer.glass, [(300, 200), (320, 200), (340, 200)])
+    app.drag(app.viewer.input_layer, [(300, 200), (320, 200), (340, 200)])
     after = app.viewer.scene.camera
     assert after.azimuth == before.azimuth and after.pan_x > before.pan_x
     app.act("Reset camera")
     assert app.viewer.scene.camera == before
     app.act("Dark")
-    assert theme.colours == DARK and app.count(app.viewer.glass, DARK.paper, 2) > 100_000
+    assert theme.colours == DARK and app.count(app.viewer.input_layer, DARK.paper, 2) > 100_000
 
 
 @pytest.mark.parametrize(
@@ -121,10 +120,9 @@ def test_a_bad_file_names_its_cause_and_loses_nothing(app, tmp_path, text, cause
 def test_a_foreign_project_is_refused_and_the_work_stays(app, tmp_path):
     app.example("circle", n=100)
     (tmp_path / "fake.variscope").write_text("not a project")
-    app.answer(choose(QMessageBox.StandardButton.Discard))
     app.drop(tmp_path / "fake.variscope")
     assert "not a Variscope project" in app.window.banner.message.text()
-    assert app.workspace.stored("local") and app.documents.modified
+    assert app.workspace.stored("local") and app.projects.saver.modified
 
 
 def test_a_zero_row_keeps_the_sample_euclidean(app):
@@ -178,19 +176,19 @@ def test_softmax_sliders_preview_and_then_store_the_exact_result(app):
 
 
 def test_a_result_goes_to_the_sample_that_asked(app):
-    app.documents.add_example("circle", n=200)
-    app.documents.add_example("sphere", n=400)
+    app.projects.add_example("circle", n=200)
+    app.projects.add_example("sphere", n=400)
     app.settle()
     found = [s.latest("dimension").result.get().dimension for s in app.workspace.project.samples]
     assert found == [1, 2]
 
 
 def test_cancel_kills_a_call_that_cannot_be_interrupted(app):
-    endless = Job("endless", "Endless", lambda: work.isolated(time.sleep, 3600))
-    app.workspace.jobs.submit(endless)
+    jobs = app.workspace.project_jobs
+    jobs.start("Endless", lambda: work.isolated(time.sleep, 3600), lane=Lane.ANALYSIS)
     answers = []
     app.wait(lambda: psutil.Process().children())
-    app.workspace.task("click", "Click", lambda: 7, answers.append)
+    jobs.start("Click", lambda: 7, answers.append)
     app.wait(lambda: answers and app.window.status.cancel.isVisible())
     app.click(app.window.status.cancel)
     app.example("circle", n=100)
@@ -198,7 +196,7 @@ def test_cancel_kills_a_call_that_cannot_be_interrupted(app):
 
 
 def test_the_app_carries_on_when_the_worker_process_dies(app):
-    app.workspace.task("fatal", "Fatal", lambda: work.isolated(os._exit, 9))
+    app.workspace.project_jobs.start("Fatal", lambda: work.isolated(os._exit, 9))
     app.settle()
     assert "worker process died" in app.window.banner.message.text()
     app.example("circle", n=100)
@@ -220,17 +218,17 @@ def test_a_failed_save_keeps_the_work_and_offers_save_as(app, tmp_path):
     (tmp_path / "first.variscope").unlink()
     app.act("Select all")
     app.act("Save")
-    assert "deleted" in app.window.banner.message.text() and app.documents.modified
+    assert "deleted" in app.window.banner.message.text() and app.projects.saver.modified
     app.answer(app.path(tmp_path / "second"))
     app.press(app.window.banner, "Save As")
-    assert (tmp_path / "second.variscope").exists() and not app.documents.modified
+    assert (tmp_path / "second.variscope").exists() and not app.projects.saver.modified
 
 
 CRASH = """
 import os, driver
 app = driver.Driver()
 app.example("circle", n=100)
-app.wait(lambda: app.documents.settled)
+app.wait(lambda: not app.projects.recovery_is_due)
 app.settle()
 os._exit(1)
 """
@@ -242,11 +240,11 @@ def test_work_comes_back_after_a_crash(launch):
     app.settle()
     assert "unsaved work on Circle" in app.window.recovery_banner.message.text()
     app.window.recovery_banner.findChild(QPushButton).click()
-    app.window.status.cancel_all()
+    app.scheduler.cancel_all()
     app.settle()
     assert not app.workspace.project.samples
     app.press(app.window.recovery_banner, "Restore")
-    assert app.workspace.stored("barcode").betti == [1, 1] and app.documents.modified
+    assert app.workspace.stored("barcode").betti == [1, 1] and app.projects.saver.modified
 
 
 def test_the_dock_layout_is_remembered(app, launch):
@@ -317,7 +315,7 @@ def test_compiling_shows_as_progress(app):
             seen.wait(30)
 
     app.settle()
-    app.workspace.task("compile", "Analysis", compile_slowly)
+    app.workspace.project_jobs.start("Analysis", compile_slowly)
     app.wait(lambda: "compiling" in app.window.status.job.text(), 20)
     assert app.window.status.progress.isVisible()
     seen.set()

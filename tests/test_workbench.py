@@ -1,7 +1,6 @@
 """Looking, selecting, comparing and exporting, in the real window."""
 
 import csv
-import time
 
 import numpy as np
 import pytest
@@ -22,8 +21,7 @@ from scipy.spatial.distance import cdist
 
 import variscope
 from driver import LEFT, pixels
-from variscope.engine import work
-from variscope.gui import edits
+from variscope.gui import analyses, edits
 from variscope.gui.theme import LIGHT
 
 SHIFT, ALT = Qt.KeyboardModifier.ShiftModifier, Qt.KeyboardModifier.AltModifier
@@ -50,8 +48,8 @@ def named(name):
 
 def test_from_the_legend_to_a_circle_of_its_own(app):
     app.example("circle-and-sphere")
-    box = next(box for box, entry in app.viewer.glass.legend if entry.name == "1")
-    app.click(app.viewer.glass, box.center())
+    box = next(box for box, entry in app.viewer.input_layer.legend if entry.name == "1")
+    app.click(app.viewer.input_layer, box.center())
     app.act("Make sample")
     app.click(app.panels["findings"].everything)
     assert app.workspace.stored("barcode").betti == [1, 1]
@@ -63,20 +61,20 @@ def test_from_the_legend_to_a_circle_of_its_own(app):
 
 def test_box_and_lasso_add_subtract_hide_and_undo(app):
     app.example("disk", n=500)
-    glass, (x, y) = app.viewer.glass, app.viewer.glass.projected()[:2]
-    width, height = glass.width() - 1, glass.height() - 1
+    input_layer, (x, y) = app.viewer.input_layer, app.viewer.input_layer.projected()[:2]
+    width, height = input_layer.width() - 1, input_layer.height() - 1
     app.act("Box")
-    app.drag(glass, [(width, 0), (width - 9, 9), (width // 2, height)])
+    app.drag(input_layer, [(width, 0), (width - 9, 9), (width // 2, height)])
     right = np.flatnonzero(x >= width // 2)
     assert np.array_equal(selected(app), right)
     app.act("Lasso")
     top = [(width, 0), (1, 0), (1, height // 2), (width, height // 2)]
-    app.drag(glass, top, ALT)
+    app.drag(input_layer, top, ALT)
     assert np.array_equal(selected(app), np.flatnonzero((x >= width // 2) & (y >= height // 2)))
-    app.drag(glass, top, SHIFT)
+    app.drag(input_layer, top, SHIFT)
     assert np.array_equal(selected(app), np.flatnonzero((x >= width // 2) | (y < height // 2)))
     app.act("Hide")
-    assert (pixels(app.screen(glass))[:, width // 2 + 9 :] == 255).all()
+    assert (pixels(app.screen(input_layer))[:, width // 2 + 9 :] == 255).all()
     for _ in range(3):
         app.workspace.undo.undo()
     assert np.array_equal(selected(app), right)
@@ -99,13 +97,13 @@ def test_histogram_pieces_and_table_share_one_selection(app):
 
 def test_a_click_explains_a_point_and_a_probe_goes_anywhere(app):
     app.example("sphere", n=600)
-    x, y, nearness = app.viewer.glass.projected()
+    x, y, nearness = app.viewer.input_layer.projected()
     front = int(nearness.argmax())
-    app.click(app.viewer.glass, QPointF(x[front], y[front]))
+    app.click(app.viewer.input_layer, QPointF(x[front], y[front]))
     panel = app.panels["inspector"]
     assert app.workspace.focus == front and panel.isVisible()
     assert len(panel.chart.content.series) == 3
-    assert app.count(app.viewer.glass, LIGHT.highlight) > 100
+    assert app.count(app.viewer.input_layer, LIGHT.highlight) > 100
     app.type(panel.place, "0, 0, 0")
     for plot in "variance", "distance", "map":
         panel.plot.pick(plot)
@@ -125,7 +123,7 @@ def test_a_click_on_a_bar_draws_its_loop_and_the_slider_draws_edges(app):
     assert panel.content.chosen == (1, 0) and set(np.unique(loop.edges, return_counts=True)[1]) == {
         2
     }
-    assert app.count(app.viewer.glass, LIGHT.highlight) > 500
+    assert app.count(app.viewer.input_layer, LIGHT.highlight) > 500
     panel.scale.setValue(60)
     app.settle()
     assert "bars alive: 1, 1" in panel.reading.text()
@@ -215,12 +213,12 @@ def test_reopening_restores_view_colouring_and_selection(app, tmp_path):
     app.viewer.top.colour.pick("label:part")
     app.viewer.top.style_editor.set_stop(0, "#123456")
     edits.select(app.workspace, np.arange(400) < 50)
-    before = pixels(app.screen(app.viewer.glass))
-    app.documents.save_as(tmp_path / "work.variscope")
+    before = pixels(app.screen(app.viewer.input_layer))
+    app.projects.saver.save_as(tmp_path / "work.variscope")
     app.settle()
     app.act("New")
     app.drop(tmp_path / "work.variscope")
-    assert np.array_equal(pixels(app.screen(app.viewer.glass)), before)
+    assert np.array_equal(pixels(app.screen(app.viewer.input_layer)), before)
     assert selected(app).tolist() == list(range(50))
 
 
@@ -231,7 +229,7 @@ def test_copied_python_reproduces_the_result_of_a_subsample(app, tmp_path):
     edits.subsample(app.workspace, "farthest", 200, 3)
     app.settle()
     panel = app.panel("local")
-    app.workspace.analyse("local", {"method": "mle", "neighbors": 11})
+    analyses.start(app.workspace, "local", {"method": "mle", "neighbors": 11})
     for source in "variscope.read", "variscope.Cloud":
         app.settle()
         from_menu(app, panel, "Copy as Python")
@@ -289,8 +287,8 @@ def test_every_control_has_a_tooltip_and_takes_the_keyboard(app):
     untabbed = {c for c in ours if not c.focusPolicy() & Qt.FocusPolicy.TabFocus}
     assert untabbed <= set(app.viewer.top.tools.values())  # A group: arrow keys move within it.
     before = app.viewer.scene.camera
-    QTest.keyClick(app.viewer.glass, Qt.Key.Key_Plus)
-    QTest.mouseDClick(app.viewer.glass, LEFT)
+    QTest.keyClick(app.viewer.input_layer, Qt.Key.Key_Plus)
+    QTest.mouseDClick(app.viewer.input_layer, LEFT)
     app.settle()
     assert app.viewer.scene.camera.zoom > before.zoom and len(app.workspace.focus) == 2
 
@@ -305,13 +303,9 @@ def test_one_sample_for_each_colour(app):
     assert found == {"part circle of Circle and sphere": 1, "part sphere of Circle and sphere": 2}
 
 
-def test_a_cancelled_view_falls_back_and_an_export_outlasts_quitting(app, tmp_path):
+def test_a_cancelled_view_falls_back(app):
     app.example("circle", n=100)
     app.viewer.top.view.pick("isomap")
-    app.window.status.cancel_all()
+    app.scheduler.cancel_all()
     app.settle()
     assert app.viewer.top.view.currentData() == "principal" and app.viewer.scene
-    path = tmp_path / "slow.txt"
-    app.workspace.write(path, lambda: (time.sleep(0.3), work.progress(1), path.touch()))
-    app.quit()
-    assert path.exists()

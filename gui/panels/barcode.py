@@ -9,6 +9,7 @@ from PySide6.QtCore import QPointF
 from PySide6.QtWidgets import QStackedLayout
 
 from ...engine.results import Result
+from .. import analyses
 from ..figures.figure import named
 from ..figures.persistence import (
     BarcodeFigure,
@@ -98,7 +99,7 @@ class BarcodePanel(AnalysisPanel):
         set_quietly(self.shortest, 0)
         set_quietly(self.scale, 0)
         for kind in "cycle", "skeleton":
-            self.workspace.forget_detail(kind)
+            analyses.forget_detail(self.workspace, kind)
 
     def show_result(self, result: Result) -> None:
         if self.content is None:
@@ -141,7 +142,7 @@ class BarcodePanel(AnalysisPanel):
     def _move_scale(self) -> None:
         if self.content is None or self.result is None:
             return
-        if self._skeleton is None and not self.workspace.is_asking("skeleton"):
+        if self._skeleton is None and not analyses.is_asking(self.workspace, "skeleton"):
             self.ask("skeleton", self._got_skeleton, barcode=self.result.requested)
         self._update(scale=self.content.end * self.scale.value() / _STEPS or None)
 
@@ -164,7 +165,7 @@ class BarcodePanel(AnalysisPanel):
     def choose(self, bar: BarIndex | None) -> None:
         self._cycle = []
         self.error.hide()
-        self.workspace.forget_detail("cycle")
+        analyses.forget_detail(self.workspace, "cycle")
         self._update(chosen=bar)
         if bar and self.result:
             degree, index = bar

@@ -12,7 +12,7 @@ from ...engine import registry
 from ...engine.analysis import find_analysis
 from ...engine.errors import Cancelled, InputError
 from ...engine.results import PerPoint, Result
-from .. import exports
+from .. import analyses, exports
 from ..figures.figure import Figure
 from ..figures.plots import Plot, field_plots
 from ..forms import ParameterForm
@@ -100,7 +100,7 @@ class Panel(QWidget):
 
     def ask(self, kind: str, done: Callable[[Result], None], **parameters: Any) -> None:
         """Ask for a detail. A failure shows in this panel."""
-        self.workspace.detail(kind, parameters, done, self.complain)
+        analyses.ask_detail(self.workspace, kind, parameters, done, self.complain)
 
     def fill_export_menu(self, menu: QMenu) -> None:
         for figure in self.findChildren(Figure):
@@ -178,7 +178,7 @@ class AnalysisPanel(Panel):
         self.provenance.hide()
         self._fold()
         workspace.result_changed.connect(self._result_changed)
-        workspace.jobs.changed.connect(self._show_status)
+        workspace.scheduler.changed.connect(self._show_status)
 
     @property
     def result(self) -> Result | None:
@@ -210,29 +210,28 @@ class AnalysisPanel(Panel):
             values = self.form.values()
         elif result and result.method == self._method():
             values = result.requested
-        self.workspace.analyse(self.name, values | {"method": self._method()})
+        analyses.start(self.workspace, self.name, values | {"method": self._method()})
 
     def rerun(self, **changes: Any) -> None:
         """Run the result on show again, with some parameters changed."""
         if result := self.workspace.stored(self.name):
-            self.workspace.analyse(
-                self.name, result.requested | {"method": result.method} | changes
+            analyses.start(
+                self.workspace, self.name, result.requested | {"method": result.method} | changes
             )
 
     def _method(self) -> str:
         return self.method.currentData()
 
     def _run_defaults(self) -> None:
-        self.workspace.analyse(self.name, {"method": self._method()})
+        analyses.start(self.workspace, self.name, {"method": self._method()})
 
     def _choose_method(self) -> None:
         self._run_defaults()
         self._fold()
 
     def _run_or_cancel(self) -> None:
-        running = self.workspace.jobs.job(self.workspace.key(self.name))
-        if running:
-            self.workspace.jobs.cancel(lambda job: job is running)
+        if analyses.is_running(self.workspace, self.name):
+            analyses.cancel(self.workspace, self.name)
         else:
             self.run()
 
@@ -270,7 +269,7 @@ class AnalysisPanel(Panel):
         if not self.on_show:
             return
         workspace, result = self.workspace, self.workspace.result(self.name)
-        busy = workspace.jobs.job(workspace.key(self.name)) is not None
+        busy = analyses.is_running(workspace, self.name)
         failed = bool(workspace.error(self.name))
         if busy:
             self.error.hide()

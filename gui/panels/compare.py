@@ -82,12 +82,12 @@ class ComparePanel(Panel):
             self._plot([(offered[id][0], result) for id, result in results.items()])
 
         self.error.hide()
-        self.workspace.task(
-            "compare",
+        self.workspace.project_jobs.start(
             "Loading",
             lambda: {e.id: e.result.get() for e in ticked},
             show,
             self.complain,
+            key="compare",
         )
 
     def _tabulate(self, results: dict[str, Result]) -> None:
@@ -125,8 +125,8 @@ class ComparePanel(Panel):
         are_ours = all(registry.is_built_in(result.kind, result.method) for result in results[:2])
         if len(barcodes) > 1 and are_ours:
             measure = partial(_bottleneck, *results[:2])
-            self.workspace.task(
-                "compare", "Comparing", measure, self.reading.setText, self.complain
+            self.workspace.project_jobs.start(
+                "Comparing", measure, self.reading.setText, self.complain, key="compare"
             )
 
 

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QLabel, QMenu
 from ...engine.algebra import notation
 from ...engine.results import Result
 from ...storage.atomic import write_bytes
-from .. import exports
+from .. import analyses, exports
 from ..figures.chart import Chart, ChartFigure, Series
 from ..figures.figure import named
 from ..figures.plots import Plot
@@ -63,7 +63,7 @@ class EquationsPanel(AnalysisPanel):
 
     def forget(self) -> None:
         self._drawn = None
-        self.workspace.forget_detail("zero-set")
+        analyses.forget_detail(self.workspace, "zero-set")
 
     def show_result(self, result: Result) -> None:
         sample = self.workspace.sample

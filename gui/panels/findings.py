@@ -5,7 +5,7 @@ from html import escape
 
 from ...engine.findings.finding import Finding, headline
 from ...engine.registry import EVERYTHING
-from .. import edits
+from .. import analyses, edits
 from ..theme import theme
 from ..widgets import STRETCH, Page, button, column, row
 from ..workspace import Workspace
@@ -28,7 +28,7 @@ class FindingsPanel(Panel):
         self.everything = button(
             "Analyse everything",
             "Run every analysis that has no result from this version yet (Ctrl+R)",
-            lambda: workspace.analyse_missing(EVERYTHING),
+            lambda: analyses.bring_up_to_date(workspace, EVERYTHING),
         )
         self.page = Page("Click a finding's name to see its evidence", self._follow)
         top = row(self.everything, STRETCH, self.guide_button)

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QLineEdit, QStackedLayout
 from ...engine.errors import InputError
 from ...engine.parameters import Points
 from ...engine.results import Result
+from .. import analyses
 from ..figures.chart import Chart, ChartFigure, Series, curves_chart
 from ..figures.figure import named
 from ..figures.heat_map import HeatMap, HeatMapFigure
@@ -64,7 +65,7 @@ class InspectorPanel(Panel):
     def _moved(self) -> None:
         focus, self._details = self.workspace.focus, {}
         for kind in "neighbourhood", "probe":
-            self.workspace.forget_detail(kind)
+            analyses.forget_detail(self.workspace, kind)
         if isinstance(focus, np.ndarray):
             self.place.setText(", ".join(f"{value:.6g}" for value in focus))
         else:

@@ -7,6 +7,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from ...engine.results import Result
+from .. import analyses
 from ..widgets import Grid, column, label, set_quietly, slider
 from ..workspace import Workspace
 from .base import Group
@@ -71,7 +72,7 @@ class LocalPanel(PerPointPanel):
             return
         self._readings["variance"].setText(f"{result.parameters['variance']:.2f}")
         self._readings["distance"].setText(f"{result.parameters['distance']:.3g}")
-        if self._sweep is None and not self.workspace.is_asking("sweep"):
+        if self._sweep is None and not analyses.is_asking(self.workspace, "sweep"):
             self.ask("sweep", self._got_sweep)
         elif self._sweep and not self._moved:
             steps = np.log(self._sweep.distances / result.parameters["distance"])
@@ -95,7 +96,7 @@ class LocalPanel(PerPointPanel):
 
         if self._sweep and (result := self.result) and result.method == _SOFTMAX:
             self._moved |= moved
-            self.workspace.jobs.cancel(lambda job: job.key == self.workspace.key(self.name))
+            analyses.cancel(self.workspace, self.name)
             moved_result = replace(result, parameters=result.parameters | self._moved)
             self.workspace.preview(swept(moved_result, self._sweep))
             self._settle.start()

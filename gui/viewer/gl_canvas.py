@@ -12,7 +12,7 @@ from vispy import app, gloo
 
 from ...storage.project import HIDDEN, SELECTED
 from ..colouring import rgb
-from .scene import UNSELECTED_FADE, Scene, Shape
+from .scene import UNSELECTED_FADE, PlacedOverlay, Scene
 
 _BATCH = 10_000
 _FRAME_SECONDS = 0.018
@@ -49,7 +49,7 @@ void main() {{
     gl_PointSize = diameter = size;
 }}
 """
-_SHAPE = f"""{_CAMERA}
+_OVERLAY = f"""{_CAMERA}
 uniform vec3 ink;
 uniform float size;
 attribute float weight;
@@ -80,8 +80,8 @@ class GLCanvas:
         self.widget: QOpenGLWidget = self._canvas.native
         self.widget.setUpdateBehavior(QOpenGLWidget.UpdateBehavior.PartialUpdate)
         self._cloud = gloo.Program(_CLOUD, _DISC)
-        self._dots = gloo.Program(_SHAPE, _DISC)
-        self._strokes = gloo.Program(_SHAPE, _PLAIN)
+        self._dots = gloo.Program(_OVERLAY, _DISC)
+        self._strokes = gloo.Program(_OVERLAY, _PLAIN)
         self._scene: Scene | None = None
         self._uploaded: dict[str, np.ndarray] = {}
         self._batches: list[gloo.IndexBuffer] = []
@@ -129,7 +129,7 @@ class GLCanvas:
         )
         if self._drawn == 0:
             self._begin(scene)
-        # See-through points must not hide each other, but they stay behind the shapes.
+        # See-through points must not hide each other, but they stay behind the overlays.
         gloo.set_state(depth_mask=scene.style["opacity"] >= 1)
         for batch in self._batches[self._drawn :]:
             self._cloud.draw("points", batch)
@@ -154,10 +154,10 @@ class GLCanvas:
         self._cloud["selecting"] = float(scene.has_selection)
         gloo.set_state(depth_mask=True, depth_func="lequal")
         gloo.clear(scene.colours.paper, depth=True)
-        for shape in scene.shapes:
-            self._draw_shape(scene, shape)
+        for overlay in scene.overlays:
+            self._draw_overlay(scene, overlay)
 
-    def _draw_shape(self, scene: Scene, shape: Shape) -> None:
+    def _draw_overlay(self, scene: Scene, overlay: PlacedOverlay) -> None:
         ratio = self.widget.devicePixelRatioF()
 
         def draw(mode: str, vertices: np.ndarray, weights: np.ndarray | float) -> None:
@@ -165,18 +165,18 @@ class GLCanvas:
                 return
             program = self._dots if mode == "points" else self._strokes
             corners = np.ascontiguousarray(vertices.reshape(-1, 3), np.float32)
-            program["ink"] = np.divide(rgb(getattr(scene.colours, shape.colour)), 255)
+            program["ink"] = np.divide(rgb(getattr(scene.colours, overlay.colour)), 255)
             program["size"] = (scene.point_size + 7) * ratio if mode == "points" else 0
             program["position"] = corners
             program["weight"] = np.full(len(corners), weights, np.float32)
-            gloo.set_state(depth_mask=shape.bold and mode != "triangles")
+            gloo.set_state(depth_mask=overlay.bold and mode != "triangles")
             program.draw(mode)
 
-        if shape.triangles is not None:
-            shading = shape.shading(scene.camera.rotation(scene.flat))
-            draw("triangles", shape.vertices[shape.triangles], np.repeat(shading, 3))
-        if shape.edges is not None:
-            gloo.set_line_width((2 if shape.bold else 1) * ratio)
-            draw("lines", shape.vertices[shape.edges], 1 if shape.bold else 0.3)
-        if shape.dots is not None:
-            draw("points", shape.vertices, shape.dots)
+        if overlay.triangles is not None:
+            shading = overlay.shading(scene.camera.rotation(scene.flat))
+            draw("triangles", overlay.vertices[overlay.triangles], np.repeat(shading, 3))
+        if overlay.edges is not None:
+            gloo.set_line_width((2 if overlay.bold else 1) * ratio)
+            draw("lines", overlay.vertices[overlay.edges], 1 if overlay.bold else 0.3)
+        if overlay.dots is not None:
+            draw("points", overlay.vertices, overlay.dots)

@@ -9,7 +9,7 @@ from ...engine.space.subsample import some_rows
 from ...storage.project import HIDDEN, SELECTED
 from ..colouring import rgb
 from .legend import paint_legend
-from .scene import UNSELECTED_FADE, Scene, Shape
+from .scene import UNSELECTED_FADE, PlacedOverlay, Scene
 
 _LIVE_POINTS = 50_000
 _LIVE_STROKES = 6_000
@@ -70,8 +70,8 @@ def paint_scene(
     image.setDevicePixelRatio(ratio)
     with QPainter(image) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, not live)
-        for shape in scene.shapes:
-            _paint_shape(painter, scene, shape, width, height, _LIVE_STROKES if live else None)
+        for overlay in scene.overlays:
+            _paint_overlay(painter, scene, overlay, width, height, _LIVE_STROKES if live else None)
     return image
 
 
@@ -110,30 +110,35 @@ def _point_pixels(
     return np.ascontiguousarray(pixels.reshape(-1, stride)[pad:-pad, pad:-pad])
 
 
-def _paint_shape(
-    painter: QPainter, scene: Scene, shape: Shape, width: float, height: float, most: int | None
+def _paint_overlay(
+    painter: QPainter,
+    scene: Scene,
+    overlay: PlacedOverlay,
+    width: float,
+    height: float,
+    most: int | None,
 ) -> None:
     def stride(items: np.ndarray) -> slice:
         return slice(None, None, 1 + len(items) // most if most else 1)
 
-    places = scene.project(shape.vertices, width, height)[:2].T
-    ink = QColor(getattr(scene.colours, shape.colour))
+    places = scene.project(overlay.vertices, width, height)[:2].T
+    ink = QColor(getattr(scene.colours, overlay.colour))
     painter.setPen(Qt.PenStyle.NoPen)
     painter.setBrush(ink)
-    if shape.triangles is not None:
-        some = stride(shape.triangles)
-        shading = shape.shading(scene.camera.rotation(scene.flat))
-        for corners, opacity in zip(places[shape.triangles[some]], shading[some], strict=True):
+    if overlay.triangles is not None:
+        some = stride(overlay.triangles)
+        shading = overlay.shading(scene.camera.rotation(scene.flat))
+        for corners, opacity in zip(places[overlay.triangles[some]], shading[some], strict=True):
             painter.setOpacity(opacity)
             painter.drawPolygon(QPolygonF([QPointF(*corner) for corner in corners.tolist()]))
     painter.setOpacity(1)
-    if shape.dots is not None:
+    if overlay.dots is not None:
         some = stride(places)
-        for place, weight in zip(places[some].tolist(), shape.dots[some].tolist(), strict=True):
+        for place, weight in zip(places[some].tolist(), overlay.dots[some].tolist(), strict=True):
             radius = (scene.point_size + 7) * weight / 2
             painter.drawEllipse(QPointF(*place), radius, radius)
-    if shape.edges is not None:
-        painter.setOpacity(1 if shape.bold else 0.3)
-        painter.setPen(QPen(ink, 2 if shape.bold else 1))
-        ends = places[shape.edges[stride(shape.edges)]].reshape(-1, 4)
+    if overlay.edges is not None:
+        painter.setOpacity(1 if overlay.bold else 0.3)
+        painter.setPen(QPen(ink, 2 if overlay.bold else 1))
+        ends = places[overlay.edges[stride(overlay.edges)]].reshape(-1, 4)
         painter.drawLines([QLineF(*line) for line in ends.tolist()])

@@ -10,7 +10,7 @@ from ...storage.project import SELECTED
 from ..colouring import Colouring
 from ..theme import Colours
 
-#: How far towards the paper the farthest points fade, and those outside a selection.
+#: The share of the background's colour in the farthest points, and in those outside a selection.
 DEPTH_FADE, UNSELECTED_FADE = 0.5, 0.82
 
 
@@ -50,8 +50,8 @@ class Camera:
 
 
 @dataclass(frozen=True)
-class Shape:
-    """Something laid over the cloud, in the view's coordinates.
+class PlacedOverlay:
+    """An `Overlay` with its vertices in the view's coordinates.
 
     `dots` holds a size from 0 to 1 for each vertex that is marked. `colour` names an attribute of
     the theme's colours.
@@ -81,7 +81,7 @@ class Scene:
     colours: Colours
     camera: Camera = field(default_factory=Camera)
     flat: bool = False
-    shapes: tuple[Shape, ...] = ()
+    overlays: tuple[PlacedOverlay, ...] = ()
 
     @property
     def point_size(self) -> float:

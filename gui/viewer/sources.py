@@ -1,6 +1,6 @@
 """What the cloud can be coloured by: any per-point result, label or coordinate."""
 
-from ...engine.registry import KINDS
+from ...engine import registry
 from ...engine.results import PerPoint
 from ..colouring import label_field
 from ..workspace import Workspace
@@ -11,17 +11,18 @@ _MOST_COORDINATES = 200
 
 def result_fields(workspace: Workspace) -> dict[str, PerPoint]:
     """Keys are "kind:field"."""
+    # A kind that has only a preview so far is not among the stored ones.
+    kinds = registry.in_order([*registry.KINDS, *workspace.results()])
     return {
         f"{kind}:{name}": field
-        for kind in KINDS
+        for kind in kinds
         if (result := workspace.result(kind))
-        for name, field in result.fields.items()
-        if isinstance(field, PerPoint)
+        for name, field in result.fields_of(PerPoint).items()
     }
 
 
 def source_titles(workspace: Workspace) -> dict[str, str]:
-    titles = {DEFAULT_SOURCE: KINDS["local"].title}
+    titles = {DEFAULT_SOURCE: registry.title("local")}
     titles |= {key: field.label for key, field in result_fields(workspace).items()}
     if workspace.sample:
         cloud = workspace.sample.cloud

@@ -26,7 +26,7 @@ class StyleEditor(QWidget):
         self.point_size = slider(
             "Size of the points; at the far left it suits their number",
             32,
-            lambda step: change(size=step and 0.5 + step / 2),
+            lambda step: change(size=0.5 + step / 2 if step else 0),
         )
         self.opacity = slider(
             "See-through points show where the cloud is dense",

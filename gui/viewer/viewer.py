@@ -14,13 +14,14 @@ from ..theme import theme
 from ..widgets import column
 from ..workspace import Overlay, Workspace
 from .controls import BottomBar, TopBar
-from .glass import Glass
+from .input_layer import InputLayer
 from .painting import FlatCanvas
-from .scene import Camera, Scene, Shape
+from .scene import Camera, PlacedOverlay, Scene
 from .sources import current_source, result_fields, source_field
 from .style import style_of
 
 _TOUR_STEP = 0.009
+_MOST_COORDINATES = 12
 
 
 def has_opengl() -> bool:
@@ -38,13 +39,13 @@ class Viewer(QWidget):
         if self.opengl:
             from .gl_canvas import GLCanvas
         self.canvas = GLCanvas() if self.opengl else FlatCanvas()
-        self.glass = Glass()
+        self.input_layer = InputLayer()
         self.top = TopBar(workspace, self.use_tool, self._toggle_tour)
         self.bottom = BottomBar(workspace)
         stack = QGridLayout()
         stack.addWidget(self.canvas.widget, 0, 0)
-        stack.addWidget(self.glass, 0, 0)
-        self.glass.setMinimumSize(200, 150)
+        stack.addWidget(self.input_layer, 0, 0)
+        self.input_layer.setMinimumSize(200, 150)
         self.setLayout(column(self.top, (stack, 1), self.bottom, spacing=0))
 
         self._source = ""
@@ -58,12 +59,14 @@ class Viewer(QWidget):
         self._later = QTimer(self, singleShot=True, interval=0)
         self._later.timeout.connect(self.redraw)
 
-        self.glass.camera_moved.connect(lambda camera: workspace.set_view("camera", asdict(camera)))
-        self.glass.selected.connect(lambda mask, mode: edits.select(workspace, mask, mode))
-        self.glass.resized.connect(self._later.start)
-        self.glass.picked.connect(workspace.set_focus)
-        self.glass.hovered.connect(self._describe)
-        self.glass.probed.connect(self._probe)
+        self.input_layer.camera_moved.connect(
+            lambda camera: workspace.set_view("camera", asdict(camera))
+        )
+        self.input_layer.selected.connect(lambda mask, mode: edits.select(workspace, mask, mode))
+        self.input_layer.resized.connect(self._later.start)
+        self.input_layer.picked.connect(workspace.set_focus)
+        self.input_layer.hovered.connect(self._describe)
+        self.input_layer.probed.connect(self._probe)
         workspace.sample_changed.connect(self._recolour)
         workspace.sample_changed.connect(self._restart)
         workspace.embedding_changed.connect(self._restart)
@@ -83,7 +86,7 @@ class Viewer(QWidget):
         self._restart()
 
     def use_tool(self, name: str) -> None:
-        self.glass.tool = name
+        self.input_layer.tool = name
         self.top.tools[name].setChecked(True)
 
     def _view_changed(self, key: str) -> None:
@@ -125,15 +128,14 @@ class Viewer(QWidget):
         self.redraw()
 
     def _toured(self, positions: np.ndarray) -> np.ndarray:
-        """Turn each further axis into one of the three, at speeds that never fall into step."""
+        """Rotate each axis beyond the third into a visible one, each at a speed of its own."""
         if not self._tour_time:
             return np.ascontiguousarray(positions[:, :3])
         frame = np.eye(positions.shape[1], dtype=np.float32)
         for axis in range(3, len(frame)):
             angle, pair = self._tour_time * np.log(axis + 2) / 2, [axis % 3, axis]
-            frame[pair] = [[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]] @ frame[
-                pair
-            ]
+            rotation = [[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]]
+            frame[pair] = rotation @ frame[pair]
         return positions @ frame[:, :3]
 
     def redraw(self) -> None:
@@ -149,7 +151,7 @@ class Viewer(QWidget):
                 self._source = current_source(workspace)
                 self._field = source_field(workspace, self._source)
                 self._colouring = colour(self._field, len(self._positions), style)
-            shapes = (self._shape(each) for owned in workspace.overlays.values() for each in owned)
+            placed = (self._placed(each) for owned in workspace.overlays.values() for each in owned)
             self.scene = Scene(
                 self._positions,
                 self._colouring,
@@ -158,15 +160,15 @@ class Viewer(QWidget):
                 theme.colours,
                 Camera(**workspace.view("camera", {})),
                 embedding.flat,
-                tuple(filter(None, shapes)),
+                tuple(filter(None, placed)),
             )
         if self.scene and not workspace.view("camera") and not self._tour_time:
-            self.scene = self.scene.fitted(self.glass.width(), self.glass.height())
+            self.scene = self.scene.fitted(self.input_layer.width(), self.input_layer.height())
         self.canvas.show_scene(self.scene)
-        self.glass.show_scene(self.scene)
+        self.input_layer.show_scene(self.scene)
         self.bottom.refresh()
 
-    def _shape(self, overlay: Overlay) -> Shape | None:
+    def _placed(self, overlay: Overlay) -> PlacedOverlay | None:
         embedding = self._workspace.embedding
         assert embedding and self._positions is not None
         if overlay.points is None:
@@ -176,7 +178,7 @@ class Viewer(QWidget):
         else:
             return None
         parts = overlay.dots, overlay.edges, overlay.triangles
-        return Shape(vertices, *parts, overlay.colour, overlay.bold)
+        return PlacedOverlay(vertices, *parts, overlay.colour, overlay.bold)
 
     def _describe(self, row: int | None) -> None:
         workspace = self._workspace
@@ -194,8 +196,10 @@ class Viewer(QWidget):
                 parts.append(f"{coloured.label}: {value_text(coloured, coloured.value[row])}")
             parts += [f"{name}: {values[row]}" for name, values in list(cloud.labels.items())[:3]]
             if not cloud.is_distance_matrix:
-                numbers = [f"{value:.4g}" for value in cloud.points[row, :12]]
-                parts.append(f"({', '.join(numbers + ['…'] * (len(cloud.columns) > 12))})")
+                numbers = [f"{value:.4g}" for value in cloud.points[row, :_MOST_COORDINATES]]
+                if len(cloud.columns) > _MOST_COORDINATES:
+                    numbers.append("…")
+                parts.append(f"({', '.join(numbers)})")
             text = "  ·  ".join(dict.fromkeys(parts))
         self.bottom.caption.setText(text)
 

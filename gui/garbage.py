@@ -9,8 +9,8 @@ from PySide6.QtCore import QObject, QTimer
 _INTERVAL_MS = 500
 
 
-class Collector(QTimer):
-    """Like pyqtgraph's `GarbageCollector`, but it needs no import before the first frame."""
+class GarbageCollector(QTimer):
+    """Like pyqtgraph's class of this name, but it needs no import before the first frame."""
 
     def __init__(self, parent: QObject, is_idle: Callable[[], bool]) -> None:
         super().__init__(parent, interval=_INTERVAL_MS)
@@ -22,7 +22,7 @@ class Collector(QTimer):
 
     def _collect(self) -> None:
         if len(sys.modules) != self._modules:
-            # What imports have made lives for good, and would make every collection long.
+            # Objects made by imports are never freed, so later collections need not visit them.
             self._modules = len(sys.modules)
             gc.freeze()
         counts = zip(gc.get_count(), gc.get_threshold(), strict=True)

@@ -1,4 +1,4 @@
-"""The clear sheet over the canvas. It takes the mouse and keys, and paints legend and lasso."""
+"""A transparent widget over the canvas: it takes mouse and keys, and paints legend and lasso."""
 
 from dataclasses import replace
 
@@ -34,7 +34,7 @@ _ARROWS = {
 _ZOOM_KEYS = {Qt.Key.Key_Plus: 1.25, Qt.Key.Key_Equal: 1.25, Qt.Key.Key_Minus: 0.8}
 
 
-class Glass(QWidget):
+class InputLayer(QWidget):
     """`tool` is "orbit", "lasso" or "box"."""
 
     camera_moved = Signal(object)

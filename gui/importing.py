@@ -1,0 +1,102 @@
+"""Adding samples to one project, from files, pasted text and examples."""
+
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..engine import examples
+from ..engine.cloud import Cloud
+from ..engine.errors import Cancelled
+from . import edits
+from .import_dialog import ImportDialog, Source
+from .jobs import Lane, explain
+from .workspace import Workspace
+
+_MOST_CHOICES = 4
+
+
+class Importer:
+    """For the project that the workspace has just started, and never for a later one."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace, self._jobs = workspace, workspace.project_jobs
+        #: By the sample's id. Pasted text is recorded nowhere else.
+        self._sources: dict[str | None, Source] = {}
+
+    def add_example(self, name: str, **parameters: Any) -> None:
+        projective = examples.EXAMPLES[name].projective
+        self._jobs.start(
+            "Generating",
+            lambda: edits.checked(examples.generate(name, **parameters), projective),
+            lambda cloud: edits.add_sample(self._workspace, cloud, projective=projective),
+            lane=Lane.READING,
+        )
+
+    def read(self, source: Source, options: dict[str, Any], replacing: str | None = None) -> None:
+        """Add a sample, in place of the sample `replacing` unless that has kept results."""
+        workspace = self._workspace
+        preview = partial(self._preview, source, options, replacing)
+        earlier = workspace.project.sample(replacing)
+
+        def read() -> Cloud | None:
+            cloud = edits.checked(source.read(options))
+            return None if earlier and _is_same(earlier.cloud.get(), cloud) else cloud
+
+        def done(cloud: Cloud | None) -> None:
+            if cloud is None:
+                return
+            if cloud.reading.get("suggest_transpose"):
+                preview()
+                return
+            old = workspace.project.sample(replacing)
+            workspace.undo.beginMacro("add sample")
+            if old and not any(result.name for result in old.results):
+                edits.delete_sample(workspace, old)
+            edits.add_sample(workspace, cloud)
+            workspace.undo.endMacro()
+            workspace.tell("")
+            self._sources[workspace.project.current] = source
+
+        def failed(error: Exception) -> None:
+            if isinstance(error, Cancelled):
+                return
+            choices = [
+                (title, partial(self.read, source, options | more, replacing))
+                for title, more in getattr(error, "choices", ())[:_MOST_CHOICES]
+            ]
+            words = getattr(error, "problem", None) or explain(error)
+            workspace.tell(words, [*choices, ("Preview…", preview)])
+
+        self._jobs.start("Reading", read, done, failed, lane=Lane.READING)
+
+    def current_source(self) -> Source | None:
+        """Where the sample on show was read from."""
+        sample = self._workspace.sample
+        path = sample.cloud.reading.get("path") if sample else None
+        return Source(Path(path)) if path else self._sources.get(self._workspace.project.current)
+
+    def reread(self) -> None:
+        """Offer to read the source of the sample on show again, perhaps in another way."""
+        if (source := self.current_source()) and (sample := self._workspace.sample):
+            self._preview(source, sample.cloud.reading["options"], self._workspace.project.current)
+
+    def _preview(self, source: Source, options: dict[str, Any], replacing: str | None) -> None:
+        dialog = ImportDialog(self._workspace, source, options)
+        # With `transpose` settled, the reader does not suggest it again.
+        dialog.accepted.connect(
+            lambda: self.read(source, {"transpose": False} | dialog.options, replacing)
+        )
+        dialog.open()
+
+
+def _is_same(old: Cloud, new: Cloud) -> bool:
+    """Whether the two hold the same values under the same names."""
+    roles = [(cloud.columns, list(cloud.labels), cloud.is_distance_matrix) for cloud in (old, new)]
+    values = [(cloud.points, *cloud.labels.values()) for cloud in (old, new)]
+    return roles[0] == roles[1] and all(map(_is_same_array, *values))
+
+
+def _is_same_array(old: np.ndarray, new: np.ndarray) -> bool:
+    return np.array_equal(old, new, equal_nan=old.dtype.kind == new.dtype.kind == "f")

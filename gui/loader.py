@@ -1,0 +1,77 @@
+"""Fetches what the window is to show: a sample's stored parts, and its embedding."""
+
+from collections.abc import Hashable
+from functools import partial
+
+from PySide6.QtCore import QObject
+
+from ..engine.errors import InputError
+from ..engine.views.embedding import Embedding, embed
+from ..storage.project import Payload
+from .workspace import PRINCIPAL_VIEW, Workspace
+
+_REMEMBERED_EMBEDDINGS = 4
+
+
+class Loader(QObject):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self._workspace = workspace
+        self._recent: dict[Hashable, Embedding] = {}
+        workspace.started.connect(self._forget)
+        workspace.load_wanted.connect(self._load)
+        workspace.sample_changed.connect(self._embed)
+        workspace.view_changed.connect(self._view_changed)
+
+    def _forget(self) -> None:
+        self._recent = {}
+
+    def _load(self) -> None:
+        workspace = self._workspace
+        load = partial(_load_each, workspace.payloads_on_show())
+        workspace.sample_jobs.start(
+            "Loading", load, workspace.show_loaded, key="load", cancellable=False
+        )
+
+    def _view_changed(self, key: str) -> None:
+        if key == "embedding":
+            self._embed()
+
+    def _embed(self) -> None:
+        workspace, sample = self._workspace, self._workspace.sample
+        if sample is None:
+            return
+        choice = workspace.view("embedding", PRINCIPAL_VIEW)
+        is_principal = choice == PRINCIPAL_VIEW
+        key = workspace.identity, str(choice)
+        known = self._recent.get(key)
+
+        def done(embedding: Embedding) -> None:
+            recent = [*self._recent.items(), (key, embedding)]
+            self._recent = dict(recent[-_REMEMBERED_EMBEDDINGS:])
+            workspace.set_embedding(embedding)
+
+        def failed(error: Exception) -> None:
+            workspace.tell_error(error)
+            if not is_principal:
+                workspace.set_view("embedding", PRINCIPAL_VIEW)
+
+        workspace.sample_jobs.start(
+            "Drawing",
+            lambda: known or embed(sample, **choice),
+            done,
+            failed,
+            key="embedding",
+            cancellable=not is_principal,
+        )
+
+
+def _load_each(payloads: list[Payload]) -> dict[str, str]:
+    """For each one that cannot be read, its id and the reason. It does not stop the others."""
+    damage = {}
+    for payload in payloads:
+        try:
+            payload.get()
+        except InputError as error:
+            damage[payload.id] = str(error)
+    return damage
