@@ -39,7 +39,8 @@ def rows():
     ):
         cloud = variscope.example("so3", n=size, noise=0.01, ambient=ambient)
         ours, _ = timed(lambda c=cloud, p=projective: variscope.dimension_diagram(c, projective=p))
-        yield f"SO(3), {size:,} × {ambient}{', projective' * projective}", "", ours, "", ""
+        space = ", projective" if projective else ""
+        yield f"SO(3), {size:,} × {ambient}{space}", "", ours, "", ""
 
 
 if __name__ == "__main__":

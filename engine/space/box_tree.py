@@ -1,7 +1,7 @@
 """A k-d tree with tight boxes and wide leaves.
 
-The tree is plain arrays, and each search walks them in a kernel of its own. Those kernels read the
-leaf size from the arrays' shapes, because numba's cache would not notice a change in this file.
+The tree is plain arrays. The kernels that walk it read the leaf size from their shapes, because
+numba's cache would not notice a change in this file.
 """
 
 import numpy as np

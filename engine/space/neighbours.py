@@ -28,16 +28,30 @@ class Neighbours(NamedTuple):
         return cls(np.empty((queries, count), np.int32), np.empty((queries, count)))
 
 
+class Exclusion(NamedTuple):
+    """Limits a search of a tree to points of another group than the origin's, nearer than a bound.
+
+    `members[leaf, k]` is each point's group, and `owner[node]` the group of all under a node, or
+    -1. `groups` and `bounds` go with the origins. Where consecutive origins are of one group, each
+    search is also bounded by the result of the one before.
+    """
+
+    members: np.ndarray
+    owner: np.ndarray
+    groups: np.ndarray
+    bounds: np.ndarray
+
+
 class Index:
     """Exact search. `order` lists the rows so that near points are near in the list."""
 
     def __init__(self, points: np.ndarray) -> None:
         size, width = points.shape
-        self._points = points
-        self._search: _TreeSearch | _ProductSearch = _TreeSearch(points)
-        self.order = self._search.order
+        tree = BoxTree(points)
+        self._points, self.order = points, tree.order
+        self._search: BoxTree | _ProductSearch = tree
         probes = points[:: 1 + size // 16].astype(float, order="C")
-        leaves = self._search.fill(probes, Neighbours.empty(len(probes), min(size, 16)))
+        leaves = search_tree(tree, probes, Neighbours.empty(len(probes), min(size, 16)))
         # A matrix product takes a twentieth of the time per coordinate, and 8 more units a pair.
         if leaves / len(probes) * LEAF_SIZE * width > size * (width / 20 + 8):
             self._search = _ProductSearch(points)
@@ -51,15 +65,21 @@ class Index:
     def query(self, origins: np.ndarray, count: int) -> Neighbours:
         """The `count` nearest points, at most all. Runs on one thread and releases the GIL."""
         found = Neighbours.empty(len(origins), min(count, len(self.order)))
-        if found.indices.size:
-            self._search.fill(np.array(origins, dtype=float, order="C"), found)
+        origins = np.array(origins, dtype=float, order="C")
+        if not found.indices.size:
+            return found
+        if isinstance(self._search, BoxTree):
+            search_tree(self._search, origins, found)
+        else:
+            self._search.fill(origins, found)
         return found
 
 
-class _TreeSearch(BoxTree):
-    def fill(self, origins: np.ndarray, found: Neighbours) -> int:
-        """Returns the number of leaves visited."""
-        return _search_tree(self.leaves, self.low, self.high, self.order, origins, *found)
+def search_tree(
+    tree: BoxTree, origins: np.ndarray, found: Neighbours, exclusion: Exclusion | None = None
+) -> int:
+    """Fill `found`, with the row -1 at the bound where none is left. Returns the leaves visited."""
+    return _search_tree(tree.leaves, tree.low, tree.high, tree.order, origins, *found, exclusion)
 
 
 class _ProductSearch:
@@ -133,6 +153,7 @@ def _search_tree(
     origins: np.ndarray,
     indices: np.ndarray,
     distances: np.ndarray,
+    exclusion: Exclusion | None,
 ) -> int:
     """Depth first, nearer child first. Candidates below the squared distance `bound` are held,
     and whenever they are many, all but the best `count` are dropped and `bound` falls."""
@@ -142,9 +163,15 @@ def _search_tree(
     spare = np.empty((3, 2 * room + 1), np.int64)
     nodes, to_box, sums = np.empty(64, np.int64), np.empty(64), np.empty(leaf_size)
     visited = 0
+    if exclusion is not None:
+        members, owner, groups, bounds = exclusion
     for query in range(len(origins)):
         nodes[0], to_box[0], depth = 1, 0.0, 1
         bound, held, sort_at = np.inf, 0, count
+        if exclusion is not None:
+            group, bound = groups[query], bounds[query] ** 2
+            if query and groups[query - 1] == group:
+                bound = min(bound, distances[query - 1, count - 1] ** 2)
         while depth:
             depth -= 1
             node = nodes[depth]
@@ -157,6 +184,9 @@ def _search_tree(
                     x = origins[query, c]
                     left += (x - min(max(x, low[2 * node, c]), high[2 * node, c])) ** 2
                     right += (x - min(max(x, low[2 * node + 1, c]), high[2 * node + 1, c])) ** 2
+                if exclusion is not None:
+                    left = np.inf if owner[2 * node] == group else left
+                    right = np.inf if owner[2 * node + 1] == group else right
                 nearer = 2 * node + (right < left)
                 nodes[depth], to_box[depth] = nearer ^ 1, max(left, right)
                 nodes[depth + 1], to_box[depth + 1] = nearer, min(left, right)
@@ -166,6 +196,8 @@ def _search_tree(
             visited += 1
             for j in range(leaf_size):
                 sums[j] = 0.0
+                if exclusion is not None and members[leaf, j] == group:
+                    sums[j] = np.inf
             for c in range(width):
                 x = origins[query, c]
                 for j in range(leaf_size):
@@ -181,9 +213,11 @@ def _search_tree(
                 if held >= sort_at:
                     _sort(squares, rows, held, spare)
                     bound, held, sort_at = squares[count - 1], count, 2 * count
-        _sort(squares, rows, held, spare)
+        if held > 1:
+            _sort(squares, rows, held, spare)
         for j in range(count):
-            indices[query, j], distances[query, j] = order[rows[j]], np.sqrt(squares[j])
+            indices[query, j] = order[rows[j]] if j < held else -1
+            distances[query, j] = np.sqrt(squares[j] if j < held else bound)
     return visited
 
 

@@ -5,17 +5,17 @@ lists of nearest neighbours settle most components; only a point whose whole lis
 component, and which could still beat that component's best edge, searches further.
 """
 
+from functools import cache
+
 import numpy as np
 from numba import njit
 
-from ..threads import cached_property
-from ..work import map_chunks, progress, stage
+from ..work import map_chunks, progress, stage, uncounted
 from .box_tree import BoxTree
+from .neighbours import Exclusion, Neighbours, search_tree
 from .spaces import CoordinateSpace, Space, chord_angle
 
 _LISTED_NEIGHBOURS = 8
-# Up to this many pairs, measuring them all is quicker than searching the tree.
-_DIRECT_PAIRS = 20_000
 
 
 def spanning_tree(space: Space) -> tuple[np.ndarray, np.ndarray]:
@@ -26,7 +26,7 @@ def spanning_tree(space: Space) -> tuple[np.ndarray, np.ndarray]:
         return edges, lengths
     with stage(0, 0.5):
         listed, distances = map(np.ascontiguousarray, space.nearest(_LISTED_NEIGHBOURS))
-    foreign = _ForeignSearch(space)
+    tree = cache(lambda: space.tree if isinstance(space, CoordinateSpace) else None)
     component = np.arange(size)
     # `to_foreign` is a lower bound on a row's distance to foreign points; `partner` is a foreign
     # point at just that distance, or -1.
@@ -42,57 +42,46 @@ def spanning_tree(space: Space) -> tuple[np.ndarray, np.ndarray]:
         rows = np.flatnonzero((to_foreign < best[component]) & (component != largest))
         if len(rows):
             rows = rows[np.argsort(component[rows], kind="stable")]
-            with stage(done, done):
-                partner[rows], to_foreign[rows] = foreign.nearest(rows, component, best)
+            with stage(done, 1), uncounted():
+                nearest = _nearest_foreign(space, tree(), rows, component, best[component[rows]])
+            partner[rows], to_foreign[rows] = nearest
         found = _join(component, largest, partner, to_foreign, edges, lengths, found)
         progress(done)
     order = np.argsort(lengths, kind="stable")
     return edges[order], lengths[order]
 
 
-class _ForeignSearch:
-    """Finds the nearest point of another component."""
+def _nearest_foreign(
+    space: Space, tree: BoxTree | None, rows: np.ndarray, component: np.ndarray, bounds: np.ndarray
+) -> np.ndarray:
+    """Partners of `rows`, and their distances. One that cannot beat its bound may get none."""
 
-    def __init__(self, space: Space) -> None:
-        self._space = space
+    def compare(chunk: slice) -> np.ndarray:
+        distances = space.distances(rows[chunk])
+        distances[component[rows[chunk], None] == component] = np.inf
+        return np.stack([distances.argmin(axis=1), distances.min(axis=1)])
 
-    def nearest(self, rows: np.ndarray, component: np.ndarray, best: np.ndarray) -> np.ndarray:
-        """Partners of `rows`, and their distances. A row that cannot beat `best` may get none."""
-        space = self._space
-
-        def compare(chunk: slice) -> np.ndarray:
-            distances = space.distances(rows[chunk])
-            distances[component[rows[chunk], None] == component] = np.inf
-            return np.stack([distances.argmin(axis=1), distances.min(axis=1)])
-
-        if not isinstance(space, CoordinateSpace) or len(rows) * space.size <= _DIRECT_PAIRS:
-            return np.hstack(map_chunks(compare, len(rows), 1_000_000 // space.size))
-
-        tree = self._tree
-        members = component[tree.rows]
-        # The component that holds all of a node's points, or -1 if there is no such.
-        owner = tree.by_node(np.minimum, members, space.size)
-        owner[owner != tree.by_node(np.maximum, members, -1)] = -1
+    if tree is None or not isinstance(space, CoordinateSpace):
+        return np.hstack(map_chunks(compare, len(rows), 1_000_000 // space.size))
+    members = component[tree.rows]
+    owner = tree.by_node(np.minimum, members, space.size)
+    owner[owner != tree.by_node(np.maximum, members, -1)] = -1
+    if space.homogeneous:
         # The tree measures chords, which order the pairs as the projective distance does.
-        bounds = best[component[rows]]
-        if space.homogeneous:
-            bounds = 2 * np.sin(np.minimum(bounds, np.pi) / 2)
+        bounds = 2 * np.sin(np.minimum(bounds, np.pi) / 2)
 
-        def search(chunk: slice) -> np.ndarray:
-            boxes = tree.leaves, tree.rows, tree.low, tree.high, space.homogeneous
-            origins = np.ascontiguousarray(space.coordinates[rows[chunk]], float)
-            return _search(*boxes, members, owner, origins, component[rows[chunk]], bounds[chunk])
+    def search(chunk: slice) -> np.ndarray:
+        origins, groups = space.coordinates[rows[chunk]], component[rows[chunk]]
+        partners, chords = np.full(len(origins), -1), bounds[chunk]
+        for sign in (1.0, -1.0) if space.homogeneous else (1.0,):
+            near = Neighbours.empty(len(origins), 1)
+            search_tree(tree, sign * origins, near, Exclusion(members, owner, groups, chords))
+            partners = np.where(near.distances[:, 0] < chords, near.indices[:, 0], partners)
+            chords = near.distances[:, 0]
+        return np.stack([partners, chord_angle(chords) if space.homogeneous else chords])
 
-        # Sized for the worst case, in which the boxes exclude nothing.
-        step = max(16, 400_000_000 // space.coordinates.size)
-        found = np.hstack(map_chunks(search, len(rows), step))
-        if space.homogeneous:
-            found[1] = chord_angle(found[1])
-        return found
-
-    @cached_property
-    def _tree(self) -> BoxTree:
-        return self._space.tree  # type: ignore[attr-defined]
+    # Sized for the worst case, in which the boxes exclude nothing.
+    return np.hstack(map_chunks(search, len(rows), max(16, 400_000_000 // space.coordinates.size)))
 
 
 @njit(nogil=True, cache=True)
@@ -117,68 +106,6 @@ def _read_lists(
 
 
 @njit(nogil=True, cache=True)
-def _search(
-    leaves: np.ndarray,
-    rows: np.ndarray,
-    low: np.ndarray,
-    high: np.ndarray,
-    antipodal: bool,
-    members: np.ndarray,
-    owner: np.ndarray,
-    origins: np.ndarray,
-    components: np.ndarray,
-    bounds: np.ndarray,
-) -> np.ndarray:
-    """`origins` come grouped by component, so that each one's result bounds the next search."""
-    (_, width, leaf_size), first_leaf = leaves.shape, len(low) // 2
-    found, stack, squares = (
-        np.empty((2, len(origins))),
-        np.empty(128, np.int64),
-        np.empty(leaf_size),
-    )
-    own, best = -1, 0.0
-    for query in range(len(origins)):
-        if components[query] != own:
-            own, best = components[query], bounds[query] * bounds[query]
-        found[0, query] = -1
-        for side in range(2 if antipodal else 1):
-            sign = -1.0 if side else 1.0
-            stack[0], height = 1, 1
-            while height:
-                height -= 1
-                node = stack[height]
-                if node >= first_leaf:
-                    leaf = node - first_leaf
-                    for k in range(leaf_size):
-                        squares[k] = np.inf if members[leaf, k] == own else 0.0
-                    for axis in range(width):
-                        value = sign * origins[query, axis]
-                        for k in range(leaf_size):
-                            squares[k] += (leaves[leaf, axis, k] - value) ** 2
-                    for k in range(leaf_size):
-                        if squares[k] < best:
-                            best, found[0, query] = squares[k], rows[leaf, k]
-                    continue
-                previous = np.inf
-                for child in range(2 * node, 2 * node + 2):
-                    if owner[child] == own:
-                        continue
-                    square = 0.0
-                    for axis in range(width):
-                        value = sign * origins[query, axis]
-                        square += max(low[child, axis] - value, value - high[child, axis], 0.0) ** 2
-                    if square < best:
-                        stack[height] = child
-                        # The nearer child goes on top.
-                        if previous < square:
-                            stack[height - 1], stack[height] = child, child - 1
-                        height += 1
-                        previous = square
-        found[1, query] = np.sqrt(best)
-    return found
-
-
-@njit(nogil=True, cache=True)
 def _join(
     component: np.ndarray,
     largest: int,
@@ -193,11 +120,8 @@ def _join(
     chosen = np.full(size, -1)
     for row in range(size):
         own = component[row]
-        if (
-            partner[row] >= 0
-            and own != largest
-            and (chosen[own] < 0 or to_foreign[row] < to_foreign[chosen[own]])
-        ):
+        is_shortest = chosen[own] < 0 or to_foreign[row] < to_foreign[chosen[own]]
+        if partner[row] >= 0 and own != largest and is_shortest:
             chosen[own] = row
     for own in range(size):
         row = chosen[own]

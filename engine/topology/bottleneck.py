@@ -122,5 +122,5 @@ def _unmatchable(pairs: np.ndarray, halves: np.ndarray, partners: int, delta: fl
     heads = np.concatenate([bars, others[near["j"]], np.full(partners, sink)])
     graph = csr_matrix((np.ones(len(tails), np.int32), (tails, heads)), (sink + 1, sink + 1))
     residual = graph - maximum_flow(graph, source, sink).flow > 0
-    reached = breadth_first_order(residual, source, return_predecessors=False)
-    return reached[reached < len(halves)]
+    visited = breadth_first_order(residual, source, return_predecessors=False)
+    return visited[visited < len(halves)]

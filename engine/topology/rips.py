@@ -101,21 +101,21 @@ class Rips:
         graph = self.graph(cutoff)
         critical = graph.values[classify_links(graph) <= _last_link(degree)]
         graph = graph.up_to(critical.max(initial=0))
-        best, reached, count = graph.up_to(0), 0.0, 32 * size
-        while reached < cutoff:
+        best, followed_to, count = graph.up_to(0), 0.0, 32 * size
+        while followed_to < cutoff:
             scale = graph.values[count] if count < len(graph.values) else cutoff
             try:
                 smaller = collapse(
-                    graph.up_to(scale), most_steps=_COLLAPSE_STEPS if reached else np.inf
+                    graph.up_to(scale), most_steps=_COLLAPSE_STEPS if followed_to else np.inf
                 )
             except OverBudget:
                 break
             if (limit := _affordable_scale(smaller, degree)) < scale:
-                if limit > reached:
-                    best, reached = smaller.up_to(limit), limit
+                if limit > followed_to:
+                    best, followed_to = smaller.up_to(limit), limit
                 break
-            best, reached, count = smaller, scale, 2 * count
-        return _persistence(best, degree, fields), float(reached)
+            best, followed_to, count = smaller, scale, 2 * count
+        return _persistence(best, degree, fields), float(followed_to)
 
     def tree_builder(self, dimension: int, cutoff: float, most: int) -> Callable[[], Any] | None:
         """A picklable function that builds the collapsed complex as a gudhi simplex tree.
