@@ -134,6 +134,8 @@ def test_probe_shows_one_point():
         probe = run(Sample(cloud), "probe", given | {"distance": 0.3})
         exact = plain_spectra(points, [origin], probe.distances)[:, 0]
         np.testing.assert_allclose(probe.shares, exact, atol=1e-9)
+        expected = softmax_dimension(exact, probe.variances[75])
+        np.testing.assert_allclose(probe.dimensions[:, 75], expected, atol=1e-6)
         squares = ((points - origin) ** 2).sum(axis=1)
         weights = np.exp(-squares / 0.09) * (squares > 0)
         assert probe.rows[0] == weights.argmax()

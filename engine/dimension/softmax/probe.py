@@ -11,9 +11,10 @@ from ...parameters import AUTO, Auto, Whole, declare
 from ...results import Array, Number, Result, Rows
 from ...space.thinning import by_rank
 from .plan import AT, DISTANCE, default_distance, points_in
-from .sums import FEW_COORDINATES, shares_of, squared_lengths, weights_at
+from .sums import FEW_COORDINATES, shares_of, softmax_dimension, squared_lengths, weights_at
 
 _STEPS = 48
+_VARIANCES = np.linspace(0, 1, 101)
 _HEAVIEST = 2000
 
 
@@ -27,6 +28,7 @@ class Parameters:
 def softmax_probe(context: Context, parameters: Parameters) -> Result:
     """One point's `shares[distance, 0…p]`, and its heaviest `rows` at the given distance.
 
+    `dimensions[distance, variance]` is the softmax dimension at each of the `variances`.
     The `weights` are shares of the total over the rows that differ from the point.
     """
     space = context.coordinate_space
@@ -52,11 +54,15 @@ def softmax_probe(context: Context, parameters: Parameters) -> Result:
     offsets = space.towards(origin[0], space.coordinates[rows[ranks]])
     excess = excess[ranks]
     sweep = [(weights_at(excess, d) * counts)[excess <= 40 * d * d] for d in distances.tolist()]
+    shares = shares_of(offsets, sweep, space.ambient)
+    dimensions = np.column_stack([softmax_dimension(shares, share) for share in _VARIANCES])
     return context.result(
         f"Spectra of one point at {_STEPS} distances",
         distances=Array(distances, "Distances"),
         distance=Number(distance, "Distance of the weights"),
-        shares=Array(shares_of(offsets, sweep, space.ambient), "Cumulative shares of variance"),
+        shares=Array(shares, "Cumulative shares of variance"),
+        variances=Array(_VARIANCES, "Shares of variance to explain"),
+        dimensions=Array(dimensions, "Dimension"),
         rows=Rows(rows[:heavy], "Heaviest rows"),
         weights=Array(weights[:heavy] / weights.sum(), "Weights"),
     )
