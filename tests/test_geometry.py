@@ -9,6 +9,7 @@ from variscope.engine.algebra.system import PolynomialSystem
 from variscope.engine.algebra.tracking import Tracker
 from variscope.engine.geometry.reach import tightest_pair
 from variscope.engine.geometry.sheets import Sheet
+from variscope.storage.study import forget_recent_samples
 
 
 def sphere(random, count, dimension):
@@ -134,7 +135,9 @@ def test_inexact_surplus_equations_never_give_a_false_degree(noise, allowed):
 
 def test_out_of_time_the_degree_is_a_lower_bound_that_repeats():
     cloud = variscope.example("so3", n=600)
-    first, second = (variscope.geometry(cloud, degree_time=1e-4) for _ in range(2))
+    first = variscope.geometry(cloud, degree_time=1e-4)
+    forget_recent_samples()
+    second = variscope.geometry(cloud, degree_time=1e-4)
     assert first.degree_status == "at least"
     assert 1 <= first.degree <= 8
     assert "at least" in first.summary

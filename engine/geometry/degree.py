@@ -10,7 +10,7 @@ from ..algebra.tracking import Tracker
 from ..analysis import Context
 from ..results import Field, Number, Table, Text
 from ..space.farthest import farthest_points
-from ..work import stage
+from ..work import stage, uncounted
 from .strata import Strata, stratify
 
 _STARTS = 32
@@ -36,27 +36,25 @@ def degree_fields(status: str, reason: str, components: list[dict[str, Any]]) ->
 def find_degree(context: Context, strata: Strata, seconds: float, seed: int) -> dict[str, Field]:
     """The degree of each component, in each of the sample's dimensions."""
     components, share = [], 1 / len(strata.members)
+    is_exact = strata.system is not None and context.need("equations").exact
     for number, dimension in enumerate(strata.members):
         with stage(number * share, (number + 1) * share):
             owner, part = context, strata
             # Inexact equations of the whole hold on its larger parts only roughly, and would cut
             # out a false curve through the smaller ones. So each gets equations of its own.
-            if share < 1 and not (strata.system is not None and context.need("equations").exact):
+            if len(strata.members) > 1 and not is_exact:
                 cloud = context.sample.cloud.subset(strata.rows[strata.members[dimension]], "part")
                 owner = context.of_part(cloud)
-                with stage(0, 0.5):
+                with uncounted():
                     part = stratify(owner, seed)
                 if list(part.members) != [dimension]:
                     part = replace(part, system=None)
-            with stage(0 if part is strata else 0.5, 1):
-                found = _components(owner, part, dimension, seconds * share, seed)
+            found = _components(owner, part, dimension, seconds * share, seed)
         if isinstance(found, str):
             return degree_fields("unknown", found, [])
-        size = strata.sizes[dimension]
-        components += [
-            {"dimension": dimension, "degree": degree, "certain": sure, "points": round(of * size)}
-            for degree, sure, of in sorted(found, key=lambda component: -component.share)
-        ]
+        for each in sorted(found, key=lambda component: -component.share):
+            row = {"dimension": dimension, "degree": each.degree, "certain": each.certain}
+            components.append(row | {"points": round(each.share * strata.sizes[dimension])})
     if all(row["certain"] for row in components):
         return degree_fields("certain", "Every component passed the trace test.", components)
     return degree_fields("at least", _UNFINISHED, components)
