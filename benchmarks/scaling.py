@@ -41,7 +41,9 @@ def cloud(size, width):
 
 
 def by_command(kind, path, projective):
-    line = [sys.executable, "-m", "variscope.main", kind, path, *["--projective"] * projective]
+    line = [sys.executable, "-m", "variscope.main", kind, path]
+    if projective:
+        line.append("--projective")
     start, peak = time.perf_counter(), 0
     process = psutil.Popen(line, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     while process.poll() is None:
