@@ -11,6 +11,7 @@ from timing import print_table, timed
 
 import variscope
 from variscope.engine import work
+from variscope.storage.study import forget_recent_samples
 
 
 def sphere(d, size, ambient, noise):
@@ -48,6 +49,7 @@ def first_colours(points):
 
 
 def peak_gigabytes(points):
+    forget_recent_samples()
     tracemalloc.start()
     variscope.local_dimension(points)
     peak = tracemalloc.get_traced_memory()[1]

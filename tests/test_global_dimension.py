@@ -12,6 +12,7 @@ from variscope.engine.dimension.overall.power_law import power_law
 from variscope.engine.examples.catalogue import EXAMPLES
 from variscope.engine.registry import KINDS
 from variscope.engine.space.pca import gap_dimension, singular_values, threshold_dimension
+from variscope.storage.study import forget_recent_samples
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
@@ -67,6 +68,7 @@ def test_pca_in_blocks_agrees(rng, monkeypatch, projective):
     points = rng.normal(size=(500, 4)) * [1, 0.5, 0.3, 0.01] + 3
     whole = global_dimension(points, "pca", projective=projective)
     monkeypatch.setattr(global_pca, "_BLOCK_VALUES", 100)
+    forget_recent_samples()
     blocks = global_dimension(points, "pca", projective=projective)
     assert blocks.spectrum == pytest.approx(whole.spectrum)
 
