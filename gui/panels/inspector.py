@@ -121,8 +121,6 @@ class InspectorPanel(Panel):
         self.invalidate()
 
     def _show(self, detail: Result) -> None:
-        from ...engine.dimension.inspection import tangent_frame
-
         sample, focus = self.workspace.sample, self.workspace.focus
         assert sample and focus is not None
         self._plots.setCurrentWidget(self.map if self.plot.currentData() == "map" else self.chart)
@@ -139,16 +137,14 @@ class InspectorPanel(Panel):
             self.words.setText(detail.summary)
             sizes = np.full(len(detail.rows), 0.5)
             if len(getattr(detail, "tangent", ())):
-                points, edges = tangent_frame(sample, int(focus), detail)
-                overlays.insert(0, Overlay(points=points, edges=edges, colour="text"))
+                origin = sample.space.coordinates[focus]  # type: ignore[attr-defined]
+                overlays.insert(0, _outline(origin, detail.scale * detail.tangent))
         self.workspace.set_overlays(self.name, Overlay(rows=detail.rows, dots=sizes), *overlays)
 
     def _plot_softmax(self, probe: Result) -> None:
-        from ...engine.dimension.inspection import VARIANCES, dimension_map
-
-        values, variance = dimension_map(probe), self._softmax_parameters()["variance"]
+        values, variance = probe.dimensions, self._softmax_parameters()["variance"]
         by_variance = values[np.abs(np.log(probe.distances / probe.distance)).argmin()]
-        share = np.abs(VARIANCES - variance).argmin()
+        share = np.abs(probe.variances - variance).argmin()
         self.words.setText(
             f"Softmax dimension about {by_variance[share]:.2f} at distance {probe.distance:.3g} "
             f"and variance {variance:g}. Heavier weights are larger dots."
@@ -156,11 +152,23 @@ class InspectorPanel(Panel):
         mark = probe.distance, variance
         if self.plot.currentData() == "map":
             self.map.present(
-                HeatMap(values, probe.distances, VARIANCES, "distance", "variance", mark)
+                HeatMap(values, probe.distances, probe.variances, "distance", "variance", mark)
             )
         elif self.plot.currentData() == "variance":
-            series = Series("", VARIANCES, by_variance, 1)
+            series = Series("", probe.variances, by_variance, 1)
             self.chart.present(Chart((series,), "variance", "dimension", mark=variance))
         else:
             series = Series("", probe.distances, values[:, share], 1)
             self.chart.present(Chart((series,), "distance", "dimension", True, mark=probe.distance))
+
+
+def _outline(origin: np.ndarray, axes: np.ndarray) -> Overlay:
+    """A tangent space, drawn as its axes and a ring in the first two."""
+    points = np.stack([-axes, axes], axis=1).reshape(-1, len(origin))
+    edges = np.arange(len(points)).reshape(-1, 2)
+    if len(axes) >= 2:
+        angles = np.linspace(0, 2 * np.pi, 33)
+        ring = len(points) + np.arange(len(angles))
+        edges = np.vstack([edges, np.column_stack([ring[:-1], ring[1:]])])
+        points = np.vstack([points, np.column_stack([np.cos(angles), np.sin(angles)]) @ axes[:2]])
+    return Overlay(points=origin + points, edges=edges, colour="text")
