@@ -337,5 +337,5 @@ def _provenance(result: Result) -> str:
     if not registry.is_installed(result.kind, result.method):
         return "Made by a plug-in or a version that is not installed. It stays in the project."
     if result.is_older:
-        return f"Made by the older Variscope {result.version}. Run computes it again."
+        return f"From the older version {result.version}. Run renews it."
     return ""
