@@ -23,7 +23,7 @@ def prepare() -> None:
         Path(__file__).parent / "__pycache__"
     ):
         return
-    places: list[Callable[[], Path]] = [_user_cache, _private_temporary_folder]
+    places: list[Callable[[], Path]] = [_user_cache, private_temporary_folder]
     for place in places:
         # RuntimeError stands for a user who has no home at all.
         with suppress(OSError, RuntimeError):
@@ -53,8 +53,8 @@ def _user_cache() -> Path:
     return platformdirs.user_cache_path("variscope", appauthor=False).expanduser()
 
 
-def _private_temporary_folder() -> Path:
-    """The cache is code that will be run, so nobody else may be able to write to it."""
+def private_temporary_folder() -> Path:
+    """One that outlasts the run. The cache is code, so nobody else may be able to write to it."""
     if sys.platform == "win32":  # Each user has a temporary folder of their own.
         return Path(tempfile.gettempdir(), "variscope")
     folder = Path(tempfile.gettempdir(), f"variscope-{os.getuid()}")

@@ -14,6 +14,7 @@ from .signature import SUFFIX, AnyPath, is_project
 
 DISK_FULL = "the disk is full. Free some space, or save to another disk"
 READ_ONLY = "the file or its folder is read-only. Save under another name or in another folder"
+_LONGEST_NAME = 255
 _REASONS: dict[int | None, str] = {
     errno.ENOSPC: DISK_FULL,
     errno.EDQUOT: DISK_FULL,
@@ -41,7 +42,9 @@ def status(path: AnyPath) -> os.stat_result | None:
     """None if there is no such file. Unlike `exists`, it raises for an impossible name."""
     try:
         return os.stat(path)
-    except FileNotFoundError:
+    except FileNotFoundError as error:
+        if len(Path(path).name) > _LONGEST_NAME:  # Windows may merely say that it is missing.
+            raise OSError(errno.ENAMETOOLONG, _REASONS[errno.ENAMETOOLONG]) from error
         return None
     except ValueError as error:
         raise OSError(errno.EINVAL, "its name holds a character that is not allowed") from error

@@ -18,6 +18,7 @@ from sqlite_utils import Database
 
 from ..engine import work
 from ..engine.errors import Cancelled, InputError
+from ..engine.kernel_cache import private_temporary_folder
 from . import catalogue, schema
 from .atomic import write_errors
 from .payloads import Source
@@ -31,8 +32,12 @@ _GRACE_SECONDS = 3600
 
 def home() -> Path:
     """The user's data folder."""
-    chosen = os.environ.get("VARISCOPE_HOME") or platformdirs.user_data_dir("variscope", False)
-    return Path(chosen).absolute()
+    if chosen := os.environ.get("VARISCOPE_HOME"):
+        return Path(chosen).absolute()
+    try:
+        return platformdirs.user_data_path("variscope", appauthor=False).expanduser()
+    except RuntimeError:  # The user has no home at all, as in some containers.
+        return private_temporary_folder()
 
 
 def folder() -> Path:

@@ -13,7 +13,7 @@ import pytest
 
 import variscope
 from variscope import Cloud
-from variscope.storage import schema
+from variscope.storage import recovery, schema
 from variscope.storage.project_file import ProjectFile, add_results, save_as
 
 ROOT = Path(__file__).parent.parent
@@ -114,6 +114,18 @@ def test_kernels_run_from_a_read_only_install_with_no_home(temporary):
         )
         assert ended.returncode == 0, ended.stderr
         assert ended.stdout.startswith(str(cache) if temporary == "private" else "None")
+
+
+@posix
+def test_a_user_with_no_home_keeps_recovery_files_in_a_private_folder(tmp_path, monkeypatch):
+    def unknown(user):
+        raise KeyError(user)
+
+    monkeypatch.setattr("pwd.getpwuid", unknown)
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    for name in "HOME", "VARISCOPE_HOME", "XDG_DATA_HOME":
+        monkeypatch.delenv(name, raising=False)
+    assert recovery.home().parent == tmp_path and recovery.home().stat().st_mode & 0o077 == 0
 
 
 @posix
