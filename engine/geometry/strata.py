@@ -62,9 +62,10 @@ def stratify(context: Context, seed: int) -> Strata:
     rows = distinct_inliers(space, local, _MOST_POINTS, seed)
     system = PolynomialSystem.of(equations)
     if equations.complete and equations.equations:
-        # Projected, an outlier would pass for a point of the shape.
+        # Projected, an outlier would pass for a point of the shape. The limit is widened, as
+        # first-order distances are too large near singular points.
         residual = equations.residual[rows]
-        rows = rows[residual <= noise_limit(residual, _MOST_OUTLIERS, 1e-10 * system.scale)]
+        rows = rows[residual <= 4 / 3 * noise_limit(residual, _MOST_OUTLIERS, 1e-7 * system.scale)]
     if equations.complete:
         points = system.to_local(space.coordinates[rows])
     else:
