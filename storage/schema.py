@@ -132,7 +132,7 @@ def connect(path: Path | None, wait: bool = True) -> Database:
     """
     connection = sqlite3.connect(
         f"{uri(path.absolute())}?mode=rw" if path else "",
-        PATIENCE_SECONDS if wait else 0,
+        timeout=PATIENCE_SECONDS if wait else 0,
         uri=True,
         check_same_thread=False,
     )
