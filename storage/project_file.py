@@ -27,9 +27,7 @@ from . import atomic, catalogue, schema
 from .payloads import CHUNK_BYTES, Source
 from .project import Project, ResultEntry, SampleEntry
 from .schema import UnusableError, connect, explained
-from .signature import SUFFIX as SUFFIX
 from .signature import AnyPath
-from .signature import is_project as is_project
 
 _KEEP_WORK = "Your work is still here: use Save As to keep it"
 _KEEP_DAMAGED = "it is damaged, and writing to it could do more harm"

@@ -14,7 +14,7 @@ from ...engine.cloud import Cloud
 from ...engine.errors import InputError
 from ...engine.parameters import validate
 from ...engine.results import plain
-from ..atomic import AnyPath
+from ..signature import AnyPath
 from . import delimited, distances
 from .assemble import arranged, assemble, is_wide
 from .formats import SUFFIXES, load, stem
