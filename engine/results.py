@@ -2,12 +2,12 @@
 
 import math
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any, TypeVar
 
 import numpy as np
 
 from .polynomial_text import as_python
+from .threads import cached_property
 from .version import VERSION, is_older
 
 

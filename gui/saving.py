@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from ..engine.errors import Cancelled
 from ..storage import project_file
@@ -12,6 +13,13 @@ from ..storage.signature import SUFFIX
 from . import dialogs
 from .jobs import Job, Lane, explain
 from .workspace import Workspace
+
+
+class _Save(NamedTuple):
+    job: Job
+    project: Project
+    #: Only for Save As.
+    new_path: Path | None
 
 
 class Saver:
@@ -32,7 +40,7 @@ class Saver:
         self.file, self.path = file, path
         self._in_file = workspace.project if file else Project()
         self._written: list[Path] = []
-        self._last_save_as: tuple[Job, Path] | None = None
+        self._latest: _Save | None = None
 
     @property
     def name(self) -> str:
@@ -48,15 +56,18 @@ class Saver:
     def save(self) -> bool:
         """Start a save. False if the user has not said where to."""
         file, project = self.file, self._workspace.project
-        if self._last_save_as and not self._last_save_as[0].ended:
-            self.save_as(self._last_save_as[1])
+        under_way = self._latest if self._latest and not self._latest.job.ended else None
+        if under_way and under_way.project is project and not under_way.job.stopping:
+            return True  # A key that is held down must not pile up saves.
+        if under_way and under_way.new_path:
+            self.save_as(under_way.new_path)
         elif file:
 
             def write() -> ProjectFile:
                 file.save(project)
                 return file
 
-            self._start(project, write)
+            self._latest = _Save(self._start(project, write), project, None)
         else:
             return self.ask_save_as()
         return True
@@ -72,7 +83,7 @@ class Saver:
     def save_as(self, path: Path) -> None:
         project = self._workspace.project
         job = self._start(project, partial(project_file.save_as, project, path))
-        self._last_save_as = job, path
+        self._latest = _Save(job, project, path)
 
     def _start(self, project: Project, write: Callable[[], ProjectFile]) -> Job:
         def done(file: ProjectFile) -> None:

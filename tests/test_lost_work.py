@@ -126,7 +126,9 @@ def test_saves_and_recovery_wait_for_nothing_else_and_follow_save_as(app, path, 
         with blocked(app, Lane.WRITING):
             app.projects.saver.save_as(tmp_path / "other.variscope")
             rename(app, "edited again")
-            app.action("Save").trigger()
+            for _ in range(5):
+                app.action("Save").trigger()
+            assert len(app.workspace.project_jobs.unfinished(Lane.WRITING)) == 2
             app.workspace.project_jobs.start("Analysis", list, lane=Lane.ANALYSIS)
             app.action("Cancel all").trigger()
         app.wait(lambda: not app.window.isWindowModified(), 20)
@@ -241,7 +243,9 @@ def test_damaged_parts_leave_the_rest_to_show_save_and_report(app, path, tmp_pat
     assert app.workspace.stored("local") and not app.workspace.error("local")
 
 
-def test_older_results_wait_to_be_asked_and_unknown_kinds_are_offered(app, path):
+def test_older_results_wait_to_be_asked_and_unknown_kinds_are_offered(launch, path, monkeypatch):
+    monkeypatch.setattr("variscope.engine.registry.EVERYTHING", ("diagram", "barcode"))
+    app = launch()
     project = saved(Path(__file__).parent / "projects" / "window-1.variscope")
     entry = project.sample(project.current)
     foreign = ResultEntry.of(replace(entry.shown("local").result.get(), kind="foreign"))
@@ -250,8 +254,9 @@ def test_older_results_wait_to_be_asked_and_unknown_kinds_are_offered(app, path)
     assert all(result.is_older for result in app.workspace.results().values())
     assert not app.window.isWindowModified()
     app.act("Analyse everything")
-    older = [kind for kind, result in app.workspace.results().items() if result.is_older]
-    assert older == ["foreign"] and "kept" in [each.name for each in app.workspace.entry.results]
+    results = app.workspace.results()
+    assert {kind for kind in results if not results[kind].is_older} == {"diagram", "barcode"}
+    assert "foreign" in results and "kept" in [each.name for each in app.workspace.entry.results]
 
 
 def test_a_failed_start_says_so(launch, monkeypatch, caplog):

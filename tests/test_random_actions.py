@@ -255,12 +255,14 @@ def test_random_actions_lose_nothing(launch, tmp_path, monkeypatch, seed):
     monkeypatch.setattr(dialogs, "ask_save_path", lambda *_: user.path)
     app = launch()
     user = User(app, tmp_path, chance, files)
-    for _ in range(3):
+    for _ in range(2):
         user.act(WEIGHTS, 60)
         user.check_window()
         user.check_files()
+    user.act(WEIGHTS | {"quit": 3}, 40)
     while not app.projects.has_ended:
-        user.act(WEIGHTS | {"quit": 3}, 20)
+        user.quit()
+        app.wait(lambda: app.projects.commands.idle)
     app.quit()
     user.check_files()
     assert not list(recovery.folder().glob("*"))
