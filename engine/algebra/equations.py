@@ -155,7 +155,7 @@ def _outcome(
     needed = None if complete and automatic else last.points_needed
     if needed:
         context.note(
-            f"Degree {degree} needs at least {needed:,} distinct points: {last.columns:,} to fix "
+            f"Degree {degree} needs at least {needed:,} distinct points: {last.unknowns:,} to fix "
             f"a polynomial and the rest to confirm it. This sample has {len(last.fit.inliers):,}, "
             "on which false equations would vanish too. Add points, or give your own monomials."
         )
@@ -200,7 +200,7 @@ def _kernel(new: Generators, variables: int, own: list[Monomial]) -> dict[str, A
     """One row of the table, counted in all the data's coordinates."""
     degree = new.monomials.degree
     monomials = len(own) or count(variables, degree, new.fit.observed.homogeneous)
-    kernel = monomials - new.columns + len(new)
+    kernel = monomials - new.unknowns + len(new)
     return {"degree": degree, "monomials": monomials, "kernel": kernel, "new": len(new)}
 
 

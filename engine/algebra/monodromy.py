@@ -132,17 +132,13 @@ class WitnessSet:
         affine = self._general(self._tracker.width)
         shift = np.zeros_like(self._slice)
         shift[:1] = affine
-        moved = [
-            self._tracker.move(self.points[unsure], self._slice, self._slice + side * shift)
-            for side in (-1, 1)
-        ]
-        before, here, after = (
-            points / (points @ affine)[:, None]
-            for points in (moved[0].points, self.points[unsure], moved[1].points)
-        )
+        here = self.points[unsure]
+        before, errors_before = self._tracker.move(here, self._slice, self._slice - shift)
+        after, errors_after = self._tracker.move(here, self._slice, self._slice + shift)
+        before, here, after = (each / (each @ affine)[:, None] for each in (before, here, after))
         bends = before + after - 2 * here
         sizes = np.linalg.norm([before, here, after], axis=2).max(axis=0)
-        errors = np.maximum(moved[0].errors, moved[1].errors)
+        errors = np.maximum(errors_before, errors_after)
         groups = [self.orbit[unsure] == orbit for orbit in np.unique(self.orbit[unsure])]
         if together:
             groups.append(np.ones(len(unsure), bool))

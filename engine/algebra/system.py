@@ -63,10 +63,6 @@ class PolynomialSystem:
     def variables(self) -> int:
         return self.axes.shape[1]
 
-    @property
-    def degrees(self) -> np.ndarray:
-        return ((self.coefficients != 0) * self.exponents.sum(axis=1)).max(axis=1, initial=0)
-
     def to_local(self, points: np.ndarray) -> np.ndarray:
         return (points - self.centre) @ self.axes / self.scale
 

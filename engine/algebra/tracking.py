@@ -5,7 +5,6 @@ is Gauss–Newton on all the equations at once, so surplus equations add no fals
 """
 
 from itertools import chain
-from typing import NamedTuple
 
 import numpy as np
 from numba import njit
@@ -19,13 +18,6 @@ _MOST_SOLVES = 1500
 _CHUNK_WORK, _USUAL_SOLVES = 50_000_000, 100
 
 
-class Ends(NamedTuple):
-    """Where paths ended, and how far each end is from solving every equation: inf if it failed."""
-
-    points: np.ndarray
-    errors: np.ndarray
-
-
 class Tracker:
     """The homogenised system. `work` counts the arithmetic done, and does not depend on timing."""
 
@@ -34,13 +26,14 @@ class Tracker:
         self.width = system.variables + (not system.homogeneous)
         self.work = 0
         terms = [from_exponents(row) for row in system.exponents.tolist()]
+        degrees = ((system.coefficients != 0) * system.exponents.sum(axis=1)).max(axis=1)
         # The last variable fills each term up to its polynomial's degree.
         polynomials = [
             {
                 terms[column] + (system.variables,) * (degree - len(terms[column])): row[column]
                 for column in np.flatnonzero(row)
             }
-            for row, degree in zip(system.coefficients, system.degrees.tolist(), strict=True)
+            for row, degree in zip(system.coefficients, degrees.tolist(), strict=True)
         ]
         monomials = Monomials(self.width, chain.from_iterable(polynomials))
         table = np.zeros((len(system), len(monomials)))
@@ -50,31 +43,30 @@ class Tracker:
         used = np.flatnonzero(slopes.any(axis=(0, 1)))
         slopes = np.ascontiguousarray(slopes[:, :, used])
         recipe = np.c_[monomials.parent, monomials.factor][1 : monomials.below]
-        self._tables = recipe, used, slopes, system.degrees.astype(float)
+        self._tables = recipe, used, slopes, degrees.astype(float)
         solving = (len(system) + 12) * self.width**2
         self._solve_work = 400 + 3 * len(recipe) + slopes.size // 2 + solving
+        self.path_work = _USUAL_SOLVES * self._solve_work
 
     def lift(self, local: np.ndarray) -> np.ndarray:
         """Local points of the system as complex unit vectors."""
         points = local if self.homogeneous else np.c_[local, np.ones(len(local))]
         return (points / np.linalg.norm(points, axis=1, keepdims=True)).astype(complex)
 
-    @property
-    def path_work(self) -> int:
-        return _USUAL_SOLVES * self._solve_work
+    def move(self, points: np.ndarray, start: np.ndarray, end: np.ndarray) -> list[np.ndarray]:
+        """Follow points from the slice `start`·x = 0, shared or one each, to `end`·x = 0.
 
-    def move(self, points: np.ndarray, start: np.ndarray, end: np.ndarray) -> Ends:
-        """Follow points from the slice `start`·x = 0, shared or one each, to `end`·x = 0."""
-        ends = Ends(points.copy(), np.full(len(points), np.inf))
-        starts = np.broadcast_to(start, (len(points), *end.shape))
+        Returns their ends, and how far each is from solving every equation: inf if it failed.
+        """
+        ends, errors = points.copy(), np.full(len(points), np.inf)
+        starts = np.broadcast_to(start, (len(points), *end.shape)).copy()
 
         def follow(chunk: slice) -> int:
-            first = starts[chunk].copy()
-            return _follow(ends.points[chunk], ends.errors[chunk], first, end.copy(), *self._tables)
+            return _follow(ends[chunk], errors[chunk], starts[chunk], end.copy(), *self._tables)
 
         solves = map_chunks(follow, len(points), _CHUNK_WORK // self.path_work)
         self.work += sum(solves) * self._solve_work
-        return ends
+        return [ends, errors]
 
 
 @njit(nogil=True, cache=True)

@@ -87,7 +87,7 @@ def find_defects(
         suspects = np.flatnonzero(rough & (level_of == level))[: 30 + _SUSPECT_POINTS // count]
         with stage(1 - 0.3 / 2**level, 1 - 0.15 / 2**level):
             found.append(_confirm(levels[finer], row[suspects], noise[suspects], count, dimension))
-    locus = _corroborated(space, joined(space, found))
+    locus = _corroborated(space, merged(space, found))
 
     roughness = np.zeros(space.size)
     excess = np.sqrt(np.maximum(misfit[useful] ** 2 - (1.3 * noise_misfit[useful]) ** 2, 0))
@@ -110,7 +110,7 @@ def find_defects(
     return Defects(locus, boundary, roughness, resolved.max())
 
 
-def joined(space: CoordinateSpace, marks: list[Marks]) -> Marks:
+def merged(space: CoordinateSpace, marks: list[Marks]) -> Marks:
     none = Marks(space.coordinates[:0], np.zeros(0))
     return Marks(*map(np.concatenate, zip(none, *marks, strict=True)))
 
@@ -241,6 +241,6 @@ def _confirm(
 def _corroborated(space: CoordinateSpace, marks: Marks) -> Marks:
     """Every patch that holds a singular point leads to it, so a lone mark is chance."""
     if len(marks.radii) < 3:
-        return joined(space, [])
+        return merged(space, [])
     kept = space.holding(marks.places).nearest(2).distances[:, 1] < marks.radii
     return Marks(marks.places[kept], marks.radii[kept])

@@ -1,8 +1,10 @@
 """Dimension, degree, reach and volume."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
+from numpy.random import Generator
 
 from ..analysis import Analysis, Context
 from ..dimension.answers import is_fractal
@@ -48,96 +50,93 @@ def geometry(context: Context, parameters: Parameters) -> Result:
     """
     with stage(0, 0.45):
         is_curved = any(row["degree"] > 1 for row in context.need("equations").equations)
-    if not is_curved and is_fractal(context.need("dimension")):
-        return _of_fractal(context)
+    if not is_curved and is_fractal(overall := context.need("dimension")):
+        return context.result(
+            f"A fractal of dimension {overall.dimension:.2f}, which has no degree, reach or volume",
+            dimension=Number(overall.dimension, "Dimension"),
+            **degree_fields("unknown", "A fractal is no variety.", []),
+            **_size_fields(None, np.zeros(0, int), "Volume", None, None),
+        )
     with stage(0.45, 0.5), uncounted():
         strata = stratify(context, parameters.seed)
     random = np.random.default_rng(parameters.seed)
     with stage(0.5, 0.7, "Degree"):
         degree = find_degree(context, strata, parameters.degree_time, parameters.seed)
     with stage(0.7, 0.9, "Reach"):
-        reach = _reach(context, strata, random)
+        reach, pair = _reach(context, strata, random)
     with stage(0.9, 1, "Volume"):
-        volume = _volume(context, strata, random)
+        volume, interval = _volume(context, strata, random)
 
     dimension = strata.dimension
     if strata.system is None and not strata.measurable:
         # On so sparse a sample, the pooled estimate is far better than the points' own.
         dimension = int(np.nan_to_num(context.need("dimension").dimension, nan=dimension))
-    fields = {"dimension": Number(dimension, "Dimension"), **degree, **reach, **volume}
-    is_bound = fields["degree_status"].value == "at least"
-    words = {
-        "dimension": "dimension {}",
-        "degree": "degree at least {}" if is_bound else "degree {}",
-        "reach": "reach {:.3g}",
-        "volume": _MEASURES.get(strata.dimension, "volume") + " {:.4g}",
-    }
-    known = [(text, fields[name].value) for name, text in words.items()]
-    summary = ", ".join(text.format(value) for text, value in known if value is not None)
+    measure = _MEASURES.get(strata.dimension, "volume")
+    summary = f"Dimension {dimension}"
+    if total := degree["degree"].value:
+        is_bound = degree["degree_status"].value == "at least"
+        summary += f", degree at least {total}" if is_bound else f", degree {total}"
+    if reach is not None:
+        summary += ", reach infinite" if reach == np.inf else f", reach {reach:.3g}"
+    if volume is not None:
+        summary += f", {measure} {volume:.4g}"
     if not strata.measurable:
         summary += "; too few points to be sure, or to measure more"
-    return context.result(summary.capitalize().replace(" inf", " infinite"), **fields)
+    sizes = _size_fields(reach, strata.rows[pair], measure.capitalize(), volume, interval)
+    return context.result(summary, dimension=Number(dimension, "Dimension"), **degree, **sizes)
 
 
-def _of_fractal(context: Context) -> Result:
-    dimension = context.need("dimension").dimension
-    return context.result(
-        f"A fractal of dimension {dimension:.2f}, which has no degree, reach or volume",
-        dimension=Number(dimension, "Dimension"),
-        **degree_fields("unknown", "A fractal is no variety.", []),
-        reach=Number(None, "Reach"),
-        reach_pair=Rows(np.zeros(0, int), "Points that set the reach"),
-        volume=Number(None, "Volume"),
-        volume_interval=Interval(None, "Volume interval", of="volume"),
-    )
-
-
-def _reach(context: Context, strata: Strata, random: np.random.Generator) -> dict[str, Field]:
-    reach, pair = None, np.zeros(0, int)
-    if strata.measurable:
-        radius, pair = least_radius(strata, random)
-        noise = np.inf if strata.system is None else strata.system.noise
-        # A radius within the noise is that of a singular point, or of the equations' own error.
-        unresolved = radius <= noise < np.inf
-        if unresolved and noise < _PRECISE:
-            radius = 0
-        # Noise ε can open a crossing into two sheets about √ε apart, and can put points on a
-        # component of the zero set that crosses theirs. Then the sample itself decides.
-        elif radius < max(3 * np.sqrt(noise), _TIGHT):
-            singular = context.need("singular").singular_points
-            if singular or (unresolved and singular is None):
-                radius = 0
-            elif unresolved:
-                radius, pair = least_radius(replace(strata, system=None), random)
-        if radius == 0:
-            context.note("The reach is 0 because the shape has singular points.")
-        reach = float(np.arctan(radius) if strata.space.homogeneous else radius * strata.scale)
+def _size_fields(
+    reach: float | None, pair: np.ndarray, measure: str, volume: float | None, interval: Any
+) -> dict[str, Field]:
     return {
         "reach": Number(reach, "Reach"),
-        "reach_pair": Rows(strata.rows[pair], "Points that set the reach"),
+        "reach_pair": Rows(pair, "Points that set the reach"),
+        "volume": Number(volume, measure),
+        "volume_interval": Interval(interval, f"{measure} interval", of="volume"),
     }
 
 
-def _volume(context: Context, strata: Strata, random: np.random.Generator) -> dict[str, Field]:
-    value = interval = None
-    if (dimension := strata.dimension) in strata.sheets:
-        volume, margin = volume_of(strata.space, strata.sheets[dimension], random)
-        with np.errstate(over="ignore", under="ignore"):
-            unit = float(np.float64(strata.scale) ** dimension)
-        if not 0 < volume * unit < np.inf:
-            context.note("The volume is past the range of floating point; use other units.")
-        elif margin < volume / 2:
-            value, interval = volume * unit, [(volume - margin) * unit, (volume + margin) * unit]
-        else:
-            context.note(
-                f"The sample is too sparse to measure a volume in dimension {dimension}. More "
-                "points would help."
-            )
-    label = _MEASURES.get(dimension, "volume").capitalize()
-    return {
-        "volume": Number(value, label),
-        "volume_interval": Interval(interval, f"{label} interval", of="volume"),
-    }
+def _reach(context: Context, strata: Strata, random: Generator) -> tuple[float | None, np.ndarray]:
+    """The reach in the data's units, and the two points of the strata that set it."""
+    if not strata.measurable:
+        return None, np.zeros(0, int)
+    radius, pair = least_radius(strata, random)
+    noise = np.inf if strata.system is None else strata.system.noise
+    # A radius within the noise is that of a singular point, or of the equations' own error.
+    unresolved = radius <= noise < np.inf
+    if unresolved and noise < _PRECISE:
+        radius = 0
+    # Noise ε can open a crossing into two sheets about √ε apart, and can put points on a
+    # component of the zero set that crosses theirs. Then the sample itself decides.
+    elif radius < max(3 * np.sqrt(noise), _TIGHT):
+        singular = context.need("singular").singular_points
+        if singular or (unresolved and singular is None):
+            radius = 0
+        elif unresolved:
+            radius, pair = least_radius(replace(strata, system=None), random)
+    if radius == 0:
+        context.note("The reach is 0 because the shape has singular points.")
+    return float(np.arctan(radius) if strata.space.homogeneous else radius * strata.scale), pair
+
+
+def _volume(context: Context, strata: Strata, random: Generator) -> tuple[float | None, Any]:
+    """The volume in the data's units, and its interval."""
+    if (dimension := strata.dimension) not in strata.sheets:
+        return None, None
+    volume, margin = volume_of(strata.space, strata.sheets[dimension], random)
+    with np.errstate(over="ignore", under="ignore"):
+        unit = float(np.float64(strata.scale) ** dimension)
+    if not 0 < volume * unit < np.inf:
+        context.note("The volume is past the range of floating point; use other units.")
+    elif margin < volume / 2:
+        return volume * unit, [(volume - margin) * unit, (volume + margin) * unit]
+    else:
+        context.note(
+            f"The sample is too sparse to measure a volume in dimension {dimension}. More "
+            "points would help."
+        )
+    return None, None
 
 
 ANALYSIS = Analysis("Geometry", Parameters, geometry, needs_coordinates=True)

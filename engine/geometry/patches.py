@@ -49,19 +49,11 @@ def graph_misfit(patches: UnitPatches, dimension: int) -> tuple[np.ndarray, np.n
     return np.sqrt((squares(fit.residuals) * kept).sum(axis=1) / freedom), kept
 
 
-class Cones(NamedTuple):
-    """The misfits of the best quadric and of a cone like it, and that cone's vertex."""
+def fit_cones(points: np.ndarray, kept: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The misfits of Taubin's quadric f and of a cone like it, and that cone's vertex v.
 
-    quadric: np.ndarray
-    cone: np.ndarray
-    vertex: np.ndarray
-
-
-def fit_cones(points: np.ndarray, kept: np.ndarray) -> Cones:
-    """Taubin's quadric f through each patch, and the point v at which f and ∇f are least.
-
-    Two crossing sheets, a corner and a cone point all lie on a quadric that is singular at v. A
-    tight bend or two close sheets lie on one that is not, so forcing it costs accuracy.
+    At v, f and ∇f are least. Two crossing sheets, a corner and a cone point all lie on a quadric
+    that is singular there. A tight bend or two close sheets do not, so a cone fits them worse.
     """
     count, width = kept.sum(axis=1), points.shape[2]
     weights = kept / count[:, None]
@@ -88,7 +80,7 @@ def fit_cones(points: np.ndarray, kept: np.ndarray) -> Cones:
     vertex = -(directions @ steps[:, :, None])[:, :, 0]
     gradient = slope + (hessian @ vertex[:, :, None])[:, :, 0]
     height = ((vandermonde(vertex[:, None])[:, 0, 1:] - means) * best).sum(axis=1)
-    return Cones(quadric, np.sqrt(quadric**2 + height**2 + 0.1 * squares(gradient)), vertex)
+    return quadric, np.sqrt(quadric**2 + height**2 + 0.1 * squares(gradient)), vertex
 
 
 def fit_forks(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -1,7 +1,5 @@
 """The reach: the radius of the largest ball that can touch the shape anywhere and not cut it."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from ..algebra.system import PolynomialSystem
@@ -17,14 +15,6 @@ _MOST_ROUNDS, _TRIALS = 100, 40
 _SINGULAR_RADIUS = 2e-3
 
 
-class TangentBall(NamedTuple):
-    """The least radius of a ball that touches at the point `origin` and holds `target`."""
-
-    radius: float
-    origin: int
-    target: int
-
-
 def least_radius(strata: Strata, random: np.random.Generator) -> tuple[float, np.ndarray]:
     """The least radius over all pairs, and the two points that come closest to it, if any."""
     sheets = list(strata.sheets.values())
@@ -32,11 +22,10 @@ def least_radius(strata: Strata, random: np.random.Generator) -> tuple[float, np
     errors = np.concatenate([sheet.place_errors for sheet in sheets])
     starts = np.cumsum([0, *(len(sheet.places) for sheet in sheets)])
     found = [tightest_pair(sheet, places, errors, strata.space.homogeneous) for sheet in sheets]
-    best = min(range(len(found)), key=found.__getitem__)
-    radius, origin, target = found[best]
+    radius, origin, target = best = min(found)
     if radius == np.inf:
         return radius, np.zeros(0, int)
-    pair = np.array([starts[best] + origin, target])
+    pair = np.array([starts[found.index(best)] + origin, target])
     if strata.system is not None:
         ends, spacing = [], 0.0
         for end, owner in zip(pair, np.searchsorted(starts, pair, "right") - 1, strict=True):
@@ -50,20 +39,21 @@ def least_radius(strata: Strata, random: np.random.Generator) -> tuple[float, np
 
 def tightest_pair(
     origins: Sheet, targets: np.ndarray, target_errors: np.ndarray, antipodal: bool
-) -> TangentBall:
-    """min ‖u − v‖² / 2h over pairs, where h is the height of u over the tangent space at v.
+) -> tuple[float, int, int]:
+    """min ‖u − v‖² / 2h, and the rows of the origin v and the target u that attain it.
 
-    On the unit sphere that ratio is the tangent of the ball's angular radius.
+    h is the height of u over the tangent space at v, so this is the radius of the ball that touches
+    at v and passes through u. On the unit sphere it is the tangent of the ball's angular radius.
     """
     count, dimension, width = origins.tangents.shape
     # Inner products about the mean lose least to rounding. Chords and heights are kept squared.
-    middle = 0 if antipodal else origins.places.mean(axis=0)
-    others = targets - middle
+    centre = 0 if antipodal else origins.places.mean(axis=0)
+    others = targets - centre
     sizes = squares(others)
 
     def tightest(chunk: slice) -> tuple[np.ndarray, ...]:
         places, tangents, place_errors, tangent_errors = origins.part(chunk)
-        places = places - middle
+        places = places - centre
         inner = places @ others.T
         along = (tangents.reshape(-1, width) @ others.T).reshape(len(places), dimension, -1)
         both = squares(places)[:, None] + sizes
@@ -84,7 +74,7 @@ def tightest_pair(
     curvatures, partners = in_chunks(tightest, count, len(targets) * (dimension + 3))
     origin = int(curvatures.argmax())
     radius = 1 / curvatures[origin] if curvatures[origin] > 0 else np.inf
-    return TangentBall(float(radius), origin, int(partners[origin]))
+    return float(radius), origin, int(partners[origin])
 
 
 def _refine(
@@ -114,11 +104,13 @@ def _refine(
             near[0] = True
             trials.append(sheet_on(system, places[near], sheet.tangents.shape[1]))
         origins, targets = trials
-        found = tightest_pair(origins, targets.places, targets.place_errors, system.homogeneous)
-        pair = [origins.part(np.array([found.origin])), targets.part(np.array([found.target]))]
-        if found.radius >= 0.98 * radius:
+        found, origin, target = tightest_pair(
+            origins, targets.places, targets.place_errors, system.homogeneous
+        )
+        pair = [origins.part([origin]), targets.part([target])]
+        if found >= 0.98 * radius:
             window *= 0.7
-        radius = min(radius, found.radius)
+        radius = min(radius, found)
         if radius < _SINGULAR_RADIUS * spacing:
             return 0
         if window < 0.05 * min(spacing, radius):

@@ -27,7 +27,7 @@ class Sheet(NamedTuple):
     place_errors: np.ndarray
     tangent_errors: np.ndarray
 
-    def part(self, rows: np.ndarray | slice) -> "Sheet":
+    def part(self, rows: np.ndarray | slice | list[int]) -> "Sheet":
         return Sheet(*(values[rows] for values in self))
 
 

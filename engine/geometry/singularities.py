@@ -12,7 +12,7 @@ from ..results import Number, PerPoint, Result
 from ..space.spaces import CoordinateSpace
 from ..work import stage
 from .arrays import distances_to
-from .defects import Defects, Marks, find_defects, joined, patch_size
+from .defects import Defects, Marks, find_defects, merged, patch_size
 from .inliers import distinct_inliers, without_noise_axes
 
 TYPES = ("regular", "boundary", "singular")
@@ -105,8 +105,8 @@ def _all_defects(space: CoordinateSpace, local: Result, rows: np.ndarray) -> Def
         judged |= chosen & credible & (found.resolved >= 0.4)
     parts = [dimension == d for d in present if (dimension == d).mean() >= 0.1]
     for lower, higher in combinations(parts, 2):
-        loci.append(_contacts(space, lower, higher, roughness > 0.05, joined(space, loci)))
-    return Defects(joined(space, loci), joined(space, boundaries), roughness, judged.mean())
+        loci.append(_contacts(space, lower, higher, roughness > 0.05, merged(space, loci)))
+    return Defects(merged(space, loci), merged(space, boundaries), roughness, judged.mean())
 
 
 def _contacts(

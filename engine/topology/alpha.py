@@ -61,42 +61,36 @@ class Alpha:
 
     def affordable_size(self) -> int:
         """How many of the first points stay within a fixed budget."""
-        return self._size_within(_AUTOMATIC_SIMPLICES, *self._growth())
+        return work.isolated(_predict, self.points, _AUTOMATIC_SIMPLICES)[1]
 
     def check_size(self) -> None:
-        size, count, power = growth = self._growth()
-        simplices = count * (len(self.points) / size) ** power
-        fitting = self._size_within(free_memory() / _SIMPLEX_BYTES / 2, *growth)
+        budget = free_memory() / _SIMPLEX_BYTES / 2
+        simplices, fitting = work.isolated(_predict, self.points, budget)
         advice = f"Use landmarks={fitting} or fewer, or complex=rips."
         require_memory(simplices * _SIMPLEX_BYTES, f"{simplices:.2g} simplices", advice)
 
-    def _size_within(self, simplices: float, size: int, count: int, power: float) -> int:
-        return min(len(self.points), int(size * (simplices / count) ** (1 / power)))
 
-    def _growth(self) -> tuple[int, int, float]:
-        if (width := self.points.shape[1]) > _MOST_COORDINATES:
-            raise InputError(
-                f"The alpha complex takes at most {_MOST_COORDINATES} independent coordinates, and "
-                f"these points span {width}. Use complex=rips."
-            )
-        return work.isolated(_growth, self.points)
+def _predict(points: np.ndarray, budget: float) -> tuple[float, int]:
+    """The simplices of all the points, and how many of the points have at most `budget`.
 
-
-def _growth(points: np.ndarray) -> tuple[int, int, float]:
-    """A number of points, their simplices, and the power of it by which those grow.
-
-    The power is near 1 for a solid, but 2 for a curve in space and more in higher dimensions.
+    They grow as a power of the points: near 1 for a solid, but 2 or more for a curve in space.
     """
     from gudhi import DelaunayComplex
 
-    size, before = 16, 0
+    total, width = points.shape
+    if width > _MOST_COORDINATES:
+        raise InputError(
+            f"The alpha complex takes at most {_MOST_COORDINATES} independent coordinates, and "
+            f"these points span {width}. Use complex=rips."
+        )
+    size, before = min(16, total), 0
     while True:
         count = DelaunayComplex(points=points[:size]).create_simplex_tree().num_simplices()
-        if size >= len(points):
-            return len(points), count, 1.0
-        if before and count > _TRIAL_SIMPLICES:
-            return size, count, max(1.0, float(np.log2(count / before)))
-        size, before = 2 * size, count
+        if size == total or (before and count > _TRIAL_SIMPLICES):
+            break
+        size, before = min(2 * size, total), count
+    power = 1.0 if size == total else max(1.0, float(np.log2(count / before)))
+    return count * (total / size) ** power, min(total, int(size * (budget / count) ** (1 / power)))
 
 
 def _tree(points: np.ndarray, dimension: int, cutoff: float) -> tuple[Any, float]:

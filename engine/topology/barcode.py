@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from math import isqrt
+from typing import TypeGuard
 
 import numpy as np
 
@@ -19,15 +20,15 @@ from ..parameters import (
     declare_seed,
 )
 from ..results import Array, Bars, Field, Interval, Number, Result, Rows, Text
+from ..space.farthest import farthest_points
 from ..space.outliers import find_outliers
 from ..space.repeats import merge_equal, unequal_rows
-from ..space.spaces import CoordinateSpace, Space
+from ..space.spaces import Euclidean, Space
 from ..work import stage
 from .alpha import Alpha, in_affine_hull
 from .bars import longest_first
 from .betti import Sampling, finest_clear_window, may_hide_holes
 from .ellipsoids import Ellipsoids, tangents_at
-from .landmarks import FarthestFirst, Landmarks
 from .rips import Rips
 
 #: How a detail names the barcode that it is about.
@@ -36,8 +37,8 @@ BARCODE = RequestedParameters(None, "The parameters that the barcode was asked f
 _ALPHA_COORDINATES = 3
 _ALPHA_LANDMARKS = 5000
 _RIPS_LANDMARKS = 1000
-# The share of the points that a dimension needs to set the automatic degree.
-_COUNTED_SHARE = 0.1
+# The automatic degree is this quantile of the local dimensions.
+_DEGREE_QUANTILE = 0.9
 
 
 class Prime(Whole):
@@ -109,14 +110,16 @@ def barcode(context: Context, parameters: Parameters) -> Result:
             parameters = replace(parameters, landmarks=None)
             context.chose(landmarks=space.size)
     with stage(0, 0.3, "Choosing landmarks"):
-        degree = _degree(context) if parameters.max_degree == AUTO else parameters.max_degree
+        if (degree := parameters.max_degree) == AUTO:
+            top = np.nanquantile(context.need("local").dimension, _DEGREE_QUANTILE, method="lower")
+            degree = int(np.clip(top, 1, 3))
         outliers = _outliers(context, parameters)
-        kind, landmarks = _choose(space, parameters, outliers)
+        kind, landmarks, radius = _choose(space, parameters, outliers)
     with stage(0.3, 0.4, "Tangent spaces" if parameters.ellipsoid else "Predicting the size"):
         axes = None
         if parameters.ellipsoid:
-            axes = tangents_at(context, landmarks.rows, parameters.tangents)
-        vertices = space.subset(landmarks.rows)
+            axes = tangents_at(context, landmarks, parameters.tangents)
+        vertices = space.subset(landmarks)
         filtration = _filtration(vertices, kind, axes, parameters.normal_weight)
         if isinstance(filtration, Alpha) and parameters.landmarks != AUTO:
             filtration.check_size()
@@ -125,7 +128,7 @@ def barcode(context: Context, parameters: Parameters) -> Result:
         primes.append(3 if parameters.field == 2 else 2)
     with stage(0.4, 0.95, "Persistent homology"):
         if parameters.max_distance == AUTO and isinstance(filtration, Rips):
-            every_point = parameters.landmarks != AUTO and landmarks.radius == 0
+            every_point = parameters.landmarks != AUTO and radius == 0
             found, cutoff = filtration.affordable_bars(degree, primes, every_point)
         else:
             cutoff = np.inf if parameters.max_distance in (AUTO, None) else parameters.max_distance
@@ -139,22 +142,22 @@ def barcode(context: Context, parameters: Parameters) -> Result:
             windows = [None if w and may_hide_holes(w, vertices, dimension) else w for w in windows]
     context.chose(max_degree=degree, complex=kind, max_distance=cutoff)
     if parameters.landmarks == AUTO:
-        context.chose(landmarks=len(landmarks.rows))
+        context.chose(landmarks=len(landmarks))
 
     if np.isinf(cutoff):
         last = max(bars[np.isfinite(bars)].max(initial=0) for each in found for bars in each)
         cutoff = max(last, sampling.diameter)
     betti = [window.betti if window else None for window in windows]
     scales = (windows[0].low, windows[0].high) if windows[0] else None
-    is_metric = axes is None and space.joined is None
+    error = _error(context, len(landmarks), radius, is_metric=axes is None and space.joined is None)
     fields: dict[str, Field] = {
         "bars": Bars(found[0], "Bars"),
         "betti": Array(betti[0], "Betti numbers"),
         "window": Interval(scales, "Supporting scales", of="betti"),
         "complex": Text(kind, "Complex"),
         "cutoff": Number(float(cutoff), "Cut-off"),
-        "error": Number(_error(context, landmarks, is_metric), "Error from subsampling"),
-        "landmarks": Rows(landmarks.rows, "Landmarks", listed=False),
+        "error": Number(error, "Error from subsampling"),
+        "landmarks": Rows(landmarks, "Landmarks", listed=False),
         "outliers": Rows(np.flatnonzero(outliers), "Outliers left out", listed=False),
         "tangents": Array(axes, "Tangent spaces at the landmarks", listed=False),
     }
@@ -172,64 +175,66 @@ def filtration_of(space: Space, result: Result) -> Rips | Alpha:
 
 
 def _filtration(space: Space, kind: str, axes: np.ndarray | None, weight: float) -> Rips | Alpha:
-    if kind == "alpha" and isinstance(space, CoordinateSpace):
+    if kind == "alpha" and isinstance(space, Euclidean):
         return Alpha(in_affine_hull(space.coordinates))
     return Rips(space, None if axes is None else Ellipsoids(axes, weight))
 
 
-def _allows_alpha(space: Space, parameters: Parameters) -> bool:
-    return isinstance(space, CoordinateSpace) and not (space.homogeneous or parameters.ellipsoid)
-
-
-def _degree(context: Context) -> int:
-    dimension = context.need("local").dimension
-    return int(np.clip(np.nanquantile(dimension, 1 - _COUNTED_SHARE, method="lower"), 1, 3))
+def _allows_alpha(space: Space, parameters: Parameters) -> TypeGuard[Euclidean]:
+    return isinstance(space, Euclidean) and not parameters.ellipsoid
 
 
 def _outliers(context: Context, parameters: Parameters) -> np.ndarray:
-    if parameters.landmarks is None or (
-        parameters.landmarks != AUTO and parameters.landmarks >= context.space.size
-    ):
-        return np.zeros(context.space.size, bool)
-    dimension = context.need("local").dimension if parameters.landmarks == AUTO else None
+    landmarks, size = parameters.landmarks, context.space.size
+    if landmarks is None or (landmarks != AUTO and landmarks >= size):
+        return np.zeros(size, bool)
+    dimension = context.need("local").dimension if landmarks == AUTO else None
     outliers = find_outliers(context.space, dimension)
     if count := int(outliers.sum()):
         context.note(f"Outliers left out: {count:,}. With landmarks=all, every point is used.")
     return outliers
 
 
-def _choose(space: Space, parameters: Parameters, outliers: np.ndarray) -> tuple[str, Landmarks]:
-    """The kind of complex and its vertices."""
+def _choose(
+    space: Space, parameters: Parameters, outliers: np.ndarray
+) -> tuple[str, np.ndarray, float]:
+    """The kind of complex, its vertices, and the distance within which they cover the inliers."""
+
+    def farthest_first(most: int) -> tuple[np.ndarray, np.ndarray]:
+        kept = np.flatnonzero(~outliers)
+        inliers = space.subset(kept) if outliers.any() else space
+        rows, radii = farthest_points(inliers, most, parameters.seed)
+        distinct = max(2, 1 + int((radii > space.resolution).sum()))
+        return kept[rows[:distinct]], radii[:distinct]
+
     count = _RIPS_LANDMARKS if parameters.landmarks == AUTO else parameters.landmarks
     if count is None:
         # Repeated points of a graph may differ in their edges.
         rows = unequal_rows(space) if space.joined is None else np.arange(space.size)
         # Shuffled, since the size of an alpha complex is predicted from its first points.
-        landmarks = Landmarks(np.random.default_rng(0).permutation(rows), 0.0)
+        rows, radii = np.random.default_rng(0).permutation(rows), np.zeros(len(rows))
     else:
-        landmarks = FarthestFirst(space, outliers, count, parameters.seed).first(count)
+        rows, radii = farthest_first(count)
     if parameters.complex == "rips" or not _allows_alpha(space, parameters):
-        return "rips", landmarks
-    assert isinstance(space, CoordinateSpace)
-    some = space.coordinates[landmarks.rows[:_RIPS_LANDMARKS]]
+        return "rips", rows, float(radii[-1])
+    some = space.coordinates[rows[:_RIPS_LANDMARKS]]
     if parameters.complex == AUTO and in_affine_hull(some).shape[1] > _ALPHA_COORDINATES:
-        return "rips", landmarks
+        return "rips", rows, float(radii[-1])
     if parameters.landmarks == AUTO:
-        candidates = FarthestFirst(space, outliers, _ALPHA_LANDMARKS, parameters.seed)
-        largest = Alpha(in_affine_hull(space.coordinates[candidates.rows]))
-        landmarks = candidates.first(largest.affordable_size())
-    return "alpha", landmarks
+        rows, radii = farthest_first(_ALPHA_LANDMARKS)
+        rows = rows[: Alpha(in_affine_hull(space.coordinates[rows])).affordable_size()]
+    return "alpha", rows, float(radii[len(rows) - 1])
 
 
-def _error(context: Context, landmarks: Landmarks, is_metric: bool) -> float | None:
-    if landmarks.radius <= context.space.resolution:
+def _error(context: Context, landmarks: int, radius: float, is_metric: bool) -> float | None:
+    if radius <= context.space.resolution:
         return 0.0
-    used = f"Computed on {len(landmarks.rows):,} of the {context.space.size:,} points"
+    used = f"Computed on {landmarks:,} of the {context.space.size:,} points"
     if not is_metric:
         context.note(f"{used}. The edge lengths are no metric, so the error has no bound.")
         return None
-    context.note(f"{used}, which moves no end of a bar by more than {2 * landmarks.radius:.3g}.")
-    return 2 * landmarks.radius
+    context.note(f"{used}, which moves no end of a bar by more than {2 * radius:.3g}.")
+    return 2 * radius
 
 
 def _summary(context: Context, primes: list[int], betti: list[list[int] | None]) -> str:

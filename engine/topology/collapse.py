@@ -56,30 +56,19 @@ def classify_links(graph: FilteredGraph) -> np.ndarray:
     links = np.full(len(graph.edges), EMPTY, np.int8)
     if graph.size > DENSE_SIZE:
         return links
-    early, step = (
-        _neighbourhoods(graph.size, graph.edges[:0]),
-        4 * _EFFORT_PER_STEP // (graph.size + 500),
-    )
+    early = _neighbourhoods(graph.size, graph.edges[:0])
+    step = 4 * _EFFORT_PER_STEP // (graph.size + 500)
     for start in range(0, len(links), step):
         _classify(graph.edges[start : start + step], early, links[start : start + step])
         work.progress(start / len(links))
     return links
 
 
-def _neighbourhoods(size: int, edges: np.ndarray) -> np.ndarray:
-    """Row v has a bit for v and for each of its neighbours."""
-    bits = np.zeros((size, -(-size // 64)), np.uint64)
-    _add_edges(bits, edges)
-    return bits
-
-
 def _collapse_sparse(graph: FilteredGraph) -> FilteredGraph:
     from gudhi.flag_filtration.edge_collapse import reduce_graph
 
     smaller = reduce_graph(graph.matrix(graph.values))
-    return FilteredGraph.from_unsorted(
-        graph.size, np.stack([smaller.row, smaller.col], axis=1), smaller.data
-    )
+    return FilteredGraph.from_unsorted(graph.size, np.c_[smaller.row, smaller.col], smaller.data)
 
 
 def _collapse_dense(graph: FilteredGraph, most_steps: float) -> FilteredGraph:
@@ -119,11 +108,14 @@ def _toggle_edge(bits: np.ndarray, u: int, v: int) -> None:
 
 
 @njit(nogil=True, cache=True)
-def _add_edges(bits: np.ndarray, edges: np.ndarray) -> None:
+def _neighbourhoods(size: int, edges: np.ndarray) -> np.ndarray:
+    """Row v has a bit for v and for each of its neighbours."""
+    bits = np.zeros((size, (size + 63) // 64), np.uint64)
     for edge in range(len(edges)):
         _toggle_edge(bits, edges[edge, 0], edges[edge, 1])
-    for vertex in range(len(bits)):
+    for vertex in range(size):
         bits[vertex, vertex >> 6] |= _ONE << np.uint64(vertex & 63)
+    return bits
 
 
 @njit(nogil=True, cache=True, inline="always")
@@ -257,9 +249,8 @@ def _delay(
             for place in range(count):
                 w, arrival = waiting[place], arrivals[place]
                 if arrival < time:
-                    joined = (early[dominator, w >> 6] | late[dominator, w >> 6]) >> np.uint64(
-                        w & 63
-                    ) & _ONE
+                    neighbours = early[dominator, w >> 6] | late[dominator, w >> 6]
+                    joined = (neighbours >> np.uint64(w & 63)) & _ONE
                     if not joined or late_times[dominator, w] > arrival:
                         time = arrival
         times[remaining] = time

@@ -41,23 +41,21 @@ def cycle(context: Context, parameters: Parameters) -> Result:
     """
     result = context.need("barcode", **parameters.barcode or {})
     degree, index = parameters.degree, parameters.index
-    every = result.bars
-    if degree >= len(every) or index >= len(every[degree]):
+    if degree >= len(result.bars) or index >= len(result.bars[degree]):
         raise InputError(f"The barcode has no bar {index} in degree {degree}.")
     if degree > 2:
         raise InputError("Only components, loops and surfaces can be drawn: degrees 0, 1 and 2.")
 
-    filtration, bars = filtration_of(context.space, result), every[degree]
-    cutoff = result.parameters["max_distance"] or np.inf
+    filtration, bars = filtration_of(context.space, result), result.bars[degree]
+    cutoff, prime = result.parameters["max_distance"] or np.inf, result.parameters["field"]
+    chain = _chain(filtration, degree, prime, bars, index, cutoff) if degree else {}
+    cells = result.landmarks[np.array(list(chain), int).reshape(-1, degree + 1)]
     if degree == 0:
-        chain: Chain = {}
         chosen = _component(filtration, bars, index, cutoff)
         members = np.flatnonzero(chosen[context.space.nearest_among(result.landmarks)])
         rows = np.setdiff1d(members, result.outliers)
     else:
-        chain = _chain(filtration, degree, result.parameters["field"], bars, index, cutoff)
-        rows = np.unique(result.landmarks[np.array(list(chain), int)])
-    cells = result.landmarks[np.array(list(chain), int).reshape(-1, degree + 1)]
+        rows = np.unique(cells)
     shape = "A component of", "A loop through", "A surface through"
     return context.result(
         f"{shape[degree]} {len(rows):,} points",

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..analysis import Analysis, Context
-from ..dimension.overall import mst as global_mst
+from ..dimension.overall import mst
 from ..dimension.overall.estimate import distinct_points
 from ..dimension.overall.growth import ALPHA, growth_dimension
 from ..parameters import Auto, Whole, declare, declare_seed
@@ -35,9 +35,7 @@ def global_ph(context: Context, parameters: Parameters) -> Result:
     """
     degree = parameters.degree
     if degree == 0:
-        return global_mst.global_mst(
-            context, global_mst.Parameters(parameters.alpha, parameters.seed)
-        )
+        return mst.global_mst(context, mst.Parameters(parameters.alpha, parameters.seed))
 
     def lifetimes(part: Space) -> np.ndarray:
         cutoff = float(np.median(part.nearest(_NEIGHBOURS).distances[:, -1]))

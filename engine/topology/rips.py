@@ -104,10 +104,9 @@ class Rips:
         best, followed_to, count = graph.up_to(0), 0.0, 32 * size
         while followed_to < cutoff:
             scale = graph.values[count] if count < len(graph.values) else cutoff
+            steps = _COLLAPSE_STEPS if followed_to else np.inf
             try:
-                smaller = collapse(
-                    graph.up_to(scale), most_steps=_COLLAPSE_STEPS if followed_to else np.inf
-                )
+                smaller = collapse(graph.up_to(scale), most_steps=steps)
             except OverBudget:
                 break
             if (limit := _affordable_scale(smaller, degree)) < scale:
@@ -122,10 +121,9 @@ class Rips:
 
         None if that would have over `most` simplices.
         """
+        steps = _COLLAPSE_STEPS * max(1, self.space.size / 1000)
         try:
-            graph = collapse(
-                self.graph(cutoff), most_steps=_COLLAPSE_STEPS * max(1, self.space.size / 1000)
-            )
+            graph = collapse(self.graph(cutoff), most_steps=steps)
         except OverBudget:
             return None
         fits = simplex_count(graph, dimension) <= max(most, _SIMPLICES_A_POINT * graph.size)
@@ -160,9 +158,8 @@ def _affordable_scale(graph: FilteredGraph, degree: int) -> float:
         return np.inf
     scales, counts = simplex_counts(graph, degree)
     edges = np.searchsorted(graph.values, scales, side="right")
-    fits = (counts <= max(_SIMPLICES, _SIMPLICES_A_POINT * graph.size)) & (
-        edges <= _EDGES_A_POINT * max(graph.size, 1000)
-    )
+    fits = counts <= max(_SIMPLICES, _SIMPLICES_A_POINT * graph.size)
+    fits &= edges <= _EDGES_A_POINT * max(graph.size, 1000)
     return np.inf if fits.all() else float(scales[fits].max(initial=0))
 
 

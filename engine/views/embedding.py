@@ -55,10 +55,10 @@ def embed(sample: Sample, view: str, columns: list[str]) -> Embedding:
         return _projective(sample)
     if len(cloud.columns) <= 3:
         return _columns(sample, list(cloud.columns))
-    mean, axes, shares = _principal_axes(cloud.points)
+    mean, axes, shown = _principal_axes(cloud.points)
     return _in_unit_ball(
         cloud.points,
-        f"First three principal axes: {100 * shares[:3].sum():.0f} % of the variance",
+        f"First three principal axes: {shown}",
         lambda points: (points - mean) @ axes.T,
         lambda positions: positions @ axes[: positions.shape[1]] + mean,
     )
@@ -80,7 +80,7 @@ def _columns(sample: Sample, names: list[str]) -> Embedding:
         return _in_unit_ball(np.nan_to_num(np.column_stack([table[n] for n in names])), caption)
     chosen = [cloud.columns.index(name) for name in names]
     if sample.projective:
-        place = _unit_rows(sample)
+        place = sample.space.place  # type: ignore[attr-defined]
         caption += " of the unit vector whose largest coordinate is positive"
         return _in_unit_ball(cloud.points, caption, lambda points: place(points)[:, chosen])
     mean, axes = cloud.points.mean(axis=0), np.eye(len(cloud.columns))[chosen]
@@ -92,13 +92,9 @@ def _columns(sample: Sample, names: list[str]) -> Embedding:
     )
 
 
-def _unit_rows(sample: Sample) -> Map:
-    return sample.space.place  # type: ignore[attr-defined]
-
-
 def _projective(sample: Sample) -> Embedding:
     """Principal axes of the products uᵢuⱼ, which are the same for u and −u."""
-    points, place = sample.cloud.points, _unit_rows(sample)
+    points, place = sample.cloud.points, sample.space.place  # type: ignore[attr-defined]
     units = place(points[some_rows(len(points), 5000)])
     # The number of products is quadratic in the coordinates, so keep the leading ones.
     basis = np.linalg.svd(units, full_matrices=False)[2][:16].T
@@ -109,30 +105,28 @@ def _projective(sample: Sample) -> Embedding:
         reduced = place(rows) @ basis
         return reduced[:, left] * reduced[:, right] * weights
 
-    mean, axes, shares = _principal_axes(products(units))
-    caption = f"Principal axes of uuᵀ, so u and −u coincide: {100 * shares[:3].sum():.0f} %"
-    return _in_unit_ball(
-        points, f"{caption} of the variance", lambda p: (products(p) - mean) @ axes.T
-    )
+    mean, axes, shown = _principal_axes(products(units))
+    caption = f"Principal axes of uuᵀ, so u and −u coincide: {shown}"
+    return _in_unit_ball(points, caption, lambda rows: (products(rows) - mean) @ axes.T)
 
 
-def _principal_axes(points: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The mean, the leading axes and their shares of the variance."""
+def _principal_axes(points: np.ndarray) -> tuple[np.ndarray, np.ndarray, str]:
+    """The mean, the leading axes, and words for how much the first three show."""
     some = points[some_rows(len(points), max(200, _FITTED_VALUES // points.shape[1]))]
     mean = some.mean(axis=0)
     (spreads,), (axes,) = principal_axes((some - mean)[None])
     variances = (spreads / (spreads[0] or 1)) ** 2
-    return mean, signed(axes[:_MOST_AXES]), variances / (variances.sum() or 1)
+    share = variances[:3].sum() / (variances.sum() or 1)
+    return mean, signed(axes[:_MOST_AXES]), f"{100 * share:.0f} % of the variance"
 
 
 def _in_unit_ball(
     points: np.ndarray, caption: str, place: Map | None = None, lift: Map | None = None
 ) -> Embedding:
     """Centre and scale a view so that a few far outliers do not shrink the rest to a dot."""
-    chunks = (
-        map_chunks(lambda rows: place(points[rows]), len(points), 50_000) if place else [points]
-    )
-    raw = np.vstack(chunks)
+    raw = points
+    if place:
+        raw = np.vstack(map_chunks(lambda rows: place(points[rows]), len(points), 50_000))
     width = raw.shape[1]
     if width == 0:
         raise InputError("There is nothing to draw: all points coincide.")
@@ -146,15 +140,11 @@ def _in_unit_ball(
         fitted[:, :width] = np.clip((coordinates - centre) / radius, -1e9, 1e9)
         return fitted
 
-    def unfit(positions: np.ndarray) -> np.ndarray:
-        shown = min(3, width)
-        return positions[:, :shown] * radius + centre[:shown]
-
-    positions = fit(raw)
+    positions, shown = fit(raw), min(3, width)
     return Embedding(
         positions,
         caption,
         flat=bool(np.ptp(positions[:, 2]) < 1e-6),
         place=(lambda points: fit(place(points))) if place else None,
-        lift=(lambda positions: lift(unfit(positions))) if lift else None,
+        lift=(lambda seen: lift(seen[:, :shown] * radius + centre[:shown])) if lift else None,
     )

@@ -10,14 +10,14 @@ from ...threads import cached_property
 from ...work import progress
 from ..system import PolynomialSystem
 from .confirmation import FLOAT_NOISE, LARGEST_NOISE, confirmed, slices_a_lattice
-from .robust import Observations, RobustFit, held_out, robust_fit
+from .robust import Observations, RobustFit, held_count, robust_fit
 from .spans import consequences, pivots
 from .taubin import gradient_norms, taubin
 
 # Noise past this share of the radius may be a solid's thickness, so the dimension must agree.
 _THIN = 0.04
 # Simplifying coefficients is slow, so it decides doubtful cases only up to these sizes.
-_MOST_DOUBTFUL, _DOUBTFUL_MONOMIALS = 6, 130
+_SIMPLIFIED_EQUATIONS, _SIMPLIFIED_MONOMIALS = 6, 130
 
 
 @dataclass(frozen=True)
@@ -38,14 +38,14 @@ class Piece:
 class Generators:
     """The `polynomials` of one degree that vanish on the sample and follow from no lower ones.
 
-    `implied` is the dimension of the space of those that do follow, and `columns` is how many
+    `implied` is the dimension of the space of those that do follow, and `unknowns` is how many
     monomials were left to `fit` modulo them.
     """
 
     fit: RobustFit
     polynomials: np.ndarray
     implied: int
-    columns: int
+    unknowns: int
 
     def __len__(self) -> int:
         return len(self.polynomials)
@@ -67,9 +67,9 @@ class Generators:
     def points_needed(self) -> int | None:
         """None if there were enough points to settle this degree."""
         size = len(self.fit.inliers)
-        if self or size - held_out(size, self.columns) >= self.columns:
+        if self or size - held_count(size, self.unknowns) >= self.unknowns:
             return None
-        return self.columns + max(6, self.columns // 8)
+        return self.unknowns + max(6, self.unknowns // 8)
 
 
 @dataclass(frozen=True)
@@ -139,7 +139,7 @@ class Ideal:
             return self._with(Generators(fit, _refined(fit, found), implied, len(columns)))
 
         def are_simple(found: int) -> bool:
-            few = found <= _MOST_DOUBTFUL and len(monomials) <= _DOUBTFUL_MONOMIALS
+            few = found <= _SIMPLIFIED_EQUATIONS and len(monomials) <= _SIMPLIFIED_MONOMIALS
             return few and self.is_simple(with_first(found))
 
         if self.tolerance is not None:
@@ -150,7 +150,7 @@ class Ideal:
 
     def _with(self, new: Generators) -> "Ideal":
         system, observed, found = self.system, self.observed, new.polynomials
-        if new.monomials.degree == 1 and new.columns + system.homogeneous > system.variables:
+        if new.monomials.degree == 1 and new.unknowns + system.homogeneous > system.variables:
             # Linear equations become a change of coordinates. The other linear polynomials are the
             # principal axes of what is left.
             axes = np.linalg.qr(new.fit.spectrum.polynomials[:, 1:].T).Q[:, len(found) :]

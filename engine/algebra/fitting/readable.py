@@ -16,7 +16,7 @@ from ..system import PolynomialSystem
 from .coefficients import Simplifier
 from .ideal import Generators, Ideal
 from .spans import factorise, multiples_of, orthonormal, pivots, solved
-from .taubin import balanced, gradient_norms, mean_distances
+from .taubin import gradient_gram, gradient_norms, mean_distances, whiten
 
 _LARGEST_INTEGER_FACTOR = 100_000
 Terms = dict[Monomial, Fraction]
@@ -115,7 +115,9 @@ def readable(
         equations += written
         known = np.vstack([known, found])
         found = found @ monomials.substitution(to_round, middle[free])
-        found = balanced(monomials, found, ideal.observed.points[new.fit.fitted])
+        # The system gets the basis whose gradients are orthonormal on average over the sample.
+        table = monomials.at(ideal.observed.points[new.fit.fitted])
+        found = whiten(found @ (gradient_gram(monomials, table) / len(table)) @ found.T).T @ found
         kept.append(np.pad(found, ((0, 0), (0, len(system.exponents) - len(monomials)))))
     return equations, replace(system, coefficients=np.vstack(kept)) if kept else system
 

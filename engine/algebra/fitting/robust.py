@@ -22,13 +22,13 @@ _STARTS = (1.1, 10), (2, 2), (np.inf, 2)
 class Observations:
     """The points to fit: distinct, in random order and in local coordinates.
 
-    `radii` are their distances from the middle of the sample, and `trusted` is false for suspected
+    `norms` are their distances from the middle of the sample, and `trusted` is false for suspected
     outliers. `resolution` is the least distance that floats can tell, and `last_digit` the step to
     which the coordinates were rounded.
     """
 
     points: np.ndarray
-    radii: np.ndarray
+    norms: np.ndarray
     trusted: np.ndarray
     homogeneous: bool
     resolution: float
@@ -74,7 +74,7 @@ class RobustFit:
         return max(float(np.r_[self.spectrum.distances, 1][count]), 1e-30)
 
 
-def held_out(size: int, columns: int) -> int:
+def held_count(size: int, columns: int) -> int:
     """How many rows to hold out: a fifth, or as few as four if the fit needs the rest."""
     return max(min(size // 5, size - columns - columns // 16), min(4, size // 4), 1)
 
@@ -96,9 +96,9 @@ class _Fitter:
     def __init__(self, monomials: Monomials, columns: np.ndarray, observed: Observations) -> None:
         self._monomials, self._columns, self._observed = monomials, columns, observed
         # Without weights the few farthest points would decide the fit.
-        weights = np.maximum(observed.radii / 2, 1) ** -float(monomials.degree)
+        weights = np.maximum(observed.norms / 2, 1) ** -float(monomials.degree)
         self._table = monomials.at(observed.points) * weights[:, None]
-        self._held = np.arange(len(weights)) < held_out(len(weights), len(columns))
+        self._held = np.arange(len(weights)) < held_count(len(weights), len(columns))
 
     def _suffice(self, kept: np.ndarray, fewest_fitted: int) -> bool:
         return bool((kept & ~self._held).sum() >= fewest_fitted and (kept & self._held).any())

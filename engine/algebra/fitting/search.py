@@ -45,14 +45,14 @@ def zero_ideal(
 
     points, width = space.coordinates[rows], space.coordinates.shape[1]
     centre = np.zeros(width) if space.homogeneous else np.median(points, axis=0)
-    radii = np.hypot.reduce(points - centre, axis=1)
-    capped = np.minimum(radii, np.quantile(radii[radii > 0], 0.85, method="lower"))
+    norms = np.hypot.reduce(points - centre, axis=1)
+    capped = np.minimum(norms, np.quantile(norms[norms > 0], 0.85, method="lower"))
     scale = float(np.hypot.reduce(capped) / np.sqrt(len(capped)))
-    near = radii <= _FARTHEST * scale
+    near = norms <= _FARTHEST * scale
     rows, points = rows[near], points[near]
     observed = Observations(
         points=(points - centre) / scale,
-        radii=radii[near] / scale,
+        norms=norms[near] / scale,
         trusted=labels[rows] > 0,
         homogeneous=space.homogeneous,
         resolution=_RESOLUTION + 1e-16 * float(np.abs(centre).max()) / scale,

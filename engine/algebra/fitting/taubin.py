@@ -74,9 +74,3 @@ def whiten(gram: np.ndarray) -> np.ndarray:
     sizes = np.sqrt(np.where(gram.diagonal() > 1e-280, gram.diagonal(), 1))
     values, vectors = np.linalg.eigh(gram / np.outer(sizes, sizes))
     return vectors / np.sqrt(np.maximum(values, 1e-14)) / sizes[:, None]
-
-
-def balanced(monomials: Monomials, polynomials: np.ndarray, points: np.ndarray) -> np.ndarray:
-    """A basis of the same span whose gradients are orthonormal on average over `points`."""
-    gram = gradient_gram(monomials, monomials.at(points)) / len(points)
-    return whiten(polynomials @ gram @ polynomials.T).T @ polynomials
