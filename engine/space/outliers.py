@@ -15,7 +15,8 @@ from .spaces import Space
 
 #: A point is isolated if its `isolation` exceeds this.
 ISOLATED = 2.0
-_ISOLATED_IF_SPARSE = 1.6
+# A point that is sparse already needs only this multiple of its neighbours' median radius.
+_ISOLATED_IF_SPARSE = 1.4
 _FEWEST_POINTS = 50
 _NEIGHBOURS = 8
 _VOTES, _VOTING_ROUNDS = 16, 6
@@ -32,20 +33,18 @@ def sparseness(
     return radii / (np.quantile(radii[among], quantile) + 1e-100)
 
 
-def isolation(
-    radii: np.ndarray, neighbours: np.ndarray, rows: np.ndarray | slice = slice(None)
-) -> np.ndarray:
-    """The radius of each of `rows` as a multiple of the lower quartile of its neighbours' radii.
+def isolation(radii: np.ndarray, neighbours: np.ndarray) -> np.ndarray:
+    """Each radius as a multiple of the lower quartile of its neighbours' radii.
 
     A low quantile, since some of an outlier's neighbours may be outliers too.
     """
-    near, quartile = neighbours[rows], neighbours.shape[1] // 4
+    quartile = neighbours.shape[1] // 4
     # Gathering from a column of a wide table would be slow.
     radii = np.ascontiguousarray(radii)
     usual = map_chunks(
-        lambda chunk: np.sort(radii.take(near[chunk]))[:, quartile].copy(), len(near), 20_000
+        lambda rows: np.sort(radii.take(neighbours[rows]))[:, quartile].copy(), len(radii), 20_000
     )
-    return radii[rows] / (np.concatenate([[], *usual]) + 1e-100)
+    return radii / (np.concatenate(usual) + 1e-100)
 
 
 def noise_limit(
@@ -80,7 +79,8 @@ def find_outliers(space: Space, dimension: np.ndarray | None) -> np.ndarray:
     if np.quantile(radii[~outliers], 0.95) > space.resolution:
         sparse = np.flatnonzero(sparseness(radii, ~outliers, 0.95) > 2)
         if dimension is not None:
-            sparse = sparse[isolation(radii, near.indices, sparse) > _ISOLATED_IF_SPARSE]
+            usual = np.median(radii[near.indices[sparse]], axis=1)
+            sparse = sparse[radii[sparse] > _ISOLATED_IF_SPARSE * usual]
         outliers[sparse] = True
     if dimension is None or outliers.sum() < 2:
         return outliers
