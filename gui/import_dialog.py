@@ -9,7 +9,6 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QDialog, QHeaderView
 
 from ..engine.cloud import Cloud
-from ..engine.parameters import AUTO
 from ..storage import readers
 from .dialogs import ok_cancel
 from .forms import ParameterForm
@@ -18,10 +17,12 @@ from .widgets import STRETCH, Chooser, Grid, button, clear_layout, column, label
 from .workspace import Workspace
 
 _FIRST_COLUMNS, _LAST_COLUMNS = 50, 10
+_MOST_CHOICES = 4
 _ROLE_TITLES = {role: role for role in readers.ROLES} | {
     "degrees": "angle, degrees",
     "radians": "angle, radians",
 }
+_DEFAULTS = readers.ReadOptions()
 #: Choices after which the columns are still the same ones.
 _KEEPING_COLUMNS = {"standardise", "drop_bad_rows", "align", *readers.ROLES.values()}
 
@@ -68,9 +69,13 @@ class ImportDialog(QDialog):
         self._change({})
 
     def _form_changed(self) -> None:
-        usual = {"", AUTO, False}
-        values = self.form.values().items()
-        self._change({n: v for n, v in values if v not in usual or self.options.get(n, v) != v})
+        # A field that is still at its default stays out of the recorded options.
+        changes = {
+            name: value
+            for name, value in self.form.values().items()
+            if value != self.options.get(name, getattr(_DEFAULTS, name))
+        }
+        self._change(changes)
 
     def _role_changed(self, _: str) -> None:
         chosen = {place: chooser.currentData() for place, chooser in self.roles.items()}
@@ -104,15 +109,17 @@ class ImportDialog(QDialog):
             self.roles[source] = chooser = Chooser("This column's role", self._role_changed)
             self.table.setCellWidget(0, place, chooser.offer(_ROLE_TITLES, preview.roles[source]))
             self.table.setRowHeight(0, chooser.sizeHint().height())
-        hints = [
-            "This table has few rows and many columns. If each column is a point, transpose it."
-            * preview.suggest_transpose,
-            f"The first {_FIRST_COLUMNS} and last {_LAST_COLUMNS} columns are shown."
-            * (len(preview.columns) > len(names)),
-        ]
-        say(self.hint, " ".join(filter(None, hints)))
+        hints = [preview.summary] if preview.summary else []
+        choices = preview.choices[:_MOST_CHOICES]
+        if preview.suggest_transpose:
+            hints.append(
+                "This table has few rows and many columns. If each column is a point, transpose it."
+            )
+            choices.append(("Transpose", {"transpose": True}))
+        if len(preview.columns) > len(names):
+            hints.append(f"The first {_FIRST_COLUMNS} and last {_LAST_COLUMNS} columns are shown.")
+        say(self.hint, " ".join(hints))
         say(self.problem, preview.problem)
         clear_layout(self._choices)
-        transpose = [("Transpose", {"transpose": True})] * preview.suggest_transpose
-        for title, changes in [*preview.choices[:4], *transpose]:
+        for title, changes in choices:
             self._choices.addWidget(button(title, title, partial(self._change, changes)))

@@ -161,7 +161,6 @@ def save_hdf5(path, arrays):
         ("a.npz", lambda path, arrays: np.savez_compressed(path, **arrays)),
         ("a.mat", scipy.io.savemat),
         ("a.h5", save_hdf5),
-        ("a.jld", save_hdf5),
     ],
 )
 def test_named_arrays(tmp_path, name, save):
@@ -184,39 +183,6 @@ def test_sparse_matrices_and_structs(tmp_path):
     scipy.io.savemat(tmp_path / "b.mat", {"run": {"points": POINTS, "title": "first"}})
     for name in "a.npz", "a.mat", "b.mat":
         np.testing.assert_array_equal(read(tmp_path / name).points, POINTS)
-
-
-def test_matlab_7_3_has_the_shape_that_matlab_shows(tmp_path):
-    with h5py.File(tmp_path / "a.mat", "w", userblock_size=512) as file:
-        file.create_dataset("X", data=POINTS.T).attrs["MATLAB_class"] = np.bytes_("double")
-    with (tmp_path / "a.mat").open("r+b") as file:
-        file.write(b"MATLAB 7.3 MAT-file")
-    np.testing.assert_array_equal(read(tmp_path / "a.mat").points, POINTS)
-
-
-def test_h5ad(tmp_path):
-    matrix = scipy.sparse.csr_array(POINTS)
-    with h5py.File(tmp_path / "a.h5ad", "w") as file:
-        file.update({f"X/{part}": getattr(matrix, part) for part in ("data", "indices", "indptr")})
-        file["X"].attrs.update({"encoding-type": "csr_matrix", "shape": POINTS.shape})
-        file.update({"obs/type/codes": CLASSES, "obs/type/categories": ["B", "T", "NK"]})
-        file["obs/type"].attrs["encoding-type"] = "categorical"
-        file.update({"var/_index": ["g1", "id", "g3"], "obsp/links": np.eye(12)})
-    found = read(tmp_path / "a.h5ad")
-    np.testing.assert_array_equal(found.points, POINTS)
-    assert found.columns == ("g1", "id", "g3") and list(found.labels["type"][:3]) == [
-        "B",
-        "T",
-        "NK",
-    ]
-
-
-def test_an_embedding_in_h5ad_comes_along_as_labels(tmp_path):
-    with h5py.File(tmp_path / "a.h5ad", "w") as file:
-        file.update({"X": POINTS, "obsm/X_umap": POINTS[:, :2] / 3, "obs/n": CLASSES, "var/v": [1]})
-    found = read(tmp_path / "a.h5ad", array="X")
-    np.testing.assert_array_equal(found.points, POINTS)
-    np.testing.assert_array_equal(found.labels["X_umap 2"], POINTS[:, 1] / 3)
 
 
 @pytest.mark.parametrize(("rows", "message"), [(10**7, "promises"), (10**11, "limit")])

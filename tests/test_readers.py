@@ -10,7 +10,7 @@ import pytest
 from variscope import InputError, read
 from variscope.engine import cloud, work
 from variscope.engine.errors import Cancelled
-from variscope.storage.readers import NeedsChoice, lines, preview, read_text
+from variscope.storage.readers import NeedsChoice, delimited, lines, preview, read_text
 
 POINTS = np.round(np.random.default_rng(0).normal(0, 30, (25, 3)), 4)
 INTEGERS = np.random.default_rng(1).integers(-50, 50, (25, 6))
@@ -335,6 +335,77 @@ def test_random_tables_round_trip(monkeypatch):
             row = "{cells}" + f"{separator}d{{one}}" * labelled
             text = table(points, separator, cell, row, separator.join(names) * named)
             np.testing.assert_array_equal(read_text(text).points, points, err_msg=text)
+
+
+def outcome(text):
+    try:
+        found = read_text(text)
+    except InputError as error:
+        return str(error)
+    labels = {name: list(map(str, values)) for name, values in found.labels.items()}
+    return found.points.tolist(), found.columns, labels, found.reading["summary"]
+
+
+def test_the_fast_and_the_careful_paths_agree(monkeypatch):
+    rng = random.Random(5)
+    numbers = """1 -2 1.000 2.50 .5 5. 1e3 1D2 +7 −3 1,5 1,234 1.234,5 inf -Inf Infinity 1e999
+        nan NA 1_0 0x1F ٣ 1.234-100 "4" "1"2 "5 1+2j 1d"""
+    words = 'a b.c "q" "a""b" "a"b a"b "open #1 ```x %p \'=1 d−e inf 12'
+    odd = [
+        *numbers.split(),
+        *words.split(),
+        "",
+        " ",
+        "a # b",
+        "3 # b",
+        '"a b"',
+        ' "c"',
+        "1\u00a0000",
+    ]
+    fast_blocks = []
+    add_sound = delimited.add_sound
+
+    def counted(*arguments):
+        fast_blocks.append(add_sound(*arguments))
+        return fast_blocks[-1]
+
+    for _ in range(500):
+        number = rng.choice([lambda: f"{rng.random():.3f}", lambda: str(rng.randrange(2, 99))])
+        makers = [number, lambda: rng.choice(["u", "v.1", '"w"']), lambda: ""]
+        columns = rng.sample(["x", "y", "label", "note"], rng.randint(1, 4))
+        kinds = rng.choices(makers, [6, 2, 0.5], k=len(columns))
+        rows = [[make() for make in kinds] for _ in range(20)]
+        for _ in range(rng.randint(1, 2)):
+            rng.choice(rows)[rng.randrange(len(columns))] = rng.choice(odd)
+        separator = rng.choice([",", ";", "\t", " ", ", "])
+        text = "\n".join(map(separator.join, rng.choice([rows, [columns, *rows]])))
+        if rng.random() < 0.2:
+            text = text.replace("0.", "0,")
+        monkeypatch.setattr(lines, "BLOCK_BYTES", rng.choice([40, 1000]))
+        monkeypatch.setattr(delimited, "add_sound", counted)
+        fast = outcome(text)
+        monkeypatch.setattr(delimited, "add_sound", lambda *arguments: False)
+        assert fast == outcome(text), text
+    assert sum(fast_blocks) > len(fast_blocks) / 3
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        " (1.0e+00+2.5e-01j)  (3.0e+00-4.0e+00j)",
+        "(1+2j),(3-4j)",
+        "1.5+2i,3-4.25i",
+        "   1.0000 + 2.0000i   3.0000 - 4.0000i",
+        "1.0 + 2.0im\t3.0 - 4.0e-5im",
+        "1.0f0 + 2.0f0im 7",
+        "1. + 2.*I,3. - 4.*I",
+        "0.5,1.5+2i",
+    ],
+)
+@pytest.mark.parametrize("header", ["", "u,v\n"])
+def test_complex_numbers_are_called_so(row, header):
+    with pytest.raises(InputError, match="complex numbers"):
+        read_text(header + f"{row}\n" * 4)
 
 
 def test_mangled_text_gives_points_or_a_message():

@@ -15,12 +15,10 @@ from ...engine.errors import InputError
 from ...engine.parameters import validate
 from ...engine.results import plain
 from ..signature import AnyPath
-from . import delimited, distances
-from .assemble import arranged, assemble, is_wide
-from .formats import SUFFIXES, load, stem
-from .lines import text_blocks
-from .options import COORDINATE, ROLES, NeedsChoice, ReadOptions
-from .roles import assign
+from . import distances, pairs
+from .assemble import arranged, assemble, is_wide, roles_of
+from .formats import SUFFIXES, load, load_pasted, stem
+from .options import COORDINATE, NO, ROLES, NeedsChoice, ReadOptions
 from .table import Table
 
 __all__ = [
@@ -50,7 +48,7 @@ def read(path: AnyPath, **options: Any) -> Cloud:
 def read_text(text: str, **options: Any) -> Cloud:
     """The points in a pasted table."""
     with _naming("the pasted text"):
-        return _cloud(partial(_parse, text), options, "pasted", None)
+        return _cloud(partial(load_pasted, text), options, "pasted", None)
 
 
 @dataclass(frozen=True)
@@ -61,6 +59,7 @@ class Preview:
     take, `roles` a key of `ROLES` for each, and `rows` the first cells as text. `options` has every
     option, with the automatic ones resolved. `problem` says why these rows cannot be read, and
     `choices` are as in `NeedsChoice`; where the file is ambiguous, the first choice is on show.
+    `summary` says what the rows become, if they are distances.
     """
 
     arrays: tuple[str, ...] = ()
@@ -70,6 +69,7 @@ class Preview:
     rows: tuple[tuple[str, ...], ...] = ()
     options: dict[str, Any] = field(default_factory=dict)
     suggest_transpose: bool = False
+    summary: str = ""
     problem: str = ""
     choices: list[tuple[str, dict[str, Any]]] = field(default_factory=list)
 
@@ -81,19 +81,22 @@ class Preview:
 
 def preview(path: AnyPath | None = None, text: str | None = None, **options: Any) -> Preview:
     """What the import dialog shows for a file or for pasted `text`. It never raises InputError."""
-    loader: Loader = partial(_parse, text or "") if path is None else partial(load, Path(path))
+    loader = partial(load_pasted, text or "") if path is None else partial(load, Path(path))
+    name = "" if path is None else stem(Path(path))
     shown, errors = Preview(options=options), list[InputError]()
     for _ in range(_MOST_QUESTIONS):
         try:
             with np.errstate(all="ignore"):
                 settings = validate(ReadOptions, options, "Reading")
-                table = loader(settings, None if settings.transpose else _CHECKED_ROWS)
+                table = _enough_rows(loader, settings)
+                # Each step may fail, and then the dialog shows what the one before it gave.
                 shown = _shown(table, settings, [COORDINATE] * table.width)
                 table = arranged(table, settings)
-                shown = _shown(table, settings, assign(table, settings))
-                # The first rows of a large distance matrix are not square, so they prove nothing.
-                if len(table) < _CHECKED_ROWS or shown.options["distance_matrix"] == "no":
-                    assemble(table, settings, "", {"options": options})
+                shown = _shown(table, settings, roles_of(table, settings))
+                cloud = assemble(table, settings, name, {"options": options})
+            shown = replace(shown, options=shown.options | cloud.reading["resolved"])
+            if cloud.is_distance_matrix:
+                shown = replace(shown, summary=cloud.reading["summary"], suggest_transpose=False)
             break
         except InputError as error:
             errors.append(error)
@@ -107,11 +110,20 @@ def preview(path: AnyPath | None = None, text: str | None = None, **options: Any
     return replace(shown, problem=problem, choices=choices)
 
 
+def _enough_rows(loader: Loader, options: ReadOptions) -> Table:
+    """The first rows or, where they prove nothing, as of a distance matrix, all of them."""
+    is_told = options.distance_matrix in distances.INSISTING or options.similarity != NO
+    table = loader(options, None if options.transpose or is_told else _CHECKED_ROWS)
+    if options.transpose or is_told or options.distance_matrix == NO or len(table) < _CHECKED_ROWS:
+        return table
+    # The distances may follow a column of row names or numbers.
+    squares = (table.numbers[:_CHECKED_ROWS, first:] for first in (0, 1))
+    if pairs.may_be_pairs(table) or any(distances.may_be_matrix(s, True) for s in squares):
+        return loader(options, None)
+    return table
+
+
 def _shown(table: Table, options: ReadOptions, roles: list[str]) -> Preview:
-    numeric = [column for column, role in enumerate(roles) if role == COORDINATE]
-    corner = table.take(numeric if len(table) < _CHECKED_ROWS else numeric[: len(table)])
-    wanted = options.distance_matrix
-    matrix = wanted == "yes" or (wanted != "no" and distances.looks_like_matrix(corner))
     rows = range(min(PREVIEW_ROWS, len(table)))
     return Preview(
         arrays=table.arrays,
@@ -119,13 +131,9 @@ def _shown(table: Table, options: ReadOptions, roles: list[str]) -> Preview:
         columns=tuple(table.names),
         roles=tuple(roles),
         rows=tuple(tuple(table.text(r, c) for c in range(table.width)) for r in rows),
-        options=asdict(options) | table.resolved | {"distance_matrix": "yes" if matrix else "no"},
-        suggest_transpose=is_wide(len(table), len(numeric)) and not (options.transpose or matrix),
+        options=asdict(options) | table.resolved,
+        suggest_transpose=is_wide(len(table), roles.count(COORDINATE)) and not options.transpose,
     )
-
-
-def _parse(text: str, options: ReadOptions, limit: int | None) -> Table:
-    return delimited.parse(text_blocks(text), options, limit)
 
 
 def _cloud(loader: Loader, given: dict[str, Any], name: str, path: str | None) -> Cloud:

@@ -1,80 +1,51 @@
-"""NumPy's .npy and .npz, and the choice among named arrays that MATLAB and HDF5 files share."""
+"""The choice among the named arrays of a file, which may lie inside structs and cells."""
 
 import math
-import zipfile
-from collections.abc import Callable, Mapping
-from functools import partial
-from pathlib import Path
-from typing import IO, Any, NamedTuple
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.lib import format as npy
 
-from ...engine import work
 from ...engine.errors import InputError
 from ...engine.parameters import AUTO
-from .options import LABEL, ReadOptions
-from .table import Table, check_promise, check_size, choose, from_array, from_columns
-
-# Deflate shrinks nothing by more than this.
-_BEST_COMPRESSION = 1100
+from .options import ReadOptions
+from .table import Table, check_size, choose, dense, from_array, from_columns, listing, text_array
 
 
 class Entry(NamedTuple):
-    """An array in a file. `fetch` gives something for `from_array`."""
+    """An array in a file. `fetch` gives something for `from_array`.
+
+    Only a `numeric` one is offered as the points.
+    """
 
     shape: tuple[int, ...]
     numeric: bool
     fetch: Callable[[], Any]
 
     @property
+    def size(self) -> int:
+        return math.prod(self.shape)
+
+    @property
     def length(self) -> int | None:
         """Its length if it is a vector, be it a row or a column."""
-        size = math.prod(self.shape)
-        return size if size > 1 and size in self.shape else None
+        return self.size if self.size > 1 and self.size in self.shape else None
+
+    def vector(self) -> np.ndarray:
+        values = self.fetch()
+        if isinstance(values, Mapping):
+            [values] = values.values()
+        return dense(values)[...].reshape(-1)
 
 
-def pick(entries: Mapping[str, Entry], options: ReadOptions, limit: int | None) -> Table:
-    """The table of the one matrix, with each vector of its length as a label.
+class Unread(NamedTuple):
+    """An object that cannot be read. `what` names it for the user, as in "a MATLAB table"."""
 
-    Where there is no matrix, vectors of one length are the columns.
-    """
-    usable = {
-        n: entry for n, entry in entries.items() if entry.numeric and math.prod(entry.shape) > 1
-    }
-    matrices = [name for name, entry in usable.items() if entry.length is None]
-    lengths = {entry.length for entry in usable.values()}
-    if options.array == AUTO and not matrices and len(usable) > 1 and len(lengths) == 1:
-        table = from_columns(_vectors(entries, lengths.pop() or 0))
-        table.how.append("each array a column")
-    else:
-        name = choose(matrices or list(usable), list(entries), options.array, "array")
-        entry = entries[name]
-        check_size(*entry.shape)
-        array = entry.fetch()
-        table = from_array(array[:].reshape(-1) if entry.length else array, limit)
-        others = {other: entry for other, entry in entries.items() if other != name}
-        if not options.transpose and not table.header:
-            add_labels(table, _vectors(others, entry.length or entry.shape[0]))
-        table.how.insert(0, f"array {name}")
-        table.resolved["array"] = name
-    table.arrays = tuple(usable)
-    return table
+    what: str
 
 
-def add_labels(table: Table, labels: Mapping[str, np.ndarray]) -> None:
-    if labels:
-        extra, width = from_columns({n: v[: len(table)] for n, v in labels.items()}), table.width
-        table.header = [table.heading(column) for column in range(width)] + extra.header
-        table.numbers = np.hstack([table.numbers, extra.numbers])
-        table.words |= {width + column: words for column, words in extra.words.items()}
-        table.roles |= dict.fromkeys(range(width, table.width), LABEL)
-
-
-def _vectors(entries: Mapping[str, Entry], length: int) -> dict[str, np.ndarray]:
-    found = {name: entry for name, entry in entries.items() if entry.length == length}
-    check_size(len(found), length)
-    return {name: entry.fetch()[:].reshape(-1) for name, entry in found.items()}
+#: What a variable holds: a dict is a struct, and a list a cell array. None is of no interest.
+Value = Entry | Unread | str | dict[str, "Value"] | list["Value"] | None
 
 
 def entry_of(shape: tuple[int, ...], dtype: np.dtype, fetch: Callable[[], Any]) -> Entry:
@@ -84,75 +55,119 @@ def entry_of(shape: tuple[int, ...], dtype: np.dtype, fetch: Callable[[], Any]) 
     return Entry(shape, dtype.kind in "fiuc", fetch)
 
 
-def load_npy(path: Path, options: ReadOptions, limit: int | None) -> Table:
-    with path.open("rb") as file:
-        return from_array(_Stream(file, path.stat().st_size).read(limit), limit)
+def held(array: Any) -> Entry:
+    """The entry of an array, dense or sparse, that is in memory already."""
+    return entry_of(array.shape, array.dtype, lambda: array)
 
 
-def load_npz(path: Path, options: ReadOptions, limit: int | None) -> Table:
-    with zipfile.ZipFile(path) as archive:
-
-        def stream(member: zipfile.ZipInfo) -> _Stream:
-            room = min(member.file_size, _BEST_COMPRESSION * path.stat().st_size)
-            return _Stream(archive.open(member), room)
-
-        members = [member for member in archive.infolist() if member.filename.endswith(".npy")]
-        streams = {member.filename.removesuffix(".npy"): stream(member) for member in members}
-        if {"format", "shape", "data"} <= streams.keys():
-            return _load_sparse(path, streams, limit)
-        plain = {name: found for name, found in streams.items() if not found.dtype.hasobject}
-        if streams and (not plain or options.array in streams.keys() - plain.keys()):
-            raise _pickled()
-        entries = {n: entry_of(s.shape, s.dtype, partial(s.read, None)) for n, s in plain.items()}
-        return pick(entries, options, limit)
+def cell_array(items: list[Value], shape: Sequence[int]) -> Value:
+    """A cell array whose `items` run down its columns. A grid of single values is a table."""
+    if len(shape) == 2 and min(shape) > 1 and all(map(_is_single, items)):
+        rows = shape[0]
+        return {str(c + 1): items[c * rows : (c + 1) * rows] for c in range(shape[1])}
+    return items
 
 
-def _load_sparse(path: Path, streams: Mapping[str, "_Stream"], limit: int | None) -> Table:
-    from scipy import sparse
-
-    check_size(*streams["shape"].read(None).tolist())
-    for stream in streams.values():
-        stream.check()
-    return from_array(densified(sparse.load_npz(path)), limit)
+def text_rows(rows: Sequence[str]) -> Value:
+    """A character matrix, whose rows are padded with blanks."""
+    texts: list[Value] = [row.rstrip("\0 ") for row in rows]
+    return texts if len(texts) > 1 else texts[0] if texts else ""
 
 
-def densified(matrix: Any) -> np.ndarray:
-    check_size(*matrix.shape)
-    if hasattr(matrix, "check_format"):
-        matrix.check_format()  # scipy follows a damaged index out of its memory.
-    return matrix.toarray()
+def pick(variables: Mapping[str, Value], options: ReadOptions, limit: int | None) -> Table:
+    """The table of the one matrix, with each vector of its length as a label.
+
+    Where there is no matrix, vectors of one length are the columns.
+    """
+    found = {n: item for name, value in variables.items() for n, item in _leaves(name, value)}
+    entries = {name: item for name, item in found.items() if isinstance(item, Entry)}
+    unread = {name: item.what for name, item in found.items() if isinstance(item, Unread)}
+    usable = {name: entry for name, entry in entries.items() if entry.numeric and entry.size > 1}
+    matrices = [name for name, entry in usable.items() if entry.length is None]
+    _refuse_unread(unread, options.array, bool(matrices), bool(usable))
+    lengths = {entry.length for entry in usable.values()}
+    if options.array == AUTO and not matrices and len(usable) > 1 and len(lengths) == 1:
+        table = from_columns(_vectors(entries, lengths.pop() or 0))
+        table.how.append("each array a column")
+    else:
+        # Such as a matrix of true and false.
+        others = [name for name, e in entries.items() if e.size > 1 and e.length is None]
+        name = choose(matrices or list(usable) or others, list(entries), options.array, "array")
+        table = _labelled(entries, name, options.transpose, limit)
+    if unread:
+        table.how.append("not read: " + listing([f"{n} ({w})" for n, w in unread.items()], 3))
+    table.arrays = tuple(usable)
+    return table
 
 
-def _pickled() -> InputError:
-    return InputError(
-        "It holds pickled Python objects, which are never loaded because they can run code. "
-        "Save an array of numbers instead."
-    )
+def _refuse_unread(unread: dict[str, str], wanted: str, has_matrix: bool, has_any: bool) -> None:
+    for name, what in unread.items():
+        is_likely = not has_any or (what.endswith("table") and not has_matrix)
+        if name == wanted or (wanted == AUTO and is_likely):
+            raise InputError(
+                f"{name} is {what}, which Variscope does not read. Save its numbers as a plain "
+                "matrix, or as CSV."
+            )
 
 
-class _Stream:
-    """An open .npy file of `size` bytes, whose header has been read."""
+def _labelled(entries: dict[str, Entry], name: str, transpose: bool, limit: int | None) -> Table:
+    entry = entries[name]
+    check_size(*entry.shape)
+    table = from_array(entry.vector() if entry.length else entry.fetch(), limit)
+    count = table.width if transpose else entry.length or math.prod(entry.shape[:1])
+    vectors = _vectors({other: e for other, e in entries.items() if other != name}, count)
+    labels = {other: values for other, values in vectors.items() if values.dtype.kind not in "cV"}
+    if transpose:
+        table.column_labels = labels
+    else:
+        table.add_labels(labels)
+    table.how.insert(0, f"array {name}")
+    table.resolved["array"] = name
+    return table
 
-    def __init__(self, file: IO[bytes], size: int) -> None:
-        major, _ = npy.read_magic(file)
-        read_header = npy.read_array_header_1_0 if major == 1 else npy.read_array_header_2_0
-        self.shape, self._fortran, self.dtype = read_header(file)
-        self._file, self._room = file, size - file.tell()
 
-    def check(self) -> None:
-        if self.dtype.hasobject:
-            raise _pickled()
-        check_size(*self.shape)
-        check_promise(math.prod(self.shape) * self.dtype.itemsize, self._room, "bytes")
+def _vectors(entries: Mapping[str, Entry], length: int) -> dict[str, np.ndarray]:
+    found = {name: entry for name, entry in entries.items() if entry.length == length}
+    check_size(len(found), length)
+    return {name: entry.vector() for name, entry in found.items()}
 
-    def read(self, limit: int | None) -> np.ndarray:
-        self.check()
-        shape = self.shape
-        if limit and shape and not self._fortran:
-            shape = min(limit, shape[0]), *shape[1:]
-        data = np.empty(math.prod(shape) * self.dtype.itemsize, np.uint8)
-        for start in range(0, len(data), step := 1 << 22):
-            work.progress(start / len(data))
-            piece = data[start : start + step]
-            piece[:] = np.frombuffer(self._file.read(len(piece)), np.uint8, len(piece))
-        return data.view(self.dtype).reshape(shape, order="F" if self._fortran else "C")
+
+def _is_single(value: Value) -> bool:
+    return isinstance(value, str) or (isinstance(value, Entry) and value.size <= 1)
+
+
+def _leaves(name: str, value: Value) -> list[tuple[str, Entry | Unread]]:
+    """The arrays inside a value, named as MATLAB would reach them."""
+    if isinstance(value, Entry | Unread):
+        return [(name, value)]
+    if isinstance(value, dict):
+        return [leaf for key, item in value.items() for leaf in _leaves(f"{name}.{key}", item)]
+    if not isinstance(value, list):
+        return []
+    if len(value) == 1:
+        return _leaves(name, value[0])
+    if value and (joined := _joined(value)):
+        return _leaves(name, joined)
+    return [leaf for i, item in enumerate(value, 1) for leaf in _leaves(f"{name}{{{i}}}", item)]
+
+
+def _joined(items: list[Any]) -> Value:
+    """Items of one kind as one value: texts or numbers as a vector, and vectors as its rows."""
+    count = len(items)
+    if all(isinstance(item, dict) and item.keys() == items[0].keys() for item in items):
+        return {key: [item[key] for item in items] for key in items[0]}
+    if all(map(_is_single, items)):
+        if not any(isinstance(item, str) for item in items):
+            numeric = all(item.numeric for item in items if item.size)
+            return Entry((count,), numeric, lambda: np.array([_single(i, np.nan) for i in items]))
+        return Entry((count,), False, lambda: text_array(_single(item, "") for item in items))
+    lengths = {item.length if isinstance(item, Entry) and item.numeric else None for item in items}
+    if len(lengths) == 1 and (length := lengths.pop()):
+        return Entry((count, length), True, lambda: np.stack([item.vector() for item in items]))
+    return None
+
+
+def _single(item: Entry | str, empty: Any) -> Any:
+    if isinstance(item, str):
+        return item
+    return item.vector()[0] if item.size else empty

@@ -1,5 +1,6 @@
 """From a table and the options to a cloud, with one line on how it came about."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -7,11 +8,23 @@ import numpy as np
 from ...engine import work
 from ...engine.cloud import LARGEST_VALUE, Cloud
 from ...engine.errors import InputError
-from . import distances, transforms
-from .cells import is_missing
-from .options import COORDINATE, DEGREES, IGNORED, LABEL, RADIANS, NeedsChoice, ReadOptions
+from . import distances, pairs, transforms
+from .cells import is_complex, is_missing
+from .options import (
+    COORDINATE,
+    DEGREES,
+    IGNORED,
+    LABEL,
+    NO,
+    RADIANS,
+    ROW_NAME,
+    SPARSE,
+    YES,
+    NeedsChoice,
+    ReadOptions,
+)
 from .roles import STATED_ROLE, assign, label_values
-from .table import Table, listing, slices, text_array
+from .table import Table, complex_numbers, listing, slices, text_array
 
 _MEASURED = COORDINATE, DEGREES, RADIANS
 
@@ -27,15 +40,23 @@ def arranged(table: Table, options: ReadOptions) -> Table:
     if not numeric:
         raise InputError("There is no column of numbers to transpose.")
     if not options.drop_bad_rows or any(count > table.width for count in table.ragged.values()):
-        _refuse_bad_rows(table, numeric, _bad_rows(table, table.take(numeric)), options)
+        _refuse_bad_rows(table, numeric, table.take(numeric), options)
     names = next((words.tolist() for words in table.words.values()), [""] * len(table))
     turned = Table(table.take(numeric).T.copy(), names, how=[*table.how, "transposed"])
-    turned.resolved, turned.arrays = table.resolved, table.arrays
+    turned.resolved, turned.arrays, turned.form = table.resolved, table.arrays, table.form
+    turned.absent = None if table.absent is None else table.absent.T
+    labels = {name: values[numeric] for name, values in table.column_labels.items()}
     if any(table.heading(column) for column in numeric):
-        turned.words[len(table)] = text_array(table.names[column] for column in numeric)
-        turned.numbers = np.column_stack([turned.numbers, np.full(len(numeric), np.nan)])
-        turned.header.append("name")
+        labels["name"] = text_array(table.names[column] for column in numeric)
+    turned.add_labels(labels)
     return turned
+
+
+def roles_of(table: Table, options: ReadOptions) -> list[str]:
+    """The role of each column. In a list of pairs, those that are used count as coordinates."""
+    if columns := pairs.find_columns(table, options):
+        return [COORDINATE if column in columns else IGNORED for column in range(table.width)]
+    return assign(table, options)
 
 
 def is_wide(rows: int, columns: int) -> bool:
@@ -45,6 +66,9 @@ def is_wide(rows: int, columns: int) -> bool:
 
 def assemble(table: Table, options: ReadOptions, name: str, reading: dict[str, Any]) -> Cloud:
     """The cloud in an `arranged` table. `reading` says where the table came from."""
+    if listed := pairs.find_columns(table, options):
+        table = pairs.as_square(table, listed, options)
+        options = replace(options, coordinates=(), labels=(), ignore=())
     roles = assign(table, options)
     measured = [column for column, role in enumerate(roles) if role in _MEASURED]
     if not measured:
@@ -52,18 +76,18 @@ def assemble(table: Table, options: ReadOptions, name: str, reading: dict[str, A
             "No column holds coordinates: all are text, labels or ignored. Name some with "
             "--coordinates."
         )
-    wanted = table.resolved.get("distance_matrix", options.distance_matrix)
     values = table.take(measured)
-    matrix = distances.as_matrix(values, wanted)
+    matrix, conversions = distances.as_matrix(values, table, options, name)
     labels = {
-        _name(table, column) or "row name": label_values(table, column)
+        _name(table, column) or ROW_NAME: label_values(table, column)
         for column, role in enumerate(roles)
         if role == LABEL
     }
-    how = [*table.how, *_described(table, roles)]
-    bad = _bad_rows(table, values if matrix is None else matrix)
+    how = [*table.how, *_described(table, roles), *conversions]
+    checked = values if matrix is None else _with_gaps_allowed(table, measured, matrix, options)
+    bad = _bad_rows(table, checked)
     if not options.drop_bad_rows or bad.all():
-        _refuse_bad_rows(table, measured, bad, options)
+        _refuse_bad_rows(table, measured, checked, options)
     if bad.any():
         how.append(f"{_counted(bad.sum(), 'bad row')} dropped")
         values = values[~bad]
@@ -73,21 +97,48 @@ def assemble(table: Table, options: ReadOptions, name: str, reading: dict[str, A
     if matrix is None:
         names = [_name(table, c) if table.heading(c) else "" for c in measured]
         points, columns = transforms.apply(values, names, [roles[c] for c in measured], options)
-        how += ["frames aligned"] * options.align + ["standardised"] * options.standardise
+        steps = {"frames aligned": options.align, "standardised": options.standardise}
+        how += [step for step, is_taken in steps.items() if is_taken]
         size = f"{_counted(len(points), 'point')} with {_counted(points.shape[1], 'coordinate')}"
     elif options.standardise or options.align or {DEGREES, RADIANS} & set(roles):
         raise InputError("This is a distance matrix, which has no coordinates to transform.")
     else:
         points, columns, size = matrix, (), f"Distances between {_counted(len(matrix), 'point')}"
+        matrix[np.isnan(matrix)] = np.inf
+        if unjoined := int(np.isinf(matrix).sum()) // 2:
+            how.append(
+                f"{_counted(unjoined, 'pair')} not joined (never an edge in a barcode; other "
+                "analyses take the shortest path)"
+            )
+    summary = f"{size}: {'; '.join(how)}." if how else f"{size}."
     settled = options.transpose or COORDINATE in table.roles.values()
     wide = is_wide(*points.shape) and not settled
-    advice = " If the points are the columns, transpose it (--transpose)." * wide
+    if wide:
+        summary += " If the points are the columns, transpose it (--transpose)."
+    kind = NO if matrix is None else SPARSE if options.distance_matrix == SPARSE else YES
     details = {
-        "summary": f"{size}{': ' * bool(how)}{'; '.join(how)}.{advice}",
-        "resolved": table.resolved | {"distance_matrix": "no" if matrix is None else "yes"},
+        "summary": summary,
+        "resolved": table.resolved | {"distance_matrix": kind},
         "suggest_transpose": wide and "transpose" not in reading["options"],
     }
     return Cloud(points, columns, labels, name, matrix is not None, reading | details)
+
+
+def _with_gaps_allowed(
+    table: Table, columns: list[int], matrix: np.ndarray, options: ReadOptions
+) -> np.ndarray:
+    """The matrix with NaN just where a cell is at fault.
+
+    A missing cell is a pair that is not joined, unless the user wants such rows dropped.
+    """
+    checked = np.where(
+        np.isinf(matrix) if options.drop_bad_rows else ~np.isfinite(matrix), 0, matrix
+    )
+    for place, column in enumerate(columns):
+        for row, cell in table.odd.get(column, {}).items():
+            if not is_missing(cell):
+                checked[row, place] = np.nan
+    return checked
 
 
 def _name(table: Table, column: int) -> str:
@@ -96,7 +147,7 @@ def _name(table: Table, column: int) -> str:
 
 
 def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * bool(count != 1)}"
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
 def _described(table: Table, roles: list[str]) -> list[str]:
@@ -110,7 +161,8 @@ def _described(table: Table, roles: list[str]) -> list[str]:
             if roles[column] == role
             and (role != IGNORED or table.heading(column) or table.text(0, column))
         ]
-        phrases += [f"{word}: {listing(names, 3)}"] * bool(names)
+        if names:
+            phrases.append(f"{word}: {listing(names, 3)}")
     return phrases
 
 
@@ -125,9 +177,10 @@ def _bad_rows(table: Table, values: np.ndarray) -> np.ndarray:
 
 
 def _refuse_bad_rows(
-    table: Table, columns: list[int], bad: np.ndarray, options: ReadOptions
+    table: Table, columns: list[int], values: np.ndarray, options: ReadOptions
 ) -> None:
-    """Name the first fault, if there is one, and offer the ways around it."""
+    """Name the first fault among the `values` of these columns, if any, with the ways out."""
+    bad = _bad_rows(table, values)
     if not bad.any():
         return
     row, count = int(bad.argmax()), int(bad.sum())
@@ -143,7 +196,7 @@ def _refuse_bad_rows(
             else f"Row {table.line(row)}, column {cells} is extra: the row is too long."
         )
     else:
-        usable = np.abs(table.numbers[row, columns]) <= LARGEST_VALUE
+        usable = np.abs(values[row]) <= LARGEST_VALUE
         column = columns[int(usable.argmin())]
         problem = _fault(table, row, column)
         spoilt = 2 * np.isnan(table.numbers[:, column]).sum() > len(table)
@@ -159,7 +212,11 @@ def _refuse_bad_rows(
 
 def _fault(table: Table, row: int, column: int) -> str:
     heading, cell = table.heading(column), table.text(row, column)
-    place = f"Row {table.line(row)}, column {column + 1}" + f" ({heading:.40})" * bool(heading)
+    place = f"Row {table.line(row)}, column {column + 1}"
+    if heading:
+        place += f" ({heading:.40})"
+    if is_complex(cell):
+        return str(complex_numbers(place))
     if not cell:
         return f"{place} is {'NaN' if table.lines is None else 'empty'}, where a number belongs."
     if is_missing(cell):

@@ -1,5 +1,6 @@
 """One cell of text: a number in any of its spellings, a missing value, or a word."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Iterable
@@ -27,11 +28,18 @@ _NUMBER = {
 _PLAIN = re.compile(r"[+-]?\d+(?:\.\d*)?(?:[eE][+-]?\d+)?", re.ASCII)
 _INTEGER = re.compile(rf"[+{MINUS_SIGNS}-]?\d+", re.ASCII)
 _MISSING = re.compile(
-    r"|[?.\-–—]|--|#?n/?a|none|null|missing|[+-]?(?:nan|inf|infinity|∞)|#[a-z/0]+[!?]|<na>", re.I
+    r"|[?.\-–—]|--|#?n/?a|none|null|missing|[+−–‐‑-]?(?:nan|inf|infinity|∞)|#[a-z/0]+[!?]|<na>",
+    re.I,
 )
 _NEAR_NUMBER = re.compile(
     r"[+\-−(]?(?:[$€£¥] ?-?[\d.,]+|[\d.,]+ ?[%°$€£¥-]|(?<=\()[\d.,]+|\d+/\d+"
-    r"|\d*[.,]\d+ ?[^\d\s.,]{1,4}|[\d.e+\- ]+[\d.](?:[ij]|im))\)?"
+    r"|\d*[.,]\d+ ?[^\d\s.,]{1,4})\)?"
+)
+_INFINITY = re.compile(rf"([+{MINUS_SIGNS}-]?)(?:inf|infinity|∞)", re.I)
+_UNSIGNED = r"(?:\d+[.,]?\d*+|\.\d++)(?:[eEf][+-]?\d+)?"
+#: As numpy, MATLAB, R, Julia and Mathematica write them: 1+2j, 1 + 2i, 1.0 + 2.0im, 1. + 2.*I.
+COMPLEX = re.compile(
+    rf"(?<![\w.]){_UNSIGNED} *[+−-] *-?{_UNSIGNED}(?:im|[ij]|[* ]I)\b|(?<![\w.])\d+\.\d+[ij]\b"
 )
 
 
@@ -49,6 +57,17 @@ def number(cell: str, mark: str) -> float | None:
     if not _NUMBER[mark].fullmatch(text):
         return None
     return float(text.replace("," if mark == "." else ".", "").replace(" ", "").replace(",", "."))
+
+
+def number_or_infinity(cell: str, mark: str) -> float | None:
+    value = number(cell, mark)
+    if value is None and (found := _INFINITY.fullmatch(cell)):
+        return math.inf if found[1] in ("", "+") else -math.inf
+    return value
+
+
+def is_complex(cell: str) -> bool:
+    return len(cell) < 100 and COMPLEX.fullmatch(cell.strip("()").lstrip("+−-")) is not None
 
 
 @lru_cache(maxsize=1 << 15, typed=True)  # Judging a layout asks about each cell many times.
@@ -74,7 +93,7 @@ def is_word(cell: str) -> bool:
 
 def is_near_number(cell: str) -> bool:
     """Whether it is a quantity such as 12%, 1.5 mm or 1/3, which must not pass for a label."""
-    return len(cell) < 64 and _NEAR_NUMBER.fullmatch(cell) is not None
+    return (len(cell) < 64 and _NEAR_NUMBER.fullmatch(cell) is not None) or is_complex(cell)
 
 
 def guarded(text: str) -> str:

@@ -12,19 +12,20 @@ import numpy as np
 
 from ...engine.errors import InputError
 from . import triangles
-from .cells import MINUS_SIGNS, is_word
-from .dialect import COMMENT, UNSEPARATED, Dialect, Row, sniff
+from .cells import COMPLEX, MINUS_SIGNS, is_word
+from .dialect import COMMENT, TRAILING_COMMENT, UNSEPARATED, Dialect, Row, sniff
 from .layout import HEAD_ROWS, Layout, find_layout
 from .lines import Block, file_blocks
-from .options import SEPARATORS, ReadOptions
+from .options import NO, SEPARATORS, ReadOptions
 from .rows import Gatherer
-from .table import Table, check_promise, check_size
+from .table import Table, check_promise, check_size, complex_numbers
 
 _FEWEST_HEAD_LINES = 12
 _MOST_HEAD_BLOCKS = 64
-_VALUES_IN_A_BATCH = 20_000
+VALUES_IN_A_BATCH = 20_000
 _SEPARATOR_NAMES = {mark: name for name, mark in SEPARATORS.items()}
 _COMMENT_LINE = re.compile("^" + COMMENT.pattern, re.M)
+_COMMENT_AT_END = re.compile(TRAILING_COMMENT.pattern.replace(r"\t]", r"\t\n]"), re.M)
 
 
 def load(path: Path, options: ReadOptions, limit: int | None) -> Table:
@@ -33,13 +34,14 @@ def load(path: Path, options: ReadOptions, limit: int | None) -> Table:
 
 def parse(blocks: Iterator[Block], options: ReadOptions, limit: int | None) -> Table:
     head, lines = _head(blocks)
+    _refuse_complex(lines)
     dialect = sniff(lines, options)
     rows = list(itertools.islice((row for block in head for row in dialect.rows(block)), HEAD_ROWS))
-    if options.distance_matrix != "no" and triangles.is_triangle(rows):
+    if options.distance_matrix != NO and (triangle := triangles.find(rows)):
         every_row = (row for block in itertools.chain(head, blocks) for row in dialect.rows(block))
-        return triangles.parse(every_row, rows, options)
+        return triangles.parse(every_row, rows, triangle, options)
     layout = find_layout(rows, options, spaced=dialect.separator == " ")
-    if not layout.header and options.header != "no":
+    if not layout.header and options.header != NO:
         layout.header = _commented_header(head[0], dialect, layout)
     table = _gathered(itertools.chain(head, blocks), dialect, Gatherer(layout, options), limit)
     if name := _SEPARATOR_NAMES.get(dialect.separator):
@@ -59,13 +61,13 @@ def parse_counted(
     gatherer = Gatherer(Layout(width, width), ReadOptions(decimal="point"))
     dialect = Dialect(" ")
     while gatherer.count < wanted:
-        size = min(wanted - gatherer.count, 1 + _VALUES_IN_A_BATCH // width)
+        size = min(wanted - gatherer.count, 1 + VALUES_IN_A_BATCH // width)
         batch = list(itertools.islice(lines, size))
         if len(batch) < size:
             check_promise(count, gatherer.count + len(batch), noun)
         block = Block(batch[0][0], "\n".join(text for _, text in batch))
         unbroken = batch[-1][0] - block.start == size - 1
-        if not (unbroken and _add_sound(block, dialect, gatherer)):
+        if not (unbroken and add_sound(block, dialect, gatherer)):
             gatherer.add_rows([Row(line, text.split()) for line, text in batch])
     return replace(gatherer.table(), how=[], resolved={})
 
@@ -93,11 +95,24 @@ def _gathered(
         data = block.with_text(dialect.bare(block.text))
         if data.start < start:
             data = Block(start, "\n".join(data.lines[start - data.start :]))
-        if not _add_sound(data, dialect, gatherer):
+        if not add_sound(data, dialect, gatherer):
             gatherer.add_rows(list(Dialect(dialect.separator).rows(data)))
         if limit and gatherer.count > limit:
-            break
+            return gatherer.table(is_complete=False)
     return gatherer.table()
+
+
+def _refuse_complex(lines: list[str]) -> None:
+    """Refuse rows of complex numbers, unless they are whole cells beside real ones to use."""
+
+    def is_complex_row(line: str) -> bool:
+        start = line[:400].rpartition(" ")[0] if len(line) > 400 else line
+        found = COMPLEX.findall(start or line[:400])
+        is_spaced = any(" " in number for number in found)
+        return bool(found) and (is_spaced or not re.search(r"\d", COMPLEX.sub("", start)))
+
+    if 2 * sum(map(is_complex_row, lines[:20])) > len(lines[:20]):
+        raise complex_numbers("The table")
 
 
 def _commented_header(block: Block, dialect: Dialect, layout: Layout) -> list[str]:
@@ -113,12 +128,17 @@ def _commented_header(block: Block, dialect: Dialect, layout: Layout) -> list[st
     return []
 
 
-def _add_sound(block: Block, dialect: Dialect, gatherer: Gatherer) -> bool:
-    """Add the block if every row has all its cells and numbers, and say whether it had."""
+def add_sound(block: Block, dialect: Dialect, gatherer: Gatherer) -> bool:
+    """Add the block if every row has all its cells and numbers, and say whether it had.
+
+    This is the fast path. It must decline whatever `Dialect.rows` would read in another way.
+    """
     layout, text = gatherer.layout, block.text
     if dialect.separator == UNSEPARATED and "," in text and gatherer.mark != ",":
         return False
-    if layout.text and any(mark in text for mark in "#%/!") and _COMMENT_LINE.search(text):
+    if layout.text and _has_comment(text):
+        return False
+    if '"' in text and not _has_plain_quotes(text, dialect.separator):
         return False
     lines = block.with_text(_respelled(text, dialect, gatherer.mark)).lines
     if not text or text.isspace():
@@ -139,14 +159,27 @@ def _add_sound(block: Block, dialect: Dialect, gatherer: Gatherer) -> bool:
             words = [list(map(str.strip, column)) for column in cells.T.tolist()]
     except ValueError:
         return False
-    # numpy reads "nan" as a number, and keeps the quotes that follow a space.
-    if np.isnan(numbers).any() or any('"' in "".join(column) for column in words):
+    if np.isnan(numbers).any():  # The cell's own spelling is wanted for the message.
         return False
     numbers[:, unparsed] = np.nan
-    if gatherer.mark is None and np.nan_to_num(numbers % 1).any():
+    if gatherer.mark is None and text.count(".") > sum("".join(c).count(".") for c in words):
         gatherer.mark = "."
     gatherer.add_parsed(numbers, words, block.start + kept)
     return True
+
+
+def _has_comment(text: str) -> bool:
+    if "#" in text and _COMMENT_AT_END.search(text):
+        return True
+    return any(mark in text for mark in "#%/!`") and _COMMENT_LINE.search(text) is not None
+
+
+def _has_plain_quotes(text: str, separator: str) -> bool:
+    """Whether each pair of quotes encloses a whole cell, on one line."""
+    if separator == " " and re.search(r"[^\S \t\n]", text):
+        return False  # numpy splits at every kind of space, and the csv module does not.
+    edge = r" \t\n" if separator == " " else re.escape(separator) + r"\n"
+    return '"' not in re.sub(rf'"(?<![^{edge}]")[^"\t\r\n]*"(?![^{edge}])', "", text)
 
 
 def _respelled(text: str, dialect: Dialect, mark: str | None) -> str:

@@ -14,12 +14,12 @@ from .options import SEPARATORS, NeedsChoice, ReadOptions
 
 #: The separator of a table with one column: a character that text never holds.
 UNSEPARATED = "\0"
-# Neither a spreadsheet's error, such as #N/A nor a colour starts a comment.
+# Neither a spreadsheet's error, such as #N/A, nor a colour starts a comment.
 # Markdown's fences and rules count as comments.
 COMMENT = re.compile(
     r"[ \t]*(?:#(?![A-Z/0]+[!?]|N/A|[0-9a-fA-F]{6}[,;\t])|%|//|!|```|[|:+ ]*[-=]{3}[-=|:+ ]*$)"
 )
-_TRAILING_COMMENT = re.compile(r'\s#\s[^",;\t]*$')
+TRAILING_COMMENT = re.compile(r'\s#\s[^",;\t]*$')
 _BETWEEN_TUPLES = re.compile(r"[)\]}] ?[,;]? ?[(\[{]")
 _BRACKETS = re.compile(r'"?[(\[{]|[)\]}]+"?(?:[ \t]*[,;][ \t]*$)?', re.M)
 _ROW_ENDS = re.compile(r";[ \t]*$", re.M)
@@ -58,7 +58,7 @@ class Dialect:
                 if '"' in line:
                     cells, used = self._quoted(lines[index : index + _LINES_IN_A_CELL])
                 else:
-                    cells = self.split(_TRAILING_COMMENT.sub("", line) if "#" in line else line)
+                    cells = self._without_comment(line) if "#" in line else self.split(line)
                 if any(cells):
                     yield Row(block.start + index, cells, line.startswith('"'))
             index += used
@@ -67,6 +67,11 @@ class Dialect:
         if self.separator == " ":
             return line.split()
         return [cell.strip() for cell in line.split(self.separator)]
+
+    def _without_comment(self, line: str) -> list[str]:
+        """The line's cells. After a word, as in "Sample # 3", a # is part of the cell."""
+        cells = self.split(TRAILING_COMMENT.sub("", line))
+        return self.split(line) if self.separator != " " and is_word(cells[-1]) else cells
 
     def _quoted(self, lines: list[str]) -> tuple[list[str], int]:
         """The cells of the first row, and the number of lines that it takes."""

@@ -1,5 +1,6 @@
 """Where a table's data begin, what its header is, and which columns hold numbers."""
 
+import itertools
 import math
 import re
 from collections import Counter
@@ -11,7 +12,9 @@ from ...engine.errors import InputError
 from ...engine.parameters import AUTO
 from .cells import (
     Exact,
+    is_complex,
     is_integer,
+    is_missing,
     is_near_number,
     is_number,
     is_word,
@@ -20,6 +23,7 @@ from .cells import (
 )
 from .dialect import Row
 from .options import NeedsChoice, ReadOptions
+from .table import complex_numbers
 
 #: The layout is judged on this many rows, or on fewer if they are long.
 HEAD_ROWS = 300
@@ -59,31 +63,61 @@ def find_layout(rows: Sequence[Row], options: ReadOptions, spaced: bool = False)
     rows = rows[: max(12, _HEAD_CELLS // max((len(row.cells) for row in rows), default=1))]
     numeric = [row for row in rows if any(map(is_number, row.cells))]
     if not numeric:
+        if any(is_complex(cell) for row in rows for cell in row.cells):
+            raise complex_numbers("The table")
         example = f": row {rows[0].line}, column 1 is {rows[0].cells[0]!r:.40}" if rows else ""
         raise InputError(f"There are no numbers in the table{example}." if rows else "It is empty.")
     filled = _commonest(numeric, (used_width(row.cells) for row in numeric))
     body = [row for row in numeric if used_width(row.cells) == filled]
     columns = [column for column, cells in _columns(body, filled) if _holds_numbers(cells)]
     start = _first_complete(rows, filled, columns)
+    if matrix := _matrix_with_gaps(rows):
+        start, first = matrix
+        filled = max(used_width(row.cells) for row in rows[start:])
+        columns = sorted({*columns, *range(first, filled)})
     layout = Layout(filled, filled)
     start = _find_header(layout, rows, start, columns, options, spaced)
     data = rows[start:]
     if not data:
         raise InputError("There are no rows below the header.")
-    first, announced = data[0].cells, used_width(data[0].cells)
-    counted = announced < min(3, filled) and all(map(is_integer, first[:announced]))
-    if counted and first[1:announced] in ([], [str(filled)]) and len(data) > 1:
-        layout.count = int(number(first[0][:18], ".") or 0)
+    layout.count = _announced_count(data[0].cells, filled) if len(data) > 1 else None
     layout.start = data[0].line
     layout.width = max(used_width(layout.header), _commonest(data, (len(r.cells) for r in data)))
     layout.width = max(layout.width, filled)
     for column, cells in _columns(data, layout.width):
         numbers = [cell for cell in cells if is_number(cell)]
-        if not numbers:
-            (layout.text if any(map(is_word, cells)) else layout.blank).add(column)
+        if not any(cells):
+            layout.blank.add(column)
+        elif not numbers:
+            if any(map(is_word, cells)):
+                layout.text.add(column)
         elif all(map(is_integer, numbers)):
             layout.whole.add(column)
     return layout
+
+
+def _announced_count(cells: list[str], filled: int) -> int | None:
+    """The number of rows, if the cells give just that, or that and the number of columns."""
+    cells = cells[: used_width(cells)]
+    if len(cells) < filled and is_integer(cells[0]) and cells[1:] in ([], [str(filled)]):
+        return int(number(cells[0][:18], ".") or 0)
+    return None
+
+
+def _matrix_with_gaps(rows: Sequence[Row]) -> tuple[int, int] | None:
+    """The first row and column of a square with one value down its diagonal, and missing cells.
+
+    No row of it need be complete, so the usual search would take its first rows for titles.
+    """
+    for start, first in itertools.product(range(min(4, len(rows) - 2)), (0, 1)):
+        body = [row.cells[first:] for row in rows[start:]]
+        if len({len(cells) for cells in body}) == 1 and len(body[0]) >= len(body):
+            diagonal = {cells[place] for place, cells in enumerate(body)}
+            entries = [cell for cells in body for cell in cells[: len(body)]]
+            is_numeric = len(diagonal) == 1 and not any(map(is_word, entries))
+            if is_numeric and any(map(is_missing, entries)):
+                return start, first
+    return None
 
 
 def _columns(rows: Sequence[Row], width: int) -> Iterator[tuple[int, list[str]]]:
@@ -122,7 +156,10 @@ def _find_header(
     options: ReadOptions,
     spaced: bool,
 ) -> int:
-    """Set the header, and return the index of the first row of data, be it sound or not."""
+    """Set the header, and return the index of the first row of data, be it sound or not.
+
+    `complete` is the first row that has a number in all the `columns` of numbers.
+    """
     below = rows[complete:] or rows
     named = [(i, _names(rows[i], below, layout.filled, columns, spaced)) for i in range(complete)]
     named = [(i, names) for i, names in named if names]
@@ -191,6 +228,7 @@ def _are_units(names: list[str]) -> bool:
 
 
 def _counts(cells: list[str], firsts: Iterable[int] = (0, 1), fewest: int = 3) -> bool:
+    """Whether the cells count up in steps of 1, from one of the `firsts`."""
     return len(cells) >= fewest and any(
         cells == [str(value) for value in range(first, first + len(cells))] for first in firsts
     )
@@ -227,8 +265,9 @@ def _is_numbering(rows: Sequence[Row], columns: list[int], options: ReadOptions)
     alike = all(min(column) >= 0 and max(column) <= len(numbered) for column in values)
     if len(numbered) > 2 and chance < _COINCIDENCE and not alike:
         return True
+    shown = ", ".join(cells[:4]) + ("…" if len(cells) > 4 else "")
     raise NeedsChoice(
-        f"Row {rows[0].line} is {', '.join(cells[:4])}{'…' * (len(cells) > 4)}, which may be a "
-        "point or the column numbers that pandas writes.",
+        f"Row {rows[0].line} is {shown}, which may be a point or the column numbers that pandas "
+        "writes.",
         [("It is a header", {"header": "yes"}), ("It is a point", {"header": "no"})],
     )

@@ -1,24 +1,32 @@
-"""A text file, gzipped or not, as blocks of whole lines."""
+"""A text file, compressed or not, as blocks of whole lines."""
 
+import bz2
 import codecs
 import gzip
 import io
+import lzma
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
-from typing import BinaryIO, cast
+from typing import Any, BinaryIO
 
 from ...engine import work
 from ...engine.errors import InputError
+from ...engine.threads import cached_property
 
 #: A block takes a few milliseconds to parse, which is how long it holds the GIL.
 BLOCK_BYTES = 1 << 18
 LONGEST_LINE = 1 << 26
 # A block grows by at most this much to close a quoted cell that runs over several lines.
 _LONGEST_QUOTE = 1 << 20
-_GZIP_MARK = b"\x1f\x8b"
+PACKED_SUFFIXES = ".gz", ".bz2", ".xz"
+_UNPACKERS: dict[bytes, Any] = {
+    rb"\x1f\x8b": gzip.open,
+    rb"BZh\d1AY&SY": bz2.open,
+    rb"\xfd7zXZ": lzma.open,
+}
 
 
 @dataclass
@@ -56,10 +64,11 @@ def numbered_lines(blocks: Iterable[Block]) -> Iterator[tuple[int, str]]:
 
 @contextmanager
 def opened(path: Path) -> Iterator[tuple[BinaryIO, BinaryIO]]:
-    """The file's contents, unzipped if need be, and the file as it is on disk."""
+    """The file's contents, unpacked if need be, and the file as it is on disk."""
     with path.open("rb") as raw:
-        packed = raw.peek(2).startswith(_GZIP_MARK)
-        yield cast(BinaryIO, gzip.GzipFile(fileobj=raw)) if packed else raw, raw
+        start = raw.peek(10)
+        unpack = next((way for mark, way in _UNPACKERS.items() if re.match(mark, start)), None)
+        yield unpack(raw) if unpack else raw, raw
 
 
 def _chunks(path: Path) -> Iterator[bytes]:

@@ -1,18 +1,17 @@
-"""MATLAB files up to version 7. Those of version 7.3 are HDF5."""
+"""MATLAB files up to version 7."""
 
-import math
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
-import numpy as np
-from scipy import io, sparse
+from scipy import sparse
+from scipy.io import matlab
 
 from ...engine import work
 from . import delimited
-from .arrays import Entry, densified, pick
+from .arrays import Entry, Unread, Value, cell_array, held, pick, text_rows
 from .options import ReadOptions
-from .table import Table, check_size
+from .table import Table, check_promise, check_size, text_array
 
 _NUMERIC = ("double", "single", "int", "uint", "sparse")
 
@@ -25,37 +24,62 @@ def load(path: Path, options: ReadOptions, limit: int | None) -> Table:
 
 
 def _load(path: Path, options: ReadOptions, limit: int | None) -> Table:
-    entries: dict[str, Entry] = {}
-    for name, shape, kind in io.whosmat(path):
-        fetch = partial(_variable, path, name)
-        if kind == "struct" and math.prod(shape) == 1:
-            entries |= _fields(name, fetch())
-        elif kind != "struct" and not name.startswith("__"):
-            entries[name] = Entry(shape, kind.startswith(_NUMERIC), fetch)
-    return pick(entries, options, limit)
+    with path.open("rb") as file:
+        is_version_4 = matlab.matfile_version(file)[0] == 0
+        # One variable at a time, since scipy cannot list a file that holds a string or a table.
+        parts = [("", file)] if is_version_4 else matlab.varmats_from_mat(file)
+        if parts and not is_version_4:
+            _require_whole(parts[-1][1])
+        variables: dict[str, Value] = {}
+        for name, part in parts:
+            variables |= _variables(name, part)
+        return pick(variables, options, limit)
 
 
-def _variable(path: Path, name: str) -> np.ndarray:
-    return _array(io.loadmat(path, variable_names=[name])[name])
+def _require_whole(variable: Any) -> None:
+    """A variable states its length after the file's header of 128 bytes and its own type."""
+    data = variable.getbuffer()
+    stated = int.from_bytes(data[132:136], "little" if data[126:128] == b"IM" else "big")
+    # The last one may lack its padding to a multiple of 8.
+    check_promise(stated - 7, len(data) - 136, "bytes")
 
 
-def _array(value: Any) -> np.ndarray:
+def _variables(name: str, file: IO[bytes]) -> dict[str, Value]:
+    try:
+        listed = matlab.whosmat(file)
+    except TypeError:  # An object has no shape, and keeps its name inside.
+        value = _fetch(file, name)
+        return {_words(value)[0]: _value(value)}
+    variables: dict[str, Value] = {}
+    for name, shape, kind in listed:
+        if name.startswith("__") or kind == "function":
+            continue
+        if kind == "logical" or kind.startswith(_NUMERIC):
+            variables[name] = Entry(shape, kind != "logical", partial(_fetch, file, name))
+        else:
+            check_size(*shape)
+            variables[name] = _value(_fetch(file, name))
+    return variables
+
+
+def _fetch(file: IO[bytes], name: str) -> Any:
+    return matlab.loadmat(file, variable_names=[name])[name]
+
+
+def _words(opaque: matlab.MatlabOpaque) -> list[str]:
+    """An object's name, its type system and its class."""
+    return text_array(part for part in opaque.item() if isinstance(part, bytes | str)).tolist()
+
+
+def _value(value: Any) -> Value:
+    if value is None or isinstance(value, matlab.MatlabFunction):
+        return None
+    if isinstance(value, matlab.MatlabOpaque):
+        return Unread(f"a MATLAB {_words(value)[-1]}")
     if sparse.issparse(value):
-        return densified(value)
-    check_size(*value.shape)
-    if value.dtype == object:  # A cell array, as of names.
-        cells = ["".join(map(str, np.ravel(cell))) for cell in value.flat]
-        return np.array(cells).reshape(value.shape)
-    return value
-
-
-def _fields(prefix: str, struct: np.ndarray) -> dict[str, Entry]:
-    entries: dict[str, Entry] = {}
-    for name in struct.dtype.names or ():
-        value = struct[name].item()
-        if not value.dtype.names:
-            numeric = value.dtype.kind in "fiuc"
-            entries[f"{prefix}.{name}"] = Entry(value.shape, numeric, partial(_array, value))
-        elif value.size == 1:
-            entries |= _fields(f"{prefix}.{name}", value)
-    return entries
+        return held(value)
+    if value.dtype.names:
+        return {name: _value(value[name]) for name in value.dtype.names}
+    if value.dtype == object:
+        return cell_array([_value(item) for item in value.ravel("F")], value.shape)
+    return text_rows(value.ravel().tolist()) if value.dtype.kind == "U" else held(value)

@@ -1,4 +1,4 @@
-"""The vertices of OFF and PLY meshes. Their colours, normals and other properties are labels."""
+"""The vertices of OFF, OBJ and PLY meshes. Their colours and other properties are labels."""
 
 import io
 import itertools
@@ -17,7 +17,8 @@ from .lines import file_blocks, numbered_lines, opened
 from .options import COORDINATE, LABEL, ReadOptions
 from .table import Table, check_promise, check_size, from_columns
 
-_OFF_KEYWORD = re.compile(r"(?P<extras>(?:ST)?C?N?)(?P<four>4?)(?P<any>n?)OFF")
+_OFF_KEYWORD = re.compile(r"(?P<extras>(?:ST)?[CN]{0,2})(?P<four>4?)(?P<any>n?)OFF")
+_OBJ_EXTRAS = {4: "weight", 6: "red green blue", 7: "red green blue alpha"}
 _PLY_TYPES = {
     name: code
     for code, names in {
@@ -47,15 +48,21 @@ def load_off(path: Path, options: ReadOptions, limit: int | None) -> Table:
     if "BINARY" in counts:
         raise InputError("Binary OFF is not supported; save the mesh as text OFF or as PLY.")
     # The counts of vertices and faces follow the dimension; that of edges may be left out.
-    while len(counts) < 2 + bool(any_dimension) and (following := next(lines, None)):
+    needed = 3 if any_dimension else 2
+    while len(counts) < needed and (following := next(lines, None)):
         line, counts = following[0], counts + following[1].split()
-    if len(counts) < 2 + bool(any_dimension):
+    if len(counts) < needed:
         raise InputError("The OFF header lacks the numbers of vertices and faces.")
     numbers = [_count(word, line) for word in counts]
     peeked = list(itertools.islice(lines, 1))
     width = max((len(text.split()) for _, text in peeked), default=0)
-    # Programs for topology write plain OFF with any number of coordinates.
-    dimension = numbers.pop(0) + len(four) if any_dimension else 3 + len(four) if extras else width
+    homogeneous = 1 if four else 0
+    if any_dimension:
+        dimension = numbers.pop(0) + homogeneous
+    elif extras:
+        dimension = 3 + homogeneous
+    else:
+        dimension = width  # Programs for topology write plain OFF with any number of coordinates.
     check_size(numbers[0], dimension)
     check_promise(dimension, width, "coordinates for a vertex")
     width = width if extras else dimension
@@ -63,6 +70,32 @@ def load_off(path: Path, options: ReadOptions, limit: int | None) -> Table:
     table.roles = {c: COORDINATE if c < dimension else LABEL for c in range(width)}
     table.how = ["the vertices of an OFF mesh"]
     return table
+
+
+def load_obj(path: Path, options: ReadOptions, limit: int | None) -> Table:
+    vertices = list(itertools.islice(_obj_vertices(path), limit))
+    if not vertices:
+        raise InputError("It has no line that starts with v, so it holds no OBJ vertices.")
+    widths = [len(text.split()) for _, text in vertices]
+    width = widths[0] if min(widths) == max(widths) else 3
+    if width < max(widths):  # Only some vertices have a weight or a colour.
+        vertices = [(line, " ".join(text.split()[:width])) for line, text in vertices]
+    table = parse_counted(iter(vertices), len(vertices), width, "vertices", None)
+    table.header = [*"xyz"[:width], *_OBJ_EXTRAS.get(width, "").split()]
+    table.roles = {column: COORDINATE if column < 3 else LABEL for column in range(width)}
+    table.how = ["the vertices of an OBJ mesh"]
+    return table
+
+
+def _obj_vertices(path: Path) -> Iterator[tuple[int, str]]:
+    lines, count = _content(path), 0
+    for line, text in lines:
+        while text.endswith("\\"):
+            text = f"{text[:-1]} {next(lines, (0, ''))[1]}"
+        if text[:2] in ("v ", "v\t"):
+            count += 1
+            check_size(count, 3)
+            yield line, text[2:]
 
 
 @dataclass

@@ -8,6 +8,9 @@ from ...engine.parameters import AUTO, Choice, Parameter, Switch, Words, declare
 
 SEPARATORS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ",", "space": " "}
 DECIMAL_MARKS = {"point": ".", "comma": ","}
+YES, NO, SPARSE = "yes", "no", "sparse"
+#: The label that holds the rows' names, where the file gives it no name of its own.
+ROW_NAME = "row name"
 
 COORDINATE, LABEL, DEGREES, RADIANS, IGNORED = (
     "coordinate",
@@ -58,7 +61,7 @@ class ReadOptions:
     separator: str = declare(Setting(AUTO, "What separates cells.", options=(AUTO, *SEPARATORS)))
     decimal: str = declare(Setting(AUTO, "The decimal mark.", options=(AUTO, *DECIMAL_MARKS)))
     header: str = declare(
-        Setting(AUTO, "Whether the first row names the columns.", options=(AUTO, "yes", "no"))
+        Setting(AUTO, "Whether the first row names the columns.", options=(AUTO, YES, NO))
     )
     coordinates: tuple[str, ...] = declare(Columns((), "Use just these columns as coordinates."))
     labels: tuple[str, ...] = declare(Columns((), "Columns to colour by."))
@@ -75,7 +78,19 @@ class ReadOptions:
         Switch(False, "Leave out rows with a missing or non-numeric coordinate.")
     )
     distance_matrix: str = declare(
-        Setting(AUTO, "Whether the table holds distances.", options=(AUTO, "yes", "no"))
+        Setting(
+            AUTO,
+            "Whether the table holds distances. With sparse, 0 means that a pair is not joined.",
+            options=(AUTO, YES, NO, SPARSE),
+        )
+    )
+    similarity: str = declare(
+        Setting(
+            NO,
+            "Turn similarities r into distances: chord √(2 − 2r), complement 1 − r, "
+            "unsigned 1 − |r|.",
+            options=(NO, "chord", "complement", "unsigned"),
+        )
     )
     align: bool = declare(
         Switch(False, "Move and turn each frame of x, y, z triples to fit the first.")

@@ -50,7 +50,7 @@ def assign(table: Table, options: ReadOptions) -> list[str]:
     given = {
         column: role
         for role, option in ROLES.items()
-        for column in _columns(table, getattr(options, option), option)
+        for column in columns_named(table, getattr(options, option), option)
     }
     roles = [given.get(c) or _apparent(table, c) for c in range(table.width)]
     if options.coordinates:
@@ -72,7 +72,7 @@ def label_values(table: Table, column: int) -> np.ndarray:
     return values.astype(np.int64) if exact else values.copy()
 
 
-def _columns(table: Table, references: Iterable[str], option: str) -> list[int]:
+def columns_named(table: Table, references: Iterable[str], option: str) -> list[int]:
     by_name = {name: column for column, name in enumerate(table.names)} if references else {}
     found: list[int] = []
     for reference in references:
@@ -118,11 +118,11 @@ def _role_of_first(table: Table, numeric: list[int]) -> str:
         return COORDINATE
     if name == "X" and table.heading(numeric[1]).lower() in ("x", "x1", "x.1", "v1"):
         name = ""  # R's name for row numbers that it has read back in.
-    if _AXIS_NAME.fullmatch(name) or not _counts_rows(table.numbers[:, column]):
+    if _AXIS_NAME.fullmatch(name) or not counts_rows(table.numbers[:, column]):
         return COORDINATE
     if name:
         return LABEL
-    if distances.looks_like_matrix(table.take(numeric)):
+    if distances.may_be_matrix(table.take(numeric)):
         return COORDINATE
     if table.header or not table.whole.issuperset(numeric):
         return IGNORED
@@ -139,7 +139,7 @@ def _role_of_first(table: Table, numeric: list[int]) -> str:
     )
 
 
-def _counts_rows(values: np.ndarray) -> bool:
+def counts_rows(values: np.ndarray) -> bool:
     """Whether the values rise from 0 or 1, by 1 but for the gaps that deleted rows leave."""
     values = values[np.isfinite(values)]
     steps = np.diff(values)

@@ -1,13 +1,14 @@
 """Gathering rows of cells, a batch at a time, into a table."""
 
 import math
+from bisect import bisect
 from collections.abc import Sequence
 
 import numpy as np
 
 from ...engine.errors import InputError
 from ...engine.parameters import AUTO
-from .cells import decimal_mark, number, unguarded
+from .cells import decimal_mark, number_or_infinity, unguarded
 from .dialect import Row
 from .layout import Layout, used_width
 from .options import DECIMAL_MARKS, IGNORED, ReadOptions
@@ -71,32 +72,46 @@ class Gatherer:
         for parts, cells in zip(self._words.values(), words, strict=True):
             parts.append(text_array(map(unguarded, cells)))
 
-    def table(self) -> Table:
-        # A first row that gives the number of the others is no point.
-        skip = int(self.layout.count == self.count - 1)
+    def table(self, is_complete: bool = True) -> Table:
+        """The rows so far. Unless it `is_complete`, the file has more."""
+        numbers = np.frombuffer(self._numbers).reshape(self.count, self.layout.width)
+        counts = self._count_rows(numbers, is_complete)
+        # A slice spares a copy in the usual cases.
+        kept = np.delete(np.arange(self.count), counts) if counts[1:] else slice(len(counts), None)
 
         def shifted(by_row: dict) -> dict:
-            return {row - skip: item for row, item in by_row.items() if row >= skip}
+            return {r - bisect(counts, r): item for r, item in by_row.items() if r not in counts}
 
         header = self.layout.header
+        how = ["decimal commas"] if self.mark == "," else []
         return Table(
-            np.frombuffer(self._numbers).reshape(self.count, self.layout.width)[skip:],
+            numbers[kept],
             header,
-            words={column: np.concatenate(parts)[skip:] for column, parts in self._words.items()},
+            words={column: np.concatenate(parts)[kept] for column, parts in self._words.items()},
             odd={column: shifted(cells) for column, cells in self._odd.items()},
             ragged=shifted(self._ragged),
-            lines=np.concatenate(self._lines)[skip:],
+            lines=np.concatenate(self._lines)[kept],
             whole=self.layout.whole,
             roles={0: IGNORED} if self.layout.indexed and 0 not in self._words else {},
-            how=["decimal commas"] * (self.mark == ",") + ["a header" if header else "no header"],
+            how=[*how, "a header" if header else "no header"],
             resolved={
                 "decimal": "comma" if self.mark == "," else "point",
                 "header": "yes" if header else "no",
             },
         )
 
+    def _count_rows(self, numbers: np.ndarray, is_complete: bool) -> list[int]:
+        """The rows that give the number of those below. A file of several scans has one each."""
+        if self.layout.count is None:
+            return []
+        rows, end = [0], 1 + self.layout.count
+        while self._ragged.get(end) == 1 and 0 <= numbers[end, 0] < 2**53:
+            rows.append(end)
+            end += 1 + int(numbers[end, 0])
+        return rows if end == self.count or (end > self.count and not is_complete) else []
+
     def _value(self, cell: str, row: int, column: int) -> float:
-        value = number(cell, self.mark or ".") if cell else math.nan
+        value = number_or_infinity(cell, self.mark or ".") if cell else math.nan
         if value is None:
             self._odd.setdefault(column, {})[row] = unguarded(cell)
             return math.nan

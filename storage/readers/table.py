@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from enum import Enum, auto
 from typing import Any
 
 import numpy as np
@@ -12,11 +12,22 @@ import numpy as np
 from ...engine import cloud, work
 from ...engine.errors import InputError
 from ...engine.parameters import AUTO
-from .options import NeedsChoice
+from ...engine.threads import cached_property
+from .options import LABEL, NeedsChoice
 
 # Text is kept at a fixed width, unless one long cell would make every cell long.
 _WIDEST_FIXED_TEXT = 64
 _VALUES_AT_ONCE = 1 << 16
+
+
+class Form(Enum):
+    """How the file lays out its values. All but a `TABLE` hold distances or similarities."""
+
+    TABLE = auto()
+    PAIRS = auto()
+    TRIANGLE = auto()
+    #: A triangle with no diagonal to tell distances from similarities.
+    BARE_TRIANGLE = auto()
 
 
 @dataclass(eq=False)
@@ -27,6 +38,9 @@ class Table:
     the length of each row that has too few or too many cells. `lines` gives each row's number in
     the file. `whole` lists the columns spelled as integers, and `roles` those that the format
     fixes. `how` has phrases for the summary, and `resolved` the options that were found.
+
+    `absent` marks the entries that a square sparse matrix does not store. `column_labels` have a
+    value for each column, and label the points once the table is transposed.
     """
 
     numbers: np.ndarray
@@ -40,6 +54,9 @@ class Table:
     how: list[str] = field(default_factory=list)
     resolved: dict[str, Any] = field(default_factory=dict)
     arrays: tuple[str, ...] = ()
+    form: Form = Form.TABLE
+    absent: np.ndarray | None = None
+    column_labels: dict[str, np.ndarray] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.numbers)
@@ -70,6 +87,15 @@ class Table:
     def take(self, columns: Sequence[int]) -> np.ndarray:
         """The numbers in these columns, which are in order."""
         return self.numbers if len(columns) == self.width else self.numbers.take(columns, axis=1)
+
+    def add_labels(self, labels: Mapping[str, np.ndarray]) -> None:
+        if not labels:
+            return
+        extra, width = from_columns({n: v[: len(self)] for n, v in labels.items()}), self.width
+        self.header = [self.heading(column) for column in range(width)] + extra.header
+        self.numbers = np.hstack([self.numbers, extra.numbers])
+        self.words |= {width + column: words for column, words in extra.words.items()}
+        self.roles |= dict.fromkeys(range(width, self.width), LABEL)
 
 
 def spelled(value: float) -> str:
@@ -109,6 +135,13 @@ def check_promise(promised: int, held: int, unit: str) -> None:
         )
 
 
+def complex_numbers(where: str) -> InputError:
+    return InputError(
+        f"{where} holds complex numbers, and coordinates must be real numbers. Save the real and "
+        "imaginary parts as columns of their own."
+    )
+
+
 def choose(candidates: Sequence[str], every: Sequence[str], wanted: str, noun: str) -> str:
     """The array or sheet that the user `wanted`, or else the only one of the `candidates`."""
     if wanted != AUTO:
@@ -143,9 +176,28 @@ def in_memory(array: Any, count: int, dtype: np.dtype) -> np.ndarray:
     return values
 
 
+def dense(array: Any) -> Any:
+    """A sparse matrix as an array, and anything else as it is."""
+    if not hasattr(array, "toarray"):
+        return array
+    check_size(*array.shape)
+    if hasattr(array, "check_format"):
+        array.check_format()  # scipy follows a damaged index out of its memory.
+    return array.toarray()
+
+
 def from_array(array: Any, limit: int | None) -> Table:
-    """A table from anything that has a shape and a dtype, and gives an array when sliced."""
+    """A table from named columns, a sparse matrix, or an array in memory or on disk."""
+    if isinstance(array, Mapping):
+        return from_columns({name: values[:limit] for name, values in array.items()})
     shape = array.shape
+    if hasattr(array, "toarray"):
+        table = from_array(dense(array), limit)
+        if shape == (len(table), len(table)):
+            stored = array.tocoo()
+            table.absent = np.ones(shape, bool)
+            table.absent[stored.row, stored.col] = False
+        return table
     if not shape:
         raise InputError("The array is a single value, not a table of points.")
     check_size(*shape)
@@ -154,8 +206,13 @@ def from_array(array: Any, limit: int | None) -> Table:
         check_size(*shape, sum(math.prod(array.dtype[n].shape) for n in array.dtype.names))
         records = array[:count].reshape(-1)
         return from_columns({name: records[name] for name in array.dtype.names})
+    if array.dtype.shape:  # HDF5 can make each row a single element.
+        return from_array(array[:count], limit)
+    if array.dtype.kind == "c":
+        raise complex_numbers("The array")
     if array.dtype.kind not in "fiub":
-        raise InputError(f"Coordinates must be real numbers, and the array holds {array.dtype}.")
+        held = "text" if array.dtype.kind in "USO" else array.dtype
+        raise InputError(f"Coordinates must be real numbers, and the array holds {held}.")
     numbers = in_memory(array, count, np.dtype(float)).reshape(count, math.prod(shape[1:]))
     flattened = [f"each {' × '.join(map(str, shape[1:]))} block a point"] if len(shape) > 2 else []
     return Table(numbers, how=flattened)
@@ -163,12 +220,7 @@ def from_array(array: Any, limit: int | None) -> Table:
 
 def from_columns(columns: Mapping[str, np.ndarray]) -> Table:
     """A table from named columns of equal length. A column of vectors gives several."""
-    flat: list[tuple[str, np.ndarray]] = []
-    for name, values in columns.items():
-        if values.dtype.kind == "c":
-            raise InputError(f"Coordinates must be real numbers, and {name} is complex.")
-        parts = values.reshape(len(values), math.prod(values.shape[1:])).T
-        flat += [(f"{name}{i + 1}" if len(parts) > 1 else name, p) for i, p in enumerate(parts)]
+    flat = [part for name, values in columns.items() for part in _flattened(name, values)]
     shape = len(flat[0][1]) if flat else 0, len(flat)
     check_size(*shape)
     table = Table(np.full(shape, np.nan), [name for name, _ in flat])
@@ -181,3 +233,12 @@ def from_columns(columns: Mapping[str, np.ndarray]) -> Table:
         if values.dtype.kind in "iu":
             table.whole.add(column)
     return table
+
+
+def _flattened(name: str, values: np.ndarray) -> list[tuple[str, np.ndarray]]:
+    if fields := values.dtype.names:
+        return [part for field in fields for part in _flattened(f"{name}.{field}", values[field])]
+    if values.dtype.kind == "c":
+        raise complex_numbers(name)
+    parts = values.reshape(len(values), math.prod(values.shape[1:])).T
+    return [(f"{name}{i}" if len(parts) > 1 else name, part) for i, part in enumerate(parts, 1)]

@@ -14,7 +14,7 @@ from . import delimited, triangles
 from .cells import Exact, is_number
 from .dialect import COMMENT, Row
 from .layout import HEAD_ROWS, find_layout
-from .options import ReadOptions
+from .options import NO, ReadOptions
 from .rows import Gatherer
 from .table import Table, check_size, choose, spelled
 
@@ -59,14 +59,14 @@ def _holds_table(sheet: Any) -> bool:
 def _table(sheet: Any, options: ReadOptions, limit: int | None) -> Table:
     rows = _rows(sheet)
     batch = list(itertools.islice(rows, HEAD_ROWS))
-    if options.distance_matrix != "no" and triangles.is_triangle(batch):
-        return triangles.parse(itertools.chain(batch, rows), batch, options)
+    if options.distance_matrix != NO and (triangle := triangles.find(batch)):
+        return triangles.parse(itertools.chain(batch, rows), batch, triangle, options)
     gatherer = Gatherer(find_layout(batch, options), options)
     while batch and not (limit and gatherer.count > limit):
         work.progress(min(1, gatherer.count / sheet.height))
         gatherer.add_rows(batch)
         batch = list(itertools.islice(rows, HEAD_ROWS))
-    return gatherer.table()
+    return gatherer.table(is_complete=not batch)
 
 
 def _rows(sheet: Any) -> Iterator[Row]:
