@@ -1,4 +1,4 @@
-"""Equations: accuracy over seeds and noise levels, and time beside a plain Vandermonde SVD."""
+"""The time to find equations, beside that of a plain Vandermonde SVD."""
 
 import os
 from itertools import combinations_with_replacement
@@ -9,38 +9,6 @@ from timing import print_table, timed
 
 from variscope import Cloud, equations, example
 from variscope.engine.analysis import Sample, run
-
-SEEDS = 5
-NOISE = 0, 1e-4, 0.003, 0.01
-SHAPES = (
-    ("circle", 500, "1 quadric"),
-    ("torus", 4000, "1 quartic"),
-    ("so3", 1000, "20 quadrics"),
-    ("trott", 1500, "1 quartic"),
-    ("klein-bottle", 2000, "3 cubics"),
-    ("rank-one", 1000, "3 quadrics"),
-    ("circle-and-sphere", 2000, "1 cubic and 1 quartic"),
-    ("disk", 1000, "No equations"),
-    ("swiss-roll", 1000, "No equations"),
-)
-
-
-def accuracy():
-    for name, size, wanted in SHAPES:
-        cells = []
-        for share in NOISE:
-            right = integer = 0
-            for seed in range(SEEDS):
-                points = example(name, n=size, seed=seed).points
-                deviation = share * np.ptp(points, axis=0).max()
-                noise = np.random.default_rng([1, seed]).normal(0, deviation, points.shape)
-                result = equations(points + noise)
-                right += result.summary == wanted
-                terms = result.fields["polynomials"].value["terms"]
-                whole = all(isinstance(number, str) for each in terms for _, number in each)
-                integer += result.summary == wanted and whole
-            cells.append(f"{right} ({integer})" if terms or not right else right)
-        yield [f"{name}, {size:,} points", wanted, *cells]
 
 
 def plain_kernel(points, degree):
@@ -83,9 +51,6 @@ def times():
 
 if __name__ == "__main__":
     equations(example("so3", n=500, noise=0.01))
-    print(f"Right answers of {SEEDS} seeds (and with exact coefficients), by Gaussian noise as a")
-    print("share of the shape's widest extent.\n")
-    print_table(["case", "answer", *(f"{100 * share:g} %" for share in NOISE)], accuracy())
     print("The SVD is told the degree; its kernel counts consequences and misses inexact data.\n")
     header = "case", "target", "ours (s)", "after local dimension (s)", "NumPy SVD (s)", "ratio"
     print_table([*header, "our answer", "SVD's kernel"], times())

@@ -29,6 +29,7 @@ MEASURED: dict[str, dict[str, Any]] = {
     "lucky_cat.off": LOOP,
     "COIL20.mat": {"pieces": 20},
     "face_1024.mat": {"dimension": 3},
+    "pallium_scVI_IPC.h5": {"betti": [1, 1]},
     "krumsiek11.txt": {"dimension": 1, "pieces": 1, "betti": [1, 0], "smoothness": False},
     "6d_double_well.txt": {"dimension": 6},
     "nld_2.csv": {"dimension": 2.01},
@@ -36,6 +37,12 @@ MEASURED: dict[str, dict[str, Any]] = {
     "rocker-arm.obj": SURFACE | {"betti": [1, 2, 1], "volume": 1.297},
     "bun_zipper_res3.ply": SURFACE | {"betti": [1, 0, 1], "volume": 0.0558},
     "chainlink.arff": {"pieces": 2, "betti": [2, 2]},
+}
+
+#: Files that hold several arrays, with the options that pick the points.
+READING = {
+    "face_1024.mat": {"array": "dataY", "transpose": True},
+    "pallium_scVI_IPC.h5": {"array": "scVI"},
 }
 
 
@@ -46,9 +53,8 @@ def folder() -> Path | None:
 
 def measured(seed: int) -> Iterator[Case]:
     for name, truth in MEASURED.items():
-        yield Case(name, folder() / "measured" / name, truth)
-    cells = folder() / "measured" / "pallium_scVI_IPC.h5"
-    yield Case(cells.name, partial(variscope.read, cells, array="scVI"), {"betti": [1, 1]})
+        path = folder() / "measured" / name
+        yield Case(name, partial(variscope.read, path, **READING.get(name, {})), truth)
 
 
 def published(seed: int) -> Iterator[Case]:

@@ -24,21 +24,22 @@ from . import (
 )
 from .observing import Difficulty, observe
 
-DRAWS = 4
+#: A round takes one size and one noise from each of `STRATA` equal parts of their ranges, so that
+#: every family runs from easy to hopeless.
+ROUNDS, STRATA = 2, 4
 #: The kinds whose functions return a `Shape`, which is then observed. The others return a `Case`.
 SHAPE_KINDS = curves, surfaces, bounded, higher, singular, several, fractals, shapeless
 TABLE_KINDS = (measured,)
 
 
 def _cases(name: str, draw: Callable[..., Case], seed: int) -> Iterator[Case]:
-    key = [seed, zlib.crc32(name.encode())]
-    random = np.random.default_rng(key)
-    # One draw from each equal part of the range, so that every family runs from easy to hopeless.
-    sizes = (np.arange(DRAWS) + random.random(DRAWS)) / DRAWS
-    noises = (random.permutation(DRAWS) + random.random(DRAWS)) / DRAWS
-    for number, own in enumerate(random.spawn(DRAWS)):
-        case = draw(own, Difficulty.at(sizes[number], noises[number]))
-        yield replace(case, name=str(number))
+    random = np.random.default_rng([seed, zlib.crc32(name.encode())])
+    for first in range(0, ROUNDS * STRATA, STRATA):
+        sizes = (np.arange(STRATA) + random.random(STRATA)) / STRATA
+        noises = (random.permutation(STRATA) + random.random(STRATA)) / STRATA
+        for place, own in enumerate(random.spawn(STRATA)):
+            case = draw(own, Difficulty.at(sizes[place], noises[place]))
+            yield replace(case, name=str(first + place))
 
 
 def _families() -> Iterator[Family]:
