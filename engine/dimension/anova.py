@@ -1,9 +1,8 @@
 """The ANOVA statistic of Díaz, Quiroz and Velasco: the mean of (θ − π/2)² over angles θ."""
 
-from functools import cache
-
 import numpy as np
 from numba import njit
+from scipy.special import polygamma
 
 _BAND = 96
 # (θ − π/2)² is arcsin² |cos θ|. This polynomial gives arccos(c) / √(1 − c) on [0, 1] to 1e-10 and,
@@ -33,16 +32,9 @@ def angle_statistics(offsets: np.ndarray, counts: np.ndarray) -> np.ndarray:
 
 def anova_dimension(statistics: np.ndarray, ambient: int) -> np.ndarray:
     """The d ≤ `ambient` whose βd, the statistic of even directions in Rᵈ, is nearest."""
-    dimension = 1.0 + np.searchsorted(-_midpoints(ambient), -statistics)
+    betas = polygamma(1, np.arange(1, ambient + 1) / 2) / 2
+    dimension = 1.0 + np.searchsorted(-(betas[:-1] + betas[1:]) / 2, -statistics)
     return np.where(np.isnan(statistics), np.nan, dimension)
-
-
-@cache
-def _midpoints(ambient: int) -> np.ndarray:
-    betas = [np.pi**2 / 4, np.pi**2 / 12]
-    for d in range(1, ambient - 1):
-        betas.append(betas[-2] - 2 / d**2)
-    return (np.array(betas[: ambient - 1]) + betas[1:ambient]) / 2
 
 
 @njit(nogil=True, cache=True, fastmath=True)

@@ -4,6 +4,7 @@ import numpy as np
 from numba import njit
 
 from ..work import progress
+from .box_tree import BoxTree, by_node
 from .spaces import CoordinateSpace, Space, chord_angle
 
 # Coordinates compared between two chances to cancel.
@@ -34,11 +35,11 @@ def _through_boxes(space: CoordinateSpace, count: int, first: int) -> tuple[np.n
     """A new point changes the distances of only those near it, and the tree finds them."""
     tree = space.tree
     to_taken = np.full(tree.rows.shape, np.inf)
-    largest = tree.by_node(np.maximum, to_taken, 0)
+    largest = by_node(np.maximum, to_taken, 0)
     places, squares = np.full(count + 1, np.argmax(tree.order == first)), np.zeros(count)
-    boxes, done = (tree.leaves, tree.low, tree.high), 0
+    done = 0
     while done < count and largest[1] > 0:
-        done = _take(*boxes, space.homogeneous, to_taken, largest, places, squares, done)
+        done = _take(tree, space.homogeneous, to_taken, largest, places, squares, done)
         progress(done / count)
     chords = np.sqrt(squares[:done])
     return tree.order[places[:done]], chord_angle(chords) if space.homogeneous else chords
@@ -46,9 +47,7 @@ def _through_boxes(space: CoordinateSpace, count: int, first: int) -> tuple[np.n
 
 @njit(nogil=True, cache=True)
 def _take(
-    leaves: np.ndarray,
-    low: np.ndarray,
-    high: np.ndarray,
+    tree: BoxTree,
     antipodal: bool,
     to_taken: np.ndarray,
     largest: np.ndarray,
@@ -61,6 +60,7 @@ def _take(
     `to_taken[leaf, k]` is a point's squared distance to the nearest one taken, and `largest` the
     maximum of that under each node. Returns how many are done when it is time to report progress.
     """
+    leaves, low, high = tree.leaves, tree.low, tree.high
     (_, width, leaf_size), first_leaf = leaves.shape, len(low) // 2
     stack, new, to_new = np.empty(128, np.int64), np.empty(width), np.empty(leaf_size)
     effort = 0

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
-from .box_tree import LEAF_SIZE, BoxTree
+from .box_tree import LEAF_SIZE, BoxTree, box_tree
 
 _PRODUCT_VALUES = 6_000_000
 # Keeps single-precision products finite, in units of the typical distance from the centre.
@@ -47,11 +47,11 @@ class Index:
 
     def __init__(self, points: np.ndarray) -> None:
         size, width = points.shape
-        tree = BoxTree(points)
+        tree = box_tree(points)
         self._points, self.order = points, tree.order
         self._search: BoxTree | _ProductSearch = tree
         probes = points[:: 1 + size // 16].astype(float, order="C")
-        leaves = search_tree(tree, probes, Neighbours.empty(len(probes), min(size, 16)))
+        leaves = search_tree(tree, probes, Neighbours.empty(len(probes), min(size, 16)), None)
         # A matrix product takes a twentieth of the time per coordinate, and 8 more units a pair.
         if leaves / len(probes) * LEAF_SIZE * width > size * (width / 20 + 8):
             self._search = _ProductSearch(points)
@@ -60,7 +60,7 @@ class Index:
     def tree(self) -> BoxTree:
         """Where the search has no use for the tree, its copy of the points is not kept."""
         search = self._search
-        return search if isinstance(search, BoxTree) else BoxTree(self._points, self.order)
+        return search if isinstance(search, BoxTree) else box_tree(self._points, self.order)
 
     def query(self, origins: np.ndarray, count: int) -> Neighbours:
         """The `count` nearest points, at most all. Runs on one thread and releases the GIL."""
@@ -69,17 +69,10 @@ class Index:
         if not found.indices.size:
             return found
         if isinstance(self._search, BoxTree):
-            search_tree(self._search, origins, found)
+            search_tree(self._search, origins, found, None)
         else:
             self._search.fill(origins, found)
         return found
-
-
-def search_tree(
-    tree: BoxTree, origins: np.ndarray, found: Neighbours, exclusion: Exclusion | None = None
-) -> int:
-    """Fill `found`, with the row -1 at the bound where none is left. Returns the leaves visited."""
-    return _search_tree(tree.leaves, tree.low, tree.high, tree.order, origins, *found, exclusion)
 
 
 class _ProductSearch:
@@ -145,18 +138,16 @@ def _sort(squares: np.ndarray, rows: np.ndarray, held: int, spare: np.ndarray) -
 
 
 @_kernel
-def _search_tree(
-    leaves: np.ndarray,
-    low: np.ndarray,
-    high: np.ndarray,
-    order: np.ndarray,
-    origins: np.ndarray,
-    indices: np.ndarray,
-    distances: np.ndarray,
-    exclusion: Exclusion | None,
+def search_tree(
+    tree: BoxTree, origins: np.ndarray, found: Neighbours, exclusion: Exclusion | None
 ) -> int:
-    """Depth first, nearer child first. Candidates below the squared distance `bound` are held,
-    and whenever they are many, all but the best `count` are dropped and `bound` falls."""
+    """Fill `found`, with the row -1 at the bound where none is left. Returns the leaves visited.
+
+    Depth first, nearer child first. Candidates below the squared distance `bound` are held, and
+    whenever they are many, all but the best `count` are dropped and `bound` falls.
+    """
+    order, _, leaves, low, high = tree
+    indices, distances = found
     count, (_, width, leaf_size), first = indices.shape[1], leaves.shape, len(low) // 2
     room = 2 * count + leaf_size
     squares, rows = np.empty(room), np.empty(room, np.int64)

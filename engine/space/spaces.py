@@ -10,7 +10,7 @@ from ..cloud import SMALLEST_EXTENT, Cloud
 from ..errors import InputError
 from ..threads import cached_property
 from ..work import map_chunks
-from .box_tree import BoxTree
+from .box_tree import BoxTree, box_tree
 from .classical_scaling import scaling_axes
 from .neighbours import Index, Neighbours
 from .unjoined import completed
@@ -109,14 +109,12 @@ class Space(ABC):
     @cached_property
     def diameter(self) -> float:
         """Exact on a few thousand points. On more, a lower bound from a few farthest points."""
+
+        def to_later_rows(rows: slice) -> float:
+            return float(self.distances(rows, slice(rows.start, None)).max())
+
         if self.size**2 * (self.ambient + 30) <= _EXACT_DIAMETER_WORK:
-            return max(
-                map_chunks(
-                    lambda rows: float(self.distances(rows, slice(rows.start, None)).max()),
-                    self.size,
-                    250_000 // self.size,
-                )
-            )
+            return max(map_chunks(to_later_rows, self.size, 250_000 // self.size))
         rows, longest = np.linspace(0, self.size - 1, 4).astype(int), 0.0
         for _ in range(3):
             distances = self.distances(rows)
@@ -127,9 +125,10 @@ class Space(ABC):
 class CoordinateSpace(Space):
     """A space whose points have `coordinates`: the data, or unit rows in projective space."""
 
-    def __init__(self, coordinates: np.ndarray, ambient: int) -> None:
-        super().__init__(len(coordinates), ambient)
-        self.coordinates = coordinates
+    def __init__(self, points: np.ndarray) -> None:
+        size, width = points.shape
+        super().__init__(size, width - 1 if self.homogeneous else width)
+        self.coordinates = self.place(points)
 
     @staticmethod
     @abstractmethod
@@ -146,14 +145,22 @@ class CoordinateSpace(Space):
     def towards(origins: np.ndarray, targets: np.ndarray) -> np.ndarray:
         """Tangent vectors from placed `origins` to `targets`, which broadcast together."""
 
-    @abstractmethod
-    def search(self, origins: np.ndarray, count: int) -> Neighbours:
-        """The `count` points of the sample nearest to each placed point. Runs on one thread."""
+    @cached_property
+    def _index(self) -> Index:
+        return Index(self.coordinates)
 
     @property
-    @abstractmethod
+    def order(self) -> np.ndarray:
+        return self._index.order
+
+    @property
     def tree(self) -> BoxTree:
         """The tree of `coordinates`. In projective space, search it from both u and −u."""
+        return self._index.tree
+
+    def search(self, origins: np.ndarray, count: int) -> Neighbours:
+        """The `count` points of the sample nearest to each placed point. Runs on one thread."""
+        return self._index.query(origins, count)
 
     def nearest_to(self, origins: np.ndarray, count: int = 1) -> Neighbours:
         """`search` for any number of origins, on every core. At most all rows are returned."""
@@ -179,7 +186,7 @@ class CoordinateSpace(Space):
 
     def holding(self, points: np.ndarray) -> Self:
         """A space of the same kind, with these points."""
-        return type(self)(points)  # type: ignore[call-arg]
+        return type(self)(points)
 
     def offsets(self, rows: RowIndex, neighbours: np.ndarray) -> np.ndarray:
         return self.towards(self.coordinates[rows][:, None], self.coordinates.take(neighbours, 0))
@@ -189,9 +196,6 @@ class CoordinateSpace(Space):
 
 
 class Euclidean(CoordinateSpace):
-    def __init__(self, points: np.ndarray) -> None:
-        super().__init__(points, points.shape[1])
-
     @staticmethod
     def place(points: np.ndarray) -> np.ndarray:
         return points
@@ -204,30 +208,12 @@ class Euclidean(CoordinateSpace):
     def towards(origins: np.ndarray, targets: np.ndarray) -> np.ndarray:
         return targets - origins
 
-    @cached_property
-    def _index(self) -> Index:
-        return Index(self.coordinates)
-
-    @property
-    def order(self) -> np.ndarray:
-        return self._index.order
-
-    @property
-    def tree(self) -> BoxTree:
-        return self._index.tree
-
-    def search(self, origins: np.ndarray, count: int) -> Neighbours:
-        return self._index.query(origins, count)
-
 
 class Projective(CoordinateSpace):
     """Lines through the origin, with the Fubini–Study distance."""
 
     homogeneous = True
     resolution = 1e-14
-
-    def __init__(self, points: np.ndarray) -> None:
-        super().__init__(self.place(points), points.shape[1] - 1)
 
     @staticmethod
     def place(points: np.ndarray) -> np.ndarray:
@@ -263,7 +249,7 @@ class Projective(CoordinateSpace):
 
     @cached_property
     def tree(self) -> BoxTree:
-        return BoxTree(self.coordinates)
+        return box_tree(self.coordinates)
 
     def search(self, origins: np.ndarray, count: int) -> Neighbours:
         indices, chords = self._index.query(origins, count)

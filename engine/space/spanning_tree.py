@@ -11,7 +11,7 @@ import numpy as np
 from numba import njit
 
 from ..work import map_chunks, progress, stage, uncounted
-from .box_tree import BoxTree
+from .box_tree import BoxTree, by_node
 from .neighbours import Exclusion, Neighbours, search_tree
 from .spaces import CoordinateSpace, Space, chord_angle
 
@@ -25,7 +25,7 @@ def spanning_tree(space: Space) -> tuple[np.ndarray, np.ndarray]:
     if size < 2:
         return edges, lengths
     with stage(0, 0.5):
-        listed, distances = map(np.ascontiguousarray, space.nearest(_LISTED_NEIGHBOURS))
+        listed = Neighbours(*map(np.ascontiguousarray, space.nearest(_LISTED_NEIGHBOURS)))
     tree = cache(lambda: space.tree if isinstance(space, CoordinateSpace) else None)
     component = np.arange(size)
     # `to_foreign` is a lower bound on a row's distance to foreign points; `partner` is a foreign
@@ -34,7 +34,7 @@ def spanning_tree(space: Space) -> tuple[np.ndarray, np.ndarray]:
     found = 0
     while found < size - 1:
         done = 1 - np.log(size - found) / np.log(size) / 2
-        _read_lists(listed, distances, component, partner, to_foreign)
+        _read_lists(listed, component, partner, to_foreign)
         best = np.full(size, np.inf)
         np.minimum.at(best, component, np.where(partner < 0, np.inf, to_foreign))
         # The largest component would cost the most to search, and the others will join it.
@@ -45,7 +45,10 @@ def spanning_tree(space: Space) -> tuple[np.ndarray, np.ndarray]:
             with stage(done, 1), uncounted():
                 nearest = _nearest_foreign(space, tree(), rows, component, best[component[rows]])
             partner[rows], to_foreign[rows] = nearest
-        found = _join(component, largest, partner, to_foreign, edges, lengths, found)
+        rows = _join(component, largest, partner, to_foreign)
+        new = slice(found, found + len(rows))
+        edges[new, 0], edges[new, 1], lengths[new] = rows, partner[rows], to_foreign[rows]
+        found += len(rows)
         progress(done)
     order = np.argsort(lengths, kind="stable")
     return edges[order], lengths[order]
@@ -64,8 +67,8 @@ def _nearest_foreign(
     if tree is None or not isinstance(space, CoordinateSpace):
         return np.hstack(map_chunks(compare, len(rows), 1_000_000 // space.size))
     members = component[tree.rows]
-    owner = tree.by_node(np.minimum, members, space.size)
-    owner[owner != tree.by_node(np.maximum, members, -1)] = -1
+    owner = by_node(np.minimum, members, space.size)
+    owner[owner != by_node(np.maximum, members, -1)] = -1
     if space.homogeneous:
         # The tree measures chords, which order the pairs as the projective distance does.
         bounds = 2 * np.sin(np.minimum(bounds, np.pi) / 2)
@@ -86,36 +89,27 @@ def _nearest_foreign(
 
 @njit(nogil=True, cache=True)
 def _read_lists(
-    listed: np.ndarray,
-    distances: np.ndarray,
-    component: np.ndarray,
-    partner: np.ndarray,
-    to_foreign: np.ndarray,
+    listed: Neighbours, component: np.ndarray, partner: np.ndarray, to_foreign: np.ndarray
 ) -> None:
     """Give each row without a foreign partner the first foreign point in its list, if any."""
+    indices, distances = listed
     for row in range(len(component)):
         if partner[row] >= 0 and component[partner[row]] != component[row]:
             continue
         partner[row] = -1
-        for place in range(listed.shape[1]):
+        for place in range(indices.shape[1]):
             if distances[row, place] >= to_foreign[row]:
                 to_foreign[row] = distances[row, place]
-                if component[listed[row, place]] != component[row]:
-                    partner[row] = listed[row, place]
+                if component[indices[row, place]] != component[row]:
+                    partner[row] = indices[row, place]
                     break
 
 
 @njit(nogil=True, cache=True)
 def _join(
-    component: np.ndarray,
-    largest: int,
-    partner: np.ndarray,
-    to_foreign: np.ndarray,
-    edges: np.ndarray,
-    lengths: np.ndarray,
-    found: int,
-) -> int:
-    """Add each component's shortest edge, unless it closes a cycle, whose edges would all tie."""
+    component: np.ndarray, largest: int, partner: np.ndarray, to_foreign: np.ndarray
+) -> np.ndarray:
+    """Merge the components along their shortest edges, and return the rows that those start at."""
     size = len(component)
     chosen = np.full(size, -1)
     for row in range(size):
@@ -123,21 +117,17 @@ def _join(
         is_shortest = chosen[own] < 0 or to_foreign[row] < to_foreign[chosen[own]]
         if partner[row] >= 0 and own != largest and is_shortest:
             chosen[own] = row
-    for own in range(size):
-        row = chosen[own]
+    starts = []
+    for row in chosen:
         if row >= 0:
             one, other = _root(component, row), _root(component, partner[row])
+            # Where lengths tie, an edge can close a cycle.
             if one != other:
                 component[max(one, other)] = min(one, other)
-                edges[found, 0], edges[found, 1], lengths[found] = (
-                    row,
-                    partner[row],
-                    to_foreign[row],
-                )
-                found += 1
+                starts.append(row)
     for row in range(size):
         component[row] = component[component[row]]
-    return found
+    return np.array(starts)
 
 
 @njit(nogil=True, cache=True)

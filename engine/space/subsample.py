@@ -1,4 +1,4 @@
-"""Choosing some of the rows at random."""
+"""Choosing some of the rows: at random, or by rank so that the nearest all stay."""
 
 import numpy as np
 
@@ -8,3 +8,13 @@ def some_rows(size: int, most: int, random: np.random.Generator | int = 0) -> np
     if size <= most:
         return np.arange(size)
     return np.sort(np.random.default_rng(random).choice(size, most, replace=False))
+
+
+def by_rank(total: int, exact: int) -> tuple[np.ndarray, np.ndarray]:
+    """The ranks to keep out of `total`, and how many ranks each stands for.
+
+    The first `exact` are all kept. Later ones grow by the factor e every `exact` steps.
+    """
+    later = exact * np.exp(np.arange(0, np.log(max(total / exact, 1)), 1 / exact))
+    ranks = np.append(np.arange(min(total, exact)), np.unique(later.astype(np.intp)))
+    return ranks, np.diff(ranks, append=total)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...space.spaces import Space
-from ...space.thinning import by_rank
+from ...space.subsample import by_rank
 from ...work import map_chunks
 from ..anova import angle_statistics, anova_dimension
 
@@ -56,9 +56,8 @@ class Balls:
                 far = ~np.isin(rows, near.indices[place], kind="table")
                 rows = np.append(near.indices[place], rows[far])
                 distances = np.maximum.accumulate(np.append(near.distances[place], distances[far]))
-                counts = np.append(
-                    np.ones(_NEAREST), counts[far] * (space.size - _NEAREST) / far.sum()
-                )
+                far_counts = counts[far] * (space.size - _NEAREST) / far.sum()
+                counts = np.append(np.ones(_NEAREST), far_counts)
             start = np.searchsorted(distances, space.resolution, side="right")
             scaled, repeats = distances[start:] / space.diameter, counts[:start].sum() - 1
             balls.append(Ball(centres[place], rows[start:], scaled, counts[start:], repeats))
@@ -97,9 +96,8 @@ def correlation_and_mle(balls: Balls, centres: np.ndarray, scales: np.ndarray) -
     defined = (inside >= 2) & (log_ratios > 1e-10 * inside)
     with np.errstate(divide="ignore", invalid="ignore"):
         correlation = np.diff(np.log(pairs.sum(axis=0))) / np.diff(logs)
-        return np.array(
-            [correlation, _weighted_mean(inside / log_ratios, np.where(defined, inside, 0))[:-1]]
-        )
+        mle = _weighted_mean(inside / log_ratios, np.where(defined, inside, 0))
+    return np.array([correlation, mle[:-1]])
 
 
 def anova_curve(balls: Balls, centres: np.ndarray, scales: np.ndarray, exact: bool) -> np.ndarray:

@@ -2,49 +2,59 @@
 
 import numpy as np
 
+from ...analysis import Context
 from ...space.graphs import component_labels
 from ...space.pca import gap_dimension, singular_values
-from ...space.spaces import CoordinateSpace, Space
+from ...space.spaces import CoordinateSpace
 from ...space.spanning_tree import spanning_tree
-from ...work import map_chunks, progress
+from ...work import map_chunks
+
+_MOST_ROWS, _MOST_VALUES = 20_000, 800_000
 
 
-class Clusters:
-    """Each row's cluster at each of the ascending `scales`, which are shares of `diameter`."""
+def cluster_curves(
+    context: Context, shuffled: np.ndarray, scales: np.ndarray, with_npca: bool
+) -> np.ndarray:
+    """Both curves; NPCA is NaN unless asked for. Of many rows, the first `shuffled` are used."""
+    space = context.coordinate_space
+    most = int(np.clip(_MOST_VALUES // space.ambient, 2000, _MOST_ROWS))
+    is_thinned = space.size > most and not context.sample.cloud.is_distance_matrix
+    part = space.subset(shuffled[:most]) if is_thinned else space
+    edges, lengths = spanning_tree(part)
+    lengths = np.where(lengths > space.resolution, lengths / space.diameter, 0)
+    # Scales that admit the same number of the tree's edges share their clusters.
+    counts, step_of_scale = np.unique(lengths.searchsorted(scales, "right"), return_inverse=True)
 
-    def __init__(self, space: Space, scales: np.ndarray, diameter: float) -> None:
-        self._edges, lengths = spanning_tree(space)
-        self.lengths = np.where(lengths > space.resolution, lengths / diameter, 0)
-        # Scales that admit the same number of the tree's edges share their clusters.
-        self._edge_counts, self._step_of_scale = np.unique(
-            np.searchsorted(self.lengths, scales, side="right"), return_inverse=True
+    def totals(step: slice) -> tuple[float, float]:
+        count = counts[step.start]
+        labels = component_labels(part.size, edges[:count])
+        npca = _npca_total(part, labels) if with_npca else np.nan
+        return _ph_total(labels, edges[:count], lengths[:count]), npca
+
+    curves = np.array(map_chunks(totals, len(counts), 1))[step_of_scale] / part.size
+    if is_thinned:
+        context.note(
+            f"The PH curve and NPCA are estimated from a random {most:,} points, and left out at "
+            "scales finer than their spacing."
         )
-        self._size = space.size
+        curves[scales < np.quantile(lengths, 0.99)] = np.nan
+    return curves.T
 
-    def ph_curve(self) -> np.ndarray:
-        values = []
-        for count in self._edge_counts:
-            labels = component_labels(self._size, self._edges[:count])
-            sizes = np.bincount(labels)
-            totals = np.bincount(labels[self._edges[:count, 0]], self.lengths[:count], len(sizes))
-            sizes, totals = sizes[totals > 0], totals[totals > 0]
-            with np.errstate(divide="ignore"):
-                values.append(sizes @ np.abs(np.log(sizes) / np.log(totals / (sizes - 1))))
-            progress(len(values) / len(self._edge_counts))
-        return np.array(values)[self._step_of_scale] / self._size
 
-    def npca_curve(self, space: CoordinateSpace) -> np.ndarray:
-        def total(step: slice) -> int:
-            labels = component_labels(self._size, self._edges[: self._edge_counts[step.start]])
-            sizes = np.bincount(labels)[labels]
-            order, found = np.lexsort((labels, sizes)), 0
-            for size in np.unique(sizes[sizes > 1]):
-                points = space.coordinates[order[sizes[order] == size].reshape(-1, size)]
-                singular = singular_values(points, space.homogeneous)
-                spread = singular.max(axis=1) > space.resolution * size
-                found += size * gap_dimension(singular[spread], max(points.shape[1:])).sum()
-            return found
+def _ph_total(labels: np.ndarray, edges: np.ndarray, lengths: np.ndarray) -> float:
+    sizes = np.bincount(labels)
+    totals = np.bincount(labels[edges[:, 0]], lengths, len(sizes))
+    sizes, totals = sizes[totals > 0], totals[totals > 0]
+    with np.errstate(divide="ignore"):
+        return sizes @ np.abs(np.log(sizes) / np.log(totals / (sizes - 1)))
 
-        return (
-            np.array(map_chunks(total, len(self._edge_counts), 1))[self._step_of_scale] / self._size
-        )
+
+def _npca_total(space: CoordinateSpace, labels: np.ndarray) -> float:
+    sizes = np.bincount(labels)[labels]
+    order, total = np.lexsort((labels, sizes)), 0
+    for size in np.unique(sizes[sizes > 1]):
+        points = space.coordinates[order[sizes[order] == size].reshape(-1, size)]
+        singular = singular_values(points, space.homogeneous)
+        spread = singular.max(axis=1) > space.resolution * size
+        total += size * gap_dimension(singular[spread], max(points.shape[1:])).sum()
+    return total

@@ -11,7 +11,7 @@ from ...results import Array, Curves, Number, Result
 from ...work import stage
 from ..boxes import box_counts
 from .balls import Balls, anova_curve, correlation_and_mle, resolved_scales
-from .clusters import Clusters
+from .clusters import cluster_curves
 
 METHODS = ("correlation", "box-counting", "ph-curve", "npca", "mle", "anova")
 _NEED_COORDINATES = ("box-counting", "npca", "anova")
@@ -20,7 +20,6 @@ _EVERY_CENTRE_UP_TO, _CENTRES, _MOST_CENTRES = 3000, 1000, 10_000
 _ANGLE_CENTRES = 400
 # What 1,500 points in R¹⁰ cost.
 _EXACT_ANGLE_WORK = 1500**3 * (30 + 10)
-_CLUSTERED_ROWS, _CLUSTERED_VALUES = 20_000, 800_000
 
 
 @dataclass(frozen=True)
@@ -71,9 +70,8 @@ def dimension_diagram(context: Context, parameters: Parameters) -> Result:
         balls = Balls(space, shuffled, exact=len(centres) == space.size)
         if parameters.scales == AUTO:
             # Every row of a small sample, so that their order makes no difference.
-            scales = resolved_scales(
-                balls, centres if space.size <= _CENTRES else shuffled[:64], _STEPS
-            )
+            probes = centres if space.size <= _CENTRES else shuffled[:64]
+            scales = resolved_scales(balls, probes, _STEPS)
             context.chose(scales=scales)
         else:
             scales = np.unique(parameters.scales)
@@ -81,7 +79,7 @@ def dimension_diagram(context: Context, parameters: Parameters) -> Result:
         raise InputError(f"scales may hold at most {_MOST_STEPS:,} values; got {len(scales):,}.")
 
     curves: dict[str, np.ndarray] = {}
-    if methods & {"correlation", "mle"}:
+    if "correlation" in methods or "mle" in methods:
         with stage(0.1, 0.3, "Counting pairs"):
             curves["correlation"], curves["mle"] = correlation_and_mle(balls, centres, scales)
         if len(centres) < space.size:
@@ -99,19 +97,16 @@ def dimension_diagram(context: Context, parameters: Parameters) -> Result:
             )
         with stage(0.3, 0.6, "Measuring angles"):
             curves["anova"] = anova_curve(balls, centres, scales, exact)
-    if methods & {"ph-curve", "npca"}:
+    if "ph-curve" in methods or "npca" in methods:
         with stage(0.6, 0.85, "Finding clusters"):
-            curves |= _cluster_curves(context, shuffled, scales, "npca" in methods)
+            both = cluster_curves(context, shuffled, scales, with_npca="npca" in methods)
+        curves["ph-curve"], curves["npca"] = both
     if "box-counting" in methods:
         with stage(0.85, 1, "Counting boxes"):
             boxes = box_counts(context.coordinate_space, scales)
         curves["box-counting"] = np.log(boxes) / np.where(scales < 1, -np.log(scales), np.nan)
 
-    drawn = {
-        name: np.where(np.isfinite(curves[name]), curves[name], np.nan)
-        for name in parameters.methods
-        if name in methods
-    }
+    drawn = {name: np.where(np.isfinite(curves[name]), curves[name], np.nan) for name in methods}
     counted = "1 curve" if len(drawn) == 1 else f"{len(drawn)} curves"
     return context.result(
         f"{counted} from {scales[0]:.2g} to {scales[-1]:.2g} of the diameter",
@@ -121,39 +116,15 @@ def dimension_diagram(context: Context, parameters: Parameters) -> Result:
     )
 
 
-def _possible_methods(context: Context, asked: tuple[str, ...]) -> set[str]:
-    impossible = [
-        m for m in asked if m in _NEED_COORDINATES and context.sample.cloud.is_distance_matrix
-    ]
-    if impossible:
-        message = (
-            f"A distance matrix has no coordinates, so it gives no {', '.join(impossible)} curve."
-        )
-        if len(impossible) == len(asked):
+def _possible_methods(context: Context, asked: tuple[str, ...]) -> list[str]:
+    is_matrix = context.sample.cloud.is_distance_matrix
+    possible = [name for name in asked if not (is_matrix and name in _NEED_COORDINATES)]
+    if impossible := ", ".join(name for name in asked if name not in possible):
+        message = f"A distance matrix has no coordinates, so it gives no {impossible} curve."
+        if not possible:
             raise InputError(f"{message} Choose correlation, ph-curve or mle.")
         context.note(message)
-    return set(asked) - set(impossible)
-
-
-def _cluster_curves(
-    context: Context, shuffled: np.ndarray, scales: np.ndarray, npca: bool
-) -> dict[str, np.ndarray]:
-    space = context.coordinate_space
-    most = int(np.clip(_CLUSTERED_VALUES // space.ambient, 2000, _CLUSTERED_ROWS))
-    whole = space.size <= most or context.sample.cloud.is_distance_matrix
-    part = space if whole else space.subset(shuffled[:most])
-    clusters = Clusters(part, scales, space.diameter)
-    curves = {"ph-curve": clusters.ph_curve()}
-    if npca:
-        curves["npca"] = clusters.npca_curve(part)
-    if not whole:
-        context.note(
-            f"The PH curve and NPCA are estimated from a random {most:,} points, and left out at "
-            "scales finer than their spacing."
-        )
-        for curve in curves.values():
-            curve[scales < np.quantile(clusters.lengths, 0.99)] = np.nan
-    return curves
+    return possible
 
 
 ANALYSIS = Analysis("Dimension diagram", Parameters, dimension_diagram)

@@ -1,11 +1,12 @@
 """What the classic per-point estimators share: each reads a point's nearest neighbours."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...analysis import Context
+from ...analysis import Analysis, Context
 from ...parameters import Whole, declare
 from ...results import PerPoint, Result
 from ...space.repeats import merge_equal
@@ -35,7 +36,24 @@ def declare_neighbors(default: int) -> Any:
     return declare(Whole(default, "Number of nearest neighbours.", low=2, high=2000))
 
 
-def pointwise(context: Context, count: int, estimator: Estimator, whole: bool = False) -> Result:
+def pointwise_analysis(
+    title: str, estimator: Estimator, neighbors: int, whole: bool = False
+) -> Analysis:
+    """An analysis whose one parameter has the default `neighbors`. `estimator` documents it."""
+    field = declare_neighbors(neighbors)
+
+    @dataclass(frozen=True)
+    class Parameters:
+        neighbors: int = field
+
+    def function(context: Context, parameters: Parameters) -> Result:
+        return pointwise(context, parameters.neighbors, estimator, whole)
+
+    function.__doc__ = estimator.__doc__
+    return Analysis(title, Parameters, function)
+
+
+def pointwise(context: Context, count: int, estimator: Estimator, whole: bool) -> Result:
     """Apply `estimator` to the `count` neighbours of every distinct point."""
     space, _, place = merge_equal(context.space)
     if space.size < len(place):
@@ -52,13 +70,11 @@ def pointwise(context: Context, count: int, estimator: Estimator, whole: bool = 
             space.nearest(count)  # The space keeps this search, for the chunks below.
 
     def estimate(chunk: slice) -> None:
-        near = space.nearest(count, order[chunk])
+        indices, distances = space.nearest(count, order[chunk])
         # Rounding can hide a repeat, which then has no estimate.
-        apart = near.distances[:, 0] > space.resolution
+        apart = distances[:, 0] > space.resolution
         rows = order[chunk][apart]
-        dimension[rows] = estimator(
-            Nearest(space, rows, near.indices[apart], near.distances[apart])
-        )
+        dimension[rows] = estimator(Nearest(space, rows, indices[apart], distances[apart]))
 
     with stage(searched, 1, "Estimating dimensions"):
         width = min(space.ambient, 1000)

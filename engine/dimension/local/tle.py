@@ -1,23 +1,14 @@
 """Local dimension by the tight-locality estimator."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
-from ...analysis import Analysis, Context
-from ...results import Result
-from .pointwise import Nearest, declare_neighbors, pointwise, ratio
+from .pointwise import Nearest, pointwise_analysis, ratio
 
 # A length below this share of the radius is left out: its logarithm would outweigh the rest.
 _SHORTEST = 1e-4
 
 
-@dataclass(frozen=True)
-class Parameters:
-    neighbors: int = declare_neighbors(20)
-
-
-def local_tle(context: Context, parameters: Parameters) -> Result:
+def local_tle(near: Nearest) -> np.ndarray:
     """−1 / mean log s, over lengths s measured between all pairs of neighbours.
 
     Scale the neighbours' ball to radius 1. From a neighbour u towards another, v, or its mirror
@@ -27,10 +18,6 @@ def local_tle(context: Context, parameters: Parameters) -> Result:
 
     Amsaleg et al., *Intrinsic dimensionality estimation within tight localities* (2019).
     """
-    return pointwise(context, parameters.neighbors, _estimate)
-
-
-def _estimate(near: Nearest) -> np.ndarray:
     lengths = near.distances / near.distances[:, -1:]
     offsets = near.offsets() / near.distances[:, -1:, None]
     gram = offsets @ offsets.mT.copy()
@@ -49,4 +36,4 @@ def _estimate(near: Nearest) -> np.ndarray:
     return ratio(1, -total / (pairs.sum(axis=(1, 2)) + single.sum(axis=1)))
 
 
-ANALYSIS = Analysis("Tight localities", Parameters, local_tle)
+ANALYSIS = pointwise_analysis("Tight localities", local_tle, neighbors=20)

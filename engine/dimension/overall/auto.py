@@ -62,7 +62,7 @@ def global_auto(context: Context, parameters: SeedOnly) -> Result:
             estimate, summary = _whole(found, scaling, measured)
         cone = Number(is_cone(context.space, local), "Is a cone")
     radii, masses, fit = np.exp([scaling.log_radii, scaling.log_masses, law.line])
-    plot = evidence(radii, "Distance", "Neighbours within it", measured=masses, fit=fit)
+    plot = evidence(radii, "Distance", "Neighbours within it", {"measured": masses, "fit": fit})
     return conclude(
         context, estimate, summary, mixture=Table(mixture, "Mixture"), cone=cone, **plot
     )

@@ -39,10 +39,10 @@ def global_box_counting(context: Context, parameters: SeedOnly) -> Result:
         counts = box_counts(space, sides).astype(float)
     law = power_law(np.log(sides), -np.log(counts), shortest=_STEPS if is_short else _STEPS // 2)
     lengths, fit = sides * space.diameter, np.exp(-law.line)
-    plot = evidence(lengths, "Side of a box", "Occupied boxes", measured=counts, fit=fit)
+    plot = evidence(lengths, "Side of a box", "Occupied boxes", {"measured": counts, "fit": fit})
     # How the grid happens to meet the shape moves the counts more than chance does.
-    neighbours = likelihood_dimension(space, 2)
-    estimate = law.estimate(min(law.slope, space.ambient), 0.1, 0.01, space, neighbours)
+    finest = likelihood_dimension(space, 2)
+    estimate = law.estimate(min(law.slope, space.ambient), 0.1, 0.01, space, finest)
     return conclude(context, estimate, **plot)
 
 

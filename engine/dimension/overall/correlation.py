@@ -45,7 +45,7 @@ def global_correlation(context: Context, parameters: SeedOnly) -> Result:
     log_error = np.sqrt(2 / (lowest * total) + 4 / len(centres))
     fit = np.append(np.exp(law.line), np.full(len(radii) - len(law.line), np.nan))
     middle = np.sqrt(lowest * shares[law.used.stop - 1])
-    plot = evidence(radii, "Distance", "Share of pairs within it", measured=shares, fit=fit)
+    plot = evidence(radii, "Distance", "Share of pairs within it", {"measured": shares, "fit": fit})
     return conclude(context, law.estimate(law.slope, log_error, middle, space), **plot)
 
 

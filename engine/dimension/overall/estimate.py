@@ -83,7 +83,7 @@ def bracket(
 
 
 def evidence(
-    scales: np.ndarray, x_title: str, y_title: str, log: bool = True, **curves: np.ndarray
+    scales: np.ndarray, x_title: str, y_title: str, curves: dict[str, np.ndarray], log: bool = True
 ) -> dict[str, Field]:
     """The fields that the window plots."""
     return {

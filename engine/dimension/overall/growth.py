@@ -67,9 +67,8 @@ def growth_dimension(
         log_lengths -= sizes / space.size / 2
         log_error += 0.1
     law = power_law(log_lengths, -np.log(sizes), shortest=7)
-    plot = evidence(
-        typical, "Typical length", "Points in the subsample", measured=sizes, fit=np.exp(-law.line)
-    )
+    curves = {"measured": sizes, "fit": np.exp(-law.line)}
+    plot = evidence(typical, "Typical length", "Points in the subsample", curves)
     dimension = law.corrected if corrected else law.slope
     return conclude(context, law.estimate(dimension, log_error, 2 / largest, space), **plot)
 

@@ -27,9 +27,8 @@ def dimensions_present(
     """
     counts = np.bincount(votes, votes > 0)
     common = counts >= max(_LEAST_SHARE * len(votes), _LEAST_POINTS)
-    candidates = np.flatnonzero(
-        common & (np.bincount(votes, confidence) >= LOW_CONFIDENCE * counts)
-    )
+    sure = np.bincount(votes, confidence) >= LOW_CONFIDENCE * counts
+    candidates = np.flatnonzero(common & sure)
 
     def readings(dimension: int, most: float) -> np.ndarray:
         """Around those who voted for it, between successive ranks up to `most`."""

@@ -35,11 +35,11 @@ def global_mle(context: Context, parameters: Parameters) -> Result:
     with uncounted():
         if space.size > 8 * count and is_evenly_spaced(space):
             context.note("Distances tie, as on a lattice, which raises this estimate.")
-            rows = some_rows(space.size, space.size // 8, np.random.default_rng(0))
+            rows = some_rows(space.size, space.size // 8)
             others.append(likelihood_dimension(space.subset(rows), count))
     error = 1 / np.sqrt(space.size * np.sqrt(count))
     ranks = np.arange(1.0, count + 1)
-    plot = evidence(ranks, "Number of neighbours", "Dimension", log=False, measured=readings)
+    plot = evidence(ranks, "Number of neighbours", "Dimension", {"measured": readings}, log=False)
     estimate = bracket(readings[-1], others, error, count / 2 / space.size, space)
     return conclude(context, estimate, **plot)
 

@@ -37,21 +37,13 @@ def global_pca(context: Context, parameters: Parameters) -> Result:
     spectrum = relative / relative.sum()
     counts = (threshold_dimension(singular, threshold * factor) for factor in (1, 2, 0.5))
     estimate = Estimate(*(max(1, int(count)) for count in counts))
-    return conclude(
-        context,
-        estimate,
-        f"Dimension {estimate.dimension}, with "
-        f"{100 * spectrum[: int(estimate.dimension)].sum():.3g} % of the variance",
-        spectrum=Array(spectrum, "Shares of the variance"),
-        **evidence(
-            np.arange(1.0, len(spectrum) + 1),
-            "Principal direction",
-            "Share of the variance",
-            log=False,
-            spectrum=spectrum,
-            threshold=np.full(len(spectrum), threshold * spectrum[0]),
-        ),
-    )
+    explained = 100 * spectrum[: int(estimate.dimension)].sum()
+    summary = f"Dimension {estimate.dimension}, with {explained:.3g} % of the variance"
+    ranks = np.arange(1.0, len(spectrum) + 1)
+    curves = {"spectrum": spectrum, "threshold": np.full(len(ranks), threshold * spectrum[0])}
+    plot = evidence(ranks, "Principal direction", "Share of the variance", curves, log=False)
+    shares = Array(spectrum, "Shares of the variance")
+    return conclude(context, estimate, summary, spectrum=shares, **plot)
 
 
 def _singular_values_in_blocks(points: np.ndarray, homogeneous: bool) -> np.ndarray:

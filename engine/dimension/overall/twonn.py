@@ -52,14 +52,9 @@ def global_twonn(context: Context, parameters: Parameters) -> Result:
     if len(kept) > 1:
         estimate = bracket(dimension, [coarse], 1.3 / np.sqrt(len(kept)), 2 / space.size, space)
     shown = np.linspace(0, len(kept) - 1, min(len(kept), _PLOTTED_POINTS)).astype(int)
-    plot = evidence(
-        kept[shown],
-        "log μ, the ratio of the two nearest distances",
-        "−log(1 − F(μ))",
-        log=False,
-        measured=tail[shown],
-        fit=dimension * kept[shown],
-    )
+    curves = {"measured": tail[shown], "fit": dimension * kept[shown]}
+    x_title = "log μ, the ratio of the two nearest distances"
+    plot = evidence(kept[shown], x_title, "−log(1 − F(μ))", curves, log=False)
     return conclude(context, estimate, **plot)
 
 

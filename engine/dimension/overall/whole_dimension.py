@@ -105,9 +105,8 @@ def _variety_dimension(space: CoordinateSpace, random: np.random.Generator) -> i
     variables = points.shape[1]
     for degree in (2, 3):
         progress(0)
-        if monomials.count(variables, degree, homogeneous=True) > min(
-            _MOST_MONOMIALS, len(points) - 5
-        ):
+        count = monomials.count(variables, degree, homogeneous=True)
+        if count > min(_MOST_MONOMIALS, len(points) - 5):
             break
         basis = monomials.up_to(variables, degree)
         table = basis.at(points)

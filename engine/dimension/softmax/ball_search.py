@@ -5,7 +5,7 @@ from numba import njit
 
 from ...space.box_tree import LEAF_SIZE
 from ...space.spaces import CoordinateSpace
-from ...space.thinning import by_rank
+from ...space.subsample import by_rank
 
 # The search goes down four levels of the tree at a time.
 _DESCENDANTS = 16
@@ -27,11 +27,11 @@ class BallSearch:
         Past about the nearest `exact`, they are thinned by rank.
         """
         tree, balls = self.tree, (origins.T.copy(), squared_radii, self._antipodal)
-        top = tree.first_leaf
+        top = first_leaf = len(tree.low) // 2
         while top > 4 * _DESCENDANTS:
             top //= _DESCENDANTS
         nodes, counts = np.arange(top, 2 * top), np.ones(top)
-        points_each = LEAF_SIZE * tree.first_leaf // top
+        points_each = LEAF_SIZE * first_leaf // top
         while points_each > 1:
             squares = _to_boxes(tree.low, tree.high, nodes, *balls)
             touched = np.flatnonzero(squares < np.inf)
@@ -42,7 +42,7 @@ class BallSearch:
             parents = touched[ranks // parts]
             # Below the leaves, the same numbering goes on to the points.
             nodes, counts = nodes[parents] * parts + ranks % parts, counts[parents] * times
-        places = nodes - tree.first_leaf * LEAF_SIZE
+        places = nodes - first_leaf * LEAF_SIZE
         inside = places < len(self.points)
         inside[inside] = _to_boxes(self.points, self.points, places[inside], *balls) < np.inf
         return places[inside], counts[inside]

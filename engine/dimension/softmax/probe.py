@@ -9,7 +9,7 @@ from ...analysis import Analysis, Context
 from ...errors import InputError
 from ...parameters import AUTO, Auto, Whole, declare
 from ...results import Array, Number, Result, Rows
-from ...space.thinning import by_rank
+from ...space.subsample import by_rank
 from .plan import AT, DISTANCE, default_distance, points_in
 from .sums import FEW_COORDINATES, shares_of, softmax_dimension, squared_lengths, weights_at
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from ...space.repeats import merge_equal
 from ...space.spaces import CoordinateSpace
-from ...space.thinning import by_rank
+from ...space.subsample import by_rank
 from ...threads import cached_property
 from ...work import map_chunks, progress
 from .ball_search import BallSearch
@@ -79,7 +79,7 @@ class Softmax:
     """
 
     def __init__(self, space: CoordinateSpace, distances: np.ndarray, exact: int | None = None):
-        space, _, distinct = merge_equal(space)
+        space, _, point_of_row = merge_equal(space)
         self._space, self._distances = space, distances
         self._exact = exact or space.size
         small = space.size * max(space.ambient, 30) <= _SMALL_SAMPLE and not exact
@@ -88,7 +88,7 @@ class Softmax:
         # A place is an index into the distinct points, in their search order.
         self._places = np.empty(space.size, np.intp)
         self._places[self._search.tree.order] = np.arange(space.size)
-        self._row_places = self._places[distinct]
+        self._row_places = self._places[point_of_row]
         self._repeats = np.bincount(self._row_places)
 
     def at_rows(self, rows: np.ndarray) -> np.ndarray:
@@ -101,15 +101,14 @@ class Softmax:
 
     @cached_property
     def seconds_per_origin(self) -> float:
-        """A rough number of seconds for one origin, from counts of operations singly."""
+        """A rough time for an origin summed alone, from a count of its operations."""
         width, costs = self._space.coordinates.shape[1], []
         for place in np.linspace(0, self._space.size - 1, 7)[1:-1].astype(int):
             progress(0)
             origin = self._search.points[place, None]
             squared_radii = self._squared_radii(origin, np.array([place]))
-            lengths = np.sort(
-                self._space.between(origin, self._targets(origin, squared_radii)[0])[0]
-            )
+            targets, _ = self._targets(origin, squared_radii)
+            lengths = np.sort(self._space.between(origin, targets)[0])
             kept = by_rank(len(lengths), self._exact * (32 if width <= FEW_COORDINATES else 1))[0]
             counts = np.searchsorted(lengths[kept] ** 2, squared_radii[:, 0]) + 1.0
             side = np.minimum(counts, width)
@@ -126,9 +125,8 @@ class Softmax:
             shares[:, block] = self._block(origins[block], places[block])
 
         # Sparse origins share few neighbours, and costly ones must leave time to cancel.
-        size = (
-            _ORIGINS_PER_BLOCK if 4 * len(origins) > self._space.size else _ORIGINS_PER_BLOCK // 4
-        )
+        is_dense = 4 * len(origins) > self._space.size
+        size = _ORIGINS_PER_BLOCK if is_dense else _ORIGINS_PER_BLOCK // 4
         map_chunks(fill, len(origins), min(size, int(0.15 / self.seconds_per_origin)))
         return shares
 
@@ -144,10 +142,8 @@ class Softmax:
         lengths = self._space.between(origins, self._search.points[known])
         squares = squared_lengths(self._space, lengths)
         least = squares.min(axis=1)
-        squared_radii, seen = (
-            np.full((len(self._distances), len(origins)), np.inf),
-            np.isfinite(least),
-        )
+        squared_radii = np.full((len(self._distances), len(origins)), np.inf)
+        seen = np.isfinite(least)
         squares, least = squares[seen], least[seen]
         excess, squares = squares - least[:, None], np.nan_to_num(squares, posinf=0)
         for row, distance in zip(squared_radii, self._distances, strict=True):
@@ -180,17 +176,15 @@ class Softmax:
             matrices, singly = self._moments(
                 origins, targets[kept], counts[kept] * stand_for, excess.take(kept, 1), least, ends
             )
-            shares[:, ~singly] = _cumulative_shares(
-                np.linalg.eigvalsh(matrices[:, ~singly]), space.ambient
-            )
+            variances = np.linalg.eigvalsh(matrices[:, ~singly])
+            shares[:, ~singly] = _cumulative_shares(variances, space.ambient)
         for origin in np.flatnonzero(singly):
             kept, stand_for, ends = _nearest_first(
                 excess[origin], squared_radii[:, origin], self._exact
             )
+            own_excess, own_counts = excess[origin, kept], counts[kept] * stand_for
             weights = [
-                weights_at(excess[origin, kept[:end]], distance)
-                * counts[kept[:end]]
-                * stand_for[:end]
+                weights_at(own_excess[:end], distance) * own_counts[:end]
                 for distance, end in zip(self._distances, ends, strict=True)
             ]
             offsets = space.towards(origins[origin], targets[kept])
