@@ -112,7 +112,7 @@ def test_large_samples_stay_within_a_thousandth():
 def test_thinned_sums_are_close():
     cloud = variscope.example("torus", n=30_000)
     distances, rows = np.array([0.1, 0.5, 3]), np.arange(40)
-    found = Softmax(Sample(cloud).space, distances, exact=64).at_rows(rows)
+    found = Softmax(Sample(cloud).space, distances, unthinned=64).at_rows(rows)
     exact = plain_spectra(cloud.points, cloud.points[rows], distances)
     assert abs(found - exact)[..., 1:3].mean() < 0.01
 

@@ -26,14 +26,14 @@ def test_equal_rows_merge_into_the_first(random):
     for space in Euclidean(points), scaled, GivenDistances(cdist(points, points)):
         merged = merge_equal(space)
         assert merged.rows.tolist() == first.tolist()
-        assert (source[merged.rows][merged.place] == source).all()
+        assert (source[merged.rows][merged.point_of] == source).all()
 
 
 def test_each_row_is_merged_into_its_own_clump(random):
     source = random.integers(20, size=500)
     merged = merge_within(Euclidean(source[:, None] + random.normal(0, 1e-3, (500, 2))), 0.1)
     assert merged.space.size == 20
-    assert (source[merged.rows][merged.place] == source).all()
+    assert (source[merged.rows][merged.point_of] == source).all()
 
 
 @pytest.mark.parametrize(

@@ -120,7 +120,7 @@ def up_to(variables: int, degree: int) -> Monomials:
 
 def count(variables: int, degree: int, homogeneous: bool = False) -> int:
     """How many monomials have at most this degree, or exactly it if `homogeneous`."""
-    return math.comb(variables + degree - homogeneous, degree)
+    return math.comb(degree + (variables - 1 if homogeneous else variables), degree)
 
 
 def to_exponents(monomial: Monomial, variables: int) -> np.ndarray:

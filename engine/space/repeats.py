@@ -24,11 +24,11 @@ _COMMON_SHARE = 0.3
 
 
 class Merged(NamedTuple, Generic[S]):
-    """The `space` of the `rows` that were kept. Row i was merged into its point `place[i]`."""
+    """The `space` of the `rows` that were kept. Row i was merged into the point `point_of[i]`."""
 
     space: S
     rows: np.ndarray
-    place: np.ndarray
+    point_of: np.ndarray
 
 
 class Distinct(NamedTuple, Generic[S]):
@@ -58,8 +58,8 @@ def unequal_rows(space: Space) -> np.ndarray:
 
 def merge_equal(space: S) -> Merged[S]:
     """Keep the first of each set of equal rows."""
-    rows, place = np.unique(first_equal(space), return_inverse=True)
-    return Merged(_subset(space, rows), rows, place)
+    rows, point_of = np.unique(first_equal(space), return_inverse=True)
+    return Merged(_subset(space, rows), rows, point_of)
 
 
 def first_equal(space: Space, tolerance: float = 0.0) -> np.ndarray:
@@ -94,7 +94,7 @@ def first_equal(space: Space, tolerance: float = 0.0) -> np.ndarray:
 
 def merge_within(space: S, distance: float) -> Merged[S]:
     """Merge each point into an earlier one within `distance`, for as long as two points remain."""
-    rows = place = np.arange(space.size)
+    rows = point_of = np.arange(space.size)
     while True:
         with uncounted():
             near = space.nearest(2)
@@ -102,11 +102,11 @@ def merge_within(space: S, distance: float) -> Merged[S]:
         into = np.where(near.distances <= distance, near.indices, space.size).min(axis=1)
         into = np.minimum(into, own)
         if np.count_nonzero(into == own) in (space.size, 1):
-            return Merged(space, rows, place)
+            return Merged(space, rows, point_of)
         while (into[into] != into).any():
             into = into[into]
-        kept, merged_place = np.unique(into, return_inverse=True)
-        space, rows, place = space.subset(kept), rows[kept], merged_place[place]
+        kept, kept_point_of = np.unique(into, return_inverse=True)
+        space, rows, point_of = space.subset(kept), rows[kept], kept_point_of[point_of]
 
 
 def repeat_distance(space: Space, spare_chance: bool = True) -> float:

@@ -5,8 +5,6 @@ lists of nearest neighbours settle most components; only a point whose whole lis
 component, and which could still beat that component's best edge, searches further.
 """
 
-from functools import cache
-
 import numpy as np
 from numba import njit
 
@@ -26,7 +24,7 @@ def spanning_tree(space: Space) -> tuple[np.ndarray, np.ndarray]:
         return edges, lengths
     with stage(0, 0.5):
         listed = Neighbours(*map(np.ascontiguousarray, space.nearest(_LISTED_NEIGHBOURS)))
-    tree = cache(lambda: space.tree if isinstance(space, CoordinateSpace) else None)
+    tree = None
     component = np.arange(size)
     # `to_foreign` is a lower bound on a row's distance to foreign points; `partner` is a foreign
     # point at just that distance, or -1.
@@ -42,8 +40,10 @@ def spanning_tree(space: Space) -> tuple[np.ndarray, np.ndarray]:
         rows = np.flatnonzero((to_foreign < best[component]) & (component != largest))
         if len(rows):
             rows = rows[np.argsort(component[rows], kind="stable")]
+            if tree is None and isinstance(space, CoordinateSpace):
+                tree = space.tree
             with stage(done, 1), uncounted():
-                nearest = _nearest_foreign(space, tree(), rows, component, best[component[rows]])
+                nearest = _nearest_foreign(space, tree, rows, component, best[component[rows]])
             partner[rows], to_foreign[rows] = nearest
         rows = _join(component, largest, partner, to_foreign)
         new = slice(found, found + len(rows))

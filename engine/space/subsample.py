@@ -10,11 +10,11 @@ def some_rows(size: int, most: int, random: np.random.Generator | int = 0) -> np
     return np.sort(np.random.default_rng(random).choice(size, most, replace=False))
 
 
-def by_rank(total: int, exact: int) -> tuple[np.ndarray, np.ndarray]:
+def by_rank(total: int, unthinned: int) -> tuple[np.ndarray, np.ndarray]:
     """The ranks to keep out of `total`, and how many ranks each stands for.
 
-    The first `exact` are all kept. Later ones grow by the factor e every `exact` steps.
+    The first `unthinned` are all kept. Later ones grow by the factor e every `unthinned` steps.
     """
-    later = exact * np.exp(np.arange(0, np.log(max(total / exact, 1)), 1 / exact))
-    ranks = np.append(np.arange(min(total, exact)), np.unique(later.astype(np.intp)))
+    later = unthinned * np.exp(np.arange(0, np.log(max(total / unthinned, 1)), 1 / unthinned))
+    ranks = np.append(np.arange(min(total, unthinned)), np.unique(later.astype(np.intp)))
     return ranks, np.diff(ranks, append=total)

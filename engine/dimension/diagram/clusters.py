@@ -46,7 +46,7 @@ def _ph_total(labels: np.ndarray, edges: np.ndarray, lengths: np.ndarray) -> flo
     totals = np.bincount(labels[edges[:, 0]], lengths, len(sizes))
     sizes, totals = sizes[totals > 0], totals[totals > 0]
     with np.errstate(divide="ignore"):
-        return sizes @ np.abs(np.log(sizes) / np.log(totals / (sizes - 1)))
+        return float(sizes @ np.abs(np.log(sizes) / np.log(totals / (sizes - 1))))
 
 
 def _npca_total(space: CoordinateSpace, labels: np.ndarray) -> float:
@@ -55,6 +55,6 @@ def _npca_total(space: CoordinateSpace, labels: np.ndarray) -> float:
     for size in np.unique(sizes[sizes > 1]):
         points = space.coordinates[order[sizes[order] == size].reshape(-1, size)]
         singular = singular_values(points, space.homogeneous)
-        spread = singular.max(axis=1) > space.resolution * size
-        total += size * gap_dimension(singular[spread], max(points.shape[1:])).sum()
+        has_extent = singular.max(axis=1) > space.resolution * size
+        total += size * gap_dimension(singular[has_extent], max(points.shape[1:])).sum()
     return total

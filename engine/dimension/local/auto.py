@@ -66,7 +66,7 @@ def local_auto(context: Context, parameters: Parameters) -> Result:
         "confidence": PerPoint(found.confidence, "Confidence"),
         "scale": PerPoint(found.scale, "Scale"),
         "noise": PerPoint(found.noise, "Noise"),
-        "neighbors": PerPoint(found.size, "Neighbours"),
+        "neighbors": PerPoint(found.neighbors, "Neighbours"),
         "piece": PerPoint(piece, "Piece", whole=True, missing="outlier"),
         "pieces": Table(pieces, "Pieces"),
     }

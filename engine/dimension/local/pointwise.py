@@ -55,9 +55,9 @@ def pointwise_analysis(
 
 def pointwise(context: Context, count: int, estimator: Estimator, whole: bool) -> Result:
     """Apply `estimator` to the `count` neighbours of every distinct point."""
-    space, _, place = merge_equal(context.space)
-    if space.size < len(place):
-        context.note(f"{len(place) - space.size:,} repeated rows count once as neighbours.")
+    space, _, point_of = merge_equal(context.space)
+    if space.size < len(point_of):
+        context.note(f"{len(point_of) - space.size:,} repeated rows count once as neighbours.")
     if count >= space.size:
         count = space.size - 1
         context.chose(neighbors=count)
@@ -79,7 +79,7 @@ def pointwise(context: Context, count: int, estimator: Estimator, whole: bool) -
     with stage(searched, 1, "Estimating dimensions"):
         width = min(space.ambient, 1000)
         map_chunks(estimate, space.size, min(1024, 4_000_000 // (count * (count + 2 * width))))
-    dimension = dimension[place]
+    dimension = dimension[point_of]
     defined = dimension[~np.isnan(dimension)]
     if len(defined) < len(dimension):
         context.note(

@@ -23,7 +23,7 @@ class PointEstimates(NamedTuple):
     confidence: np.ndarray
     scale: np.ndarray
     noise: np.ndarray
-    size: np.ndarray
+    neighbors: np.ndarray
     piece: np.ndarray
 
 
@@ -56,10 +56,10 @@ def estimate_points(
         agreement = graph.agreement(found)
     confidence = cover.certainty[owner] * (1 + agreement) / 2 / misfit.clip(1, 4)
     confidence[outlier] = 0
-    place, patch = reduced.place, owner[reduced.place]
+    point, patch = reduced.point_of, owner[reduced.point_of]
     scale, noise = reduced.length(patches.radii)[patch], reduced.length(cover.noise)[patch]
-    size = patches.size[patch]
-    return PointEstimates(found[place], confidence[place], scale, noise, size, piece[place])
+    neighbors = patches.size[patch]
+    return PointEstimates(found[point], confidence[point], scale, noise, neighbors, piece[point])
 
 
 class _Cover:

@@ -29,7 +29,7 @@ def neighbourhood(context: Context, parameters: Parameters) -> Result:
     if row >= space.size:
         raise InputError(f"row must be below {space.size:,}; got {row:,}.")
     local, reduced = context.need("local"), reduced_sample(space)
-    site, size = reduced.place[[row]], min(int(local.neighbors[row]), reduced.size)
+    site, size = reduced.point_of[[row]], min(int(local.neighbors[row]), reduced.size)
     d = int(np.nan_to_num(local.dimension[row]))
     sizes = neighbourhood_sizes(reduced.size)
 
@@ -44,10 +44,9 @@ def neighbourhood(context: Context, parameters: Parameters) -> Result:
         spreads[: len(known), step] = known * reduced.unit
     found = reduced.space.around(site, size)
     scale = float(reduced.length(found.distances[0, -1]))
+    is_near = np.isin(reduced.point_of, found.indices % reduced.size)
     fields: dict[str, Field] = {
-        "rows": Rows(
-            np.flatnonzero(np.isin(reduced.place, found.indices % reduced.size)), "Neighbours"
-        ),
+        "rows": Rows(np.flatnonzero(is_near), "Neighbours"),
         "radii": Array(reduced.length(np.concatenate([near.radii for near in around])), "Radius"),
         "singular_values": Curves(
             {f"σ{number}": curve for number, curve in enumerate(spreads, 1)},

@@ -22,7 +22,7 @@ _known: WeakKeyDictionary[Space, "ReducedSample"] = WeakKeyDictionary()
 class ReducedSample:
     """The sample's `size` distinct points along its leading principal axes.
 
-    Row i of the sample is `points[place[i]]`, and a step here is `step @ axes * unit` in the data.
+    Row i of the sample is `points[point_of[i]]`. A step here is `step @ axes * unit` in the data.
     A projective sample is `mirrored`: each point appears twice, as u and as −u. `span` counts the
     directions that the sample spans, and `left_out` is its variance along those omitted. `lottery`
     holds a fixed random number for each point, so those with the least are a fair subsample.
@@ -32,7 +32,7 @@ class ReducedSample:
         given = space.coordinates if isinstance(space, CoordinateSpace) else _coordinates(space)
         short = _short_distance(given)
         first = first_equal(Euclidean(given), short * RESOLUTION / 10)
-        rows, self.place = np.unique(first, return_inverse=True)
+        rows, self.point_of = np.unique(first, return_inverse=True)
         self.mirrored = space.homogeneous
         some = given[rows[:: 1 + len(rows) // max(1500, 2_000_000 // given.shape[1])]]
         centre = self._find_axes(some, short, is_subsample=len(some) < len(rows))
@@ -45,8 +45,8 @@ class ReducedSample:
         self.space = Euclidean(np.vstack(map_chunks(project, len(rows), 500_000 // len(centre))))
         # Even chance clumps are merged: beside them, other points would pass for outliers.
         if distance := repeat_distance(self.space, spare_chance=False):
-            self.space, _, place = merge_within(self.space, distance)
-            self.place = place[self.place]
+            self.space, _, merged = merge_within(self.space, distance)
+            self.point_of = merged[self.point_of]
         self.size = self.space.size
         if self.mirrored:
             self.space = Euclidean(np.vstack([self.space.coordinates, -self.space.coordinates]))

@@ -23,7 +23,7 @@ def tangent_spaces(space: Space, local: Result, rows: np.ndarray) -> np.ndarray:
     for d in np.unique(dimension[dimension > 0]).astype(int):
         for k in np.unique(size[dimension == d]):
             alike = np.flatnonzero((dimension == d) & (size == k))
-            bases[alike, :d] = _bases(reduced, reduced.place[rows[alike]], min(d, width), k)
+            bases[alike, :d] = _bases(reduced, reduced.point_of[rows[alike]], min(d, width), k)
     return bases
 
 
@@ -39,7 +39,7 @@ def _bases(reduced: ReducedSample, sites: np.ndarray, d: int, size: int) -> np.n
             directions = np.where(bends[:, None, None], axes[:, :d], directions)
         if reduced.mirrored:
             # Starting from the point itself keeps a projective tangent at right angles to it.
-            directions = np.concatenate([near.sites[:, None], directions], axis=1)
+            directions = np.concatenate([near.centres[:, None], directions], axis=1)
         # Too few points give too few directions, and QR completes them.
         missing = skipped + d - directions.shape[1]
         frame = np.pad(directions @ reduced.axes, ((0, 0), (0, missing), (0, 0)))

@@ -42,11 +42,11 @@ def cubic_size(reduced: ReducedSample) -> int | None:
 
 
 class Neighbourhoods:
-    """`local_pca` of the points `rows` around each site. `sites` holds their coordinates."""
+    """`local_pca` of the points `rows` around each site. `centres` holds their coordinates."""
 
     def __init__(self, reduced: ReducedSample, sites: np.ndarray, rows: np.ndarray) -> None:
-        self.sites, points = reduced.points[sites], reduced.points.take(rows, axis=0)
-        self.radii = np.linalg.norm(points[:, -1] - self.sites, axis=1)
+        self.centres, points = reduced.points[sites], reduced.points.take(rows, axis=0)
+        self.radii = np.linalg.norm(points[:, -1] - self.centres, axis=1)
         self.means, self.centred, spreads, self.axes = local_pca(points)
         self.spreads = np.maximum(spreads, RESOLUTION * spreads[:, :1] + 1e-100)
         self.degree = 3 if rows.shape[1] == cubic_size(reduced) else 2
@@ -64,7 +64,7 @@ class Neighbourhoods:
         diagonal = np.arange(covariance.shape[1])
         covariance[:, diagonal, diagonal] += (10 * RESOLUTION) ** 2
         # The imaginary part after a tiny imaginary step is the derivative, to rounding error.
-        site = axes / unit @ (self.sites - self.means)[:, :, None]
+        site = axes / unit @ (self.centres - self.means)[:, :, None]
         slopes = _features(site + 1e-20j * np.eye(width), self.degree).imag * 1e20
         metric = slopes.mT @ np.linalg.solve(covariance, slopes)
         # On exact data the solver's error is large, but cancels in the symmetric part.

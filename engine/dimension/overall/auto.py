@@ -48,7 +48,9 @@ def global_auto(context: Context, parameters: SeedOnly) -> Result:
         if (scaling.is_fractional or overrules) and _scales_alike(scaling, space, votes, random):
             estimate, summary = measured, f"Fractal of dimension {measured.dimension:.2f}"
             if not scaling.is_fractional:
-                estimate, summary = _whole(Estimate(plateau, plateau, plateau), scaling, measured)
+                estimate, summary = _as_whole(
+                    Estimate(plateau, plateau, plateau), scaling, measured
+                )
         elif coil := _coil_dimension(space):
             estimate, summary = Estimate(coil, coil, coil), f"Dimension {coil}, tightly coiled"
         elif len(parts := dimensions_present(space, votes, confidence, leading, random)) > 1:
@@ -59,20 +61,19 @@ def global_auto(context: Context, parameters: SeedOnly) -> Result:
             context.note(f"{summary}. The highest is given; the local dimension shows each part.")
         else:
             found = whole_dimension(space, leading, support, random)
-            estimate, summary = _whole(found, scaling, measured)
+            estimate, summary = _as_whole(found, scaling, measured)
         cone = Number(is_cone(context.space, local), "Is a cone")
     radii, masses, fit = np.exp([scaling.log_radii, scaling.log_masses, law.line])
     plot = evidence(radii, "Distance", "Neighbours within it", {"measured": masses, "fit": fit})
-    return conclude(
-        context, estimate, summary, mixture=Table(mixture, "Mixture"), cone=cone, **plot
-    )
+    table = Table(mixture, "Mixture")
+    return conclude(context, estimate, summary, mixture=table, cone=cone, **plot)
 
 
 def _points_to_read(
-    whole: Space, is_outlier: np.ndarray, random: np.random.Generator
+    given: Space, is_outlier: np.ndarray, random: np.random.Generator
 ) -> tuple[np.ndarray, Space]:
     """Distinct rows, few enough to search quickly, without the outliers; and their space."""
-    space, rows, _ = distinct(whole, affordable_points(whole, _MOST_POINTS), random)
+    space, rows, _ = distinct(given, affordable_points(given, _MOST_POINTS), random)
     marked = is_outlier[rows]
     if not 0 < marked.mean() < 0.5 or space.size < 8:
         return rows, space
@@ -99,7 +100,7 @@ def _overrules(
     return voted < plateau < ambient and lasts_to_coarsest and (is_doubted or not is_thinned)
 
 
-def _whole(found: Estimate, scaling: MassScaling, measured: Estimate) -> tuple[Estimate, str]:
+def _as_whole(found: Estimate, scaling: MassScaling, measured: Estimate) -> tuple[Estimate, str]:
     """A whole number with its final interval, and the summary."""
     dimension, low, high = found
     summary = f"Dimension {dimension}"
@@ -112,7 +113,7 @@ def _whole(found: Estimate, scaling: MassScaling, measured: Estimate) -> tuple[E
 
 
 def _scales_alike(
-    whole: MassScaling, space: Space, votes: np.ndarray, random: np.random.Generator
+    scaling: MassScaling, space: Space, votes: np.ndarray, random: np.random.Generator
 ) -> bool:
     """Whether the points with the leading vote scale as the whole sample does, as in a fractal.
 
@@ -122,7 +123,7 @@ def _scales_alike(
     if not leading or np.mean(votes == leading) > _UNANIMOUS:
         return True
     slope = mass_scaling(space, np.flatnonzero(votes == leading), random).law.slope
-    return bool(abs(slope - whole.law.slope) < abs(slope - leading))
+    return bool(abs(slope - scaling.law.slope) < abs(slope - leading))
 
 
 def _coil_dimension(space: Space) -> int:

@@ -58,7 +58,9 @@ def growth_dimension(
     typical = np.empty(steps)
     for step, size in enumerate(sizes):
         with stage(step / steps, (step + 1) / steps):
-            typical[step] = _typical_length(space, int(size), measure, alpha, random)
+            parts = min(space.size // int(size), _MOST_SUBSAMPLES)
+            subsamples = random.permutation(space.size)[: parts * int(size)].reshape(parts, -1)
+            typical[step] = _typical_length(space, subsamples, measure, alpha)
     sizes, typical = sizes[typical > 0], typical[typical > 0]
     log_lengths = np.log(typical)
     log_error = 2.6 / np.sqrt(min(space.size, _SMALLEST * _MOST_SUBSAMPLES))
@@ -74,16 +76,11 @@ def growth_dimension(
 
 
 def _typical_length(
-    space: Space,
-    size: int,
-    measure: Callable[[Space], np.ndarray],
-    alpha: float,
-    random: np.random.Generator,
+    space: Space, subsamples: np.ndarray, measure: Callable[[Space], np.ndarray], alpha: float
 ) -> float:
-    """Over disjoint subsamples of this size; 0 if each gives hardly any lengths."""
-    parts = min(space.size // size, _MOST_SUBSAMPLES)
-    found = []
-    for part, rows in enumerate(random.permutation(space.size)[: parts * size].reshape(parts, -1)):
+    """Over the `subsamples`, each a list of rows; 0 if each gives hardly any lengths."""
+    parts, found = len(subsamples), []
+    for part, rows in enumerate(subsamples):
         with stage(part / parts, (part + 1) / parts):
             found.append(measure(space.subset(np.sort(rows))))
     lengths = np.concatenate(found)

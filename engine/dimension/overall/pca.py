@@ -58,7 +58,8 @@ def _singular_values_in_blocks(points: np.ndarray, homogeneous: bool) -> np.ndar
         scatter += block.T @ block
     if not homogeneous:
         scatter -= np.outer(total / len(points), total)
-    return np.sqrt(np.maximum(np.linalg.eigvalsh(scatter), 0))[::-1][int(homogeneous) :]
+    singular = np.sqrt(np.maximum(np.linalg.eigvalsh(scatter), 0))[::-1]
+    return singular[1:] if homogeneous else singular
 
 
 ANALYSIS = Analysis("Global PCA", Parameters, global_pca, needs_coordinates=True)

@@ -126,8 +126,8 @@ def _against_box(
     The box has the extents of `flat`, the points on their principal axes.
     """
     rank, extents = flat.shape[1], flat.std(axis=0)
-    repeats = min(8, 1 + 1000 // space.size)
-    boxes = (Euclidean(random.random((space.size, rank)) * extents) for _ in range(repeats))
+    trials = min(8, 1 + 1000 // space.size)
+    boxes = (Euclidean(random.random((space.size, rank)) * extents) for _ in range(trials))
     ratio = reading / np.mean([_reading(box) for box in boxes])
     is_skewed = not space.homogeneous and _is_skewed(flat)
     if ratio < (_FILLS_IF_SKEWED if is_skewed else _NEARLY_FILLS):

@@ -20,11 +20,11 @@ class BallSearch:
         self.points = space.coordinates.take(self.tree.order, 0)
 
     def within(
-        self, origins: np.ndarray, squared_radii: np.ndarray, exact: int
+        self, origins: np.ndarray, squared_radii: np.ndarray, unthinned: int
     ) -> tuple[np.ndarray, np.ndarray]:
         """The places in `points` that lie in any ball, and how many points each stands for.
 
-        Past about the nearest `exact`, they are thinned by rank.
+        Past about the nearest `unthinned`, they are thinned by rank.
         """
         tree, balls = self.tree, (origins.T.copy(), squared_radii, self._antipodal)
         top = first_leaf = len(tree.low) // 2
@@ -38,7 +38,7 @@ class BallSearch:
             touched = touched[np.argsort(squares[touched])]
             parts = _DESCENDANTS if points_each > LEAF_SIZE else LEAF_SIZE
             points_each //= parts
-            ranks, times = by_rank(len(touched) * parts, max(exact // points_each, 4096))
+            ranks, times = by_rank(len(touched) * parts, max(unthinned // points_each, 4096))
             parents = touched[ranks // parts]
             # Below the leaves, the same numbering goes on to the points.
             nodes, counts = nodes[parents] * parts + ranks % parts, counts[parents] * times

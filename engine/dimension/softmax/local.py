@@ -41,8 +41,8 @@ def local_softmax(context: Context, parameters: Parameters) -> Result:
     else:
         softmax, seconds = Softmax(space, distances), max(_SECONDS, _SECONDS_A_ROW * space.size)
         if softmax.seconds_per_origin * space.size > seconds:
-            exact = 256 if space.ambient <= FEW_COORDINATES else 64
-            softmax, seconds = Softmax(space, distances, exact), seconds / 8
+            unthinned = 256 if space.ambient <= FEW_COORDINATES else 64
+            softmax, seconds = Softmax(space, distances, unthinned), seconds / 8
             context.note(
                 "At this distance the full sums would take very long, so each point's farther "
                 "neighbours were subsampled. Points given in at are always summed in full."

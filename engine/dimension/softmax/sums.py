@@ -12,6 +12,8 @@ from .ball_search import BallSearch
 #: Up to this many coordinates, a block of origins shares one table of the coordinates' products.
 FEW_COORDINATES = 32
 _ORIGINS_PER_BLOCK = 64
+# A block shares its rows, so it can leave this many times more of them unthinned.
+_BLOCK_FACTOR = 32
 _TARGETS_PER_PRODUCT = 2048
 # Up to this many values, the rows skipped change no digit. Past it, they may change the fifth.
 _SMALL_SAMPLE = 150_000
@@ -45,9 +47,9 @@ def weights_at(excess: np.ndarray, distance: float) -> np.ndarray:
 
     The weights stop at e⁻⁶⁰⁰, since arithmetic on subnormal numbers is very slow.
     """
-    scale = _square(distance)
-    exponents = np.minimum(excess, 600 * scale)
-    exponents *= -1 / scale
+    unit = _square(distance)
+    exponents = np.minimum(excess, 600 * unit)
+    exponents *= -1 / unit
     return np.exp(exponents, out=exponents)
 
 
@@ -73,23 +75,23 @@ def shares_of(offsets: np.ndarray, weights: list[np.ndarray], ambient: int) -> n
 class Softmax:
     """Finds `shares[distance, origin, 0…p]` for blocks of origins that lie near each other.
 
-    In a large sample, rows too far from a block to matter to its shares are skipped. With
-    `exact`, only about that many nearest rows of an origin are all used; farther ones are thinned
-    in proportion to their rank, each standing for those left out.
+    In a large sample, rows too far from a block to matter to its shares are skipped. Unless
+    `unthinned` is 0, only about that many nearest rows of an origin are all used; farther ones
+    are thinned in proportion to their rank, each standing for those left out.
     """
 
-    def __init__(self, space: CoordinateSpace, distances: np.ndarray, exact: int | None = None):
-        space, _, point_of_row = merge_equal(space)
+    def __init__(self, space: CoordinateSpace, distances: np.ndarray, unthinned: int = 0) -> None:
+        space, _, point_of = merge_equal(space)
         self._space, self._distances = space, distances
-        self._exact = exact or space.size
-        small = space.size * max(space.ambient, 30) <= _SMALL_SAMPLE and not exact
+        self._unthinned = unthinned or space.size
+        small = space.size * max(space.ambient, 30) <= _SMALL_SAMPLE and not unthinned
         self._tolerance = 1e-17 if small else 1e-5
         self._search = BallSearch(space)
         # A place is an index into the distinct points, in their search order.
         self._places = np.empty(space.size, np.intp)
         self._places[self._search.tree.order] = np.arange(space.size)
-        self._row_places = self._places[point_of_row]
-        self._repeats = np.bincount(self._row_places)
+        self._row_places = self._places[point_of]
+        self._copies = np.bincount(self._row_places)
 
     def at_rows(self, rows: np.ndarray) -> np.ndarray:
         places, back = np.unique(self._row_places[rows], return_inverse=True)
@@ -103,13 +105,14 @@ class Softmax:
     def seconds_per_origin(self) -> float:
         """A rough time for an origin summed alone, from a count of its operations."""
         width, costs = self._space.coordinates.shape[1], []
+        unthinned = self._unthinned * (_BLOCK_FACTOR if width <= FEW_COORDINATES else 1)
         for place in np.linspace(0, self._space.size - 1, 7)[1:-1].astype(int):
             progress(0)
             origin = self._search.points[place, None]
             squared_radii = self._squared_radii(origin, np.array([place]))
             targets, _ = self._targets(origin, squared_radii)
             lengths = np.sort(self._space.between(origin, targets)[0])
-            kept = by_rank(len(lengths), self._exact * (32 if width <= FEW_COORDINATES else 1))[0]
+            kept, _ = by_rank(len(lengths), unthinned)
             counts = np.searchsorted(lengths[kept] ** 2, squared_radii[:, 0]) + 1.0
             side = np.minimum(counts, width)
             spectra = counts * (4 + width * side / 25) + side**2 * (50 + side / 10)
@@ -147,17 +150,18 @@ class Softmax:
         squares, least = squares[seen], least[seen]
         excess, squares = squares - least[:, None], np.nan_to_num(squares, posinf=0)
         for row, distance in zip(squared_radii, self._distances, strict=True):
-            total, scale = (weights_at(excess, distance) * squares).sum(axis=1), _square(distance)
-            steps = np.log(least + 16 * scale) - np.log(total) - np.log(self._tolerance)
-            row[seen] = least * (1 + 1e-9) + scale * np.maximum(steps, 1)
+            total, unit = (weights_at(excess, distance) * squares).sum(axis=1), _square(distance)
+            steps = np.log(least + 16 * unit) - np.log(total) - np.log(self._tolerance)
+            row[seen] = least * (1 + 1e-9) + unit * np.maximum(steps, 1)
         return squared_radii
 
     def _targets(
         self, origins: np.ndarray, squared_radii: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
         """The points that matter to any of the origins, and how many rows each stands for."""
-        places, counts = self._search.within(origins, squared_radii.max(axis=0), 256 * self._exact)
-        return self._search.points.take(places, 0), counts * self._repeats[places]
+        widest = squared_radii.max(axis=0)
+        places, counts = self._search.within(origins, widest, 256 * self._unthinned)
+        return self._search.points.take(places, 0), counts * self._copies[places]
 
     def _block(self, origins: np.ndarray, places: np.ndarray) -> np.ndarray:
         """The shares at origins near each other: together where that is accurate, else singly."""
@@ -171,7 +175,7 @@ class Softmax:
         singly = np.ones(len(origins), bool)
         if targets.shape[1] <= FEW_COORDINATES and len(origins) > 2:
             kept, stand_for, ends = _nearest_first(
-                excess.min(axis=0), squared_radii.max(axis=1), 32 * self._exact
+                excess.min(axis=0), squared_radii.max(axis=1), _BLOCK_FACTOR * self._unthinned
             )
             matrices, singly = self._moments(
                 origins, targets[kept], counts[kept] * stand_for, excess.take(kept, 1), least, ends
@@ -180,7 +184,7 @@ class Softmax:
             shares[:, ~singly] = _cumulative_shares(variances, space.ambient)
         for origin in np.flatnonzero(singly):
             kept, stand_for, ends = _nearest_first(
-                excess[origin], squared_radii[:, origin], self._exact
+                excess[origin], squared_radii[:, origin], self._unthinned
             )
             own_excess, own_counts = excess[origin, kept], counts[kept] * stand_for
             weights = [
@@ -244,11 +248,11 @@ def _square(distance: float) -> float:
 
 
 def _nearest_first(
-    excess: np.ndarray, squared_radii: np.ndarray, exact: int
+    excess: np.ndarray, squared_radii: np.ndarray, unthinned: int
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Indices into `excess`, thinned; how many each stands for; and how many lie in each radius."""
     within = np.flatnonzero((excess <= squared_radii.max()) & np.isfinite(excess))
-    ranks, counts = by_rank(len(within), exact)
+    ranks, counts = by_rank(len(within), unthinned)
     kept = within[np.argsort(excess[within])[ranks]]
     return kept, counts, np.maximum(np.searchsorted(excess[kept], squared_radii, side="right"), 1)
 

@@ -26,7 +26,7 @@ def softmax_sweep(context: Context, parameters: Parameters) -> Result:
     """
     space = context.coordinate_space
     distances, default = sweep_distances(space, _STEPS)
-    softmax = Softmax(space, distances, exact=64 if space.ambient <= FEW_COORDINATES else 32)
+    softmax = Softmax(space, distances, unthinned=64 if space.ambient <= FEW_COORDINATES else 32)
     shares, anchor = anchored_shares(context, softmax, _SECONDS, _MOST_ANCHORS)
     return context.result(
         f"Spectra at {_STEPS} distances",
