@@ -1,5 +1,7 @@
 """The ANOVA statistic of Díaz, Quiroz and Velasco: the mean of (θ − π/2)² over angles θ."""
 
+from functools import cache
+
 import numpy as np
 from numba import njit
 from scipy.special import polygamma
@@ -32,9 +34,15 @@ def angle_statistics(offsets: np.ndarray, counts: np.ndarray) -> np.ndarray:
 
 def anova_dimension(statistics: np.ndarray, ambient: int) -> np.ndarray:
     """The d ≤ `ambient` whose βd, the statistic of even directions in Rᵈ, is nearest."""
-    betas = polygamma(1, np.arange(1, ambient + 1) / 2) / 2
-    dimension = 1.0 + np.searchsorted(-(betas[:-1] + betas[1:]) / 2, -statistics)
+    dimension = 1.0 + np.searchsorted(-_midpoints(ambient), -statistics)
     return np.where(np.isnan(statistics), np.nan, dimension)
+
+
+@cache
+def _midpoints(ambient: int) -> np.ndarray:
+    """Halfway between each βd = ψ′(d/2) / 2 and the next."""
+    betas = polygamma(1, np.arange(1, ambient + 1) / 2) / 2
+    return (betas[:-1] + betas[1:]) / 2
 
 
 @njit(nogil=True, cache=True, fastmath=True)
