@@ -18,6 +18,8 @@ _SINGULAR_RADIUS = 2e-3
 def least_radius(strata: Strata, random: np.random.Generator) -> tuple[float, np.ndarray]:
     """The least radius over all pairs, and the two points that come closest to it, if any."""
     sheets = list(strata.sheets.values())
+    # Every point, as its sheet and its row there.
+    points = [(sheet, row) for sheet in sheets for row in range(len(sheet.places))]
     places = np.concatenate([sheet.places for sheet in sheets])
     errors = np.concatenate([sheet.place_errors for sheet in sheets])
     starts = np.cumsum([0, *(len(sheet.places) for sheet in sheets)])
@@ -25,13 +27,12 @@ def least_radius(strata: Strata, random: np.random.Generator) -> tuple[float, np
     radius, origin, target = best = min(found)
     if radius == np.inf:
         return radius, np.zeros(0, int)
-    pair = np.array([starts[found.index(best)] + origin, target])
+    pair = [starts[found.index(best)] + origin, target]
     if strata.system is not None:
         ends, spacing = [], 0.0
-        for end, owner in zip(pair, np.searchsorted(starts, pair, "right") - 1, strict=True):
-            sheet, row = sheets[owner], np.array([end - starts[owner]])
-            ends.append(sheet.part(row))
-            near = strata.space.holding(sheet.places).nearest(4, row)
+        for sheet, row in (points[end] for end in pair):
+            ends.append(sheet.part([row]))
+            near = strata.space.holding(sheet.places).nearest(4, np.array([row]))
             spacing = max(spacing, near.distances.max())
         radius = min(radius, _refine(strata.system, ends, spacing, random))
     return radius, np.concatenate([strata.measured(d) for d in strata.sheets])[pair]

@@ -72,11 +72,12 @@ def stratify(context: Context, seed: int) -> Strata:
         points = without_noise_axes(space, local, rows).coordinates[rows]
         points = (points - middle(space, points)) / system.scale
     scaled, width = space.holding(points), points.shape[1]
-    moved = replace(system, centre=np.zeros(width), axes=np.eye(width), scale=1.0)
 
     estimated = local.dimension[rows].astype(int)
     dimension = estimated.copy()
+    moved = None
     if equations.complete:
+        moved = replace(system, centre=np.zeros(width), axes=np.eye(width), scale=1.0)
         piece = local.piece[rows]
         for label in np.unique(piece):
             dimension[piece == label] = moved.dimension_at(scaled.coordinates[piece == label])
@@ -107,5 +108,4 @@ def stratify(context: Context, seed: int) -> Strata:
         )
     weight = np.isfinite(local.dimension).sum() / len(rows)
     sizes = {d: round(len(each) * weight) for d, each in members.items()}
-    complete = moved if equations.complete else None
-    return Strata(scaled, rows, system.scale, complete, members, sizes, measurable)
+    return Strata(scaled, rows, system.scale, moved, members, sizes, measurable)

@@ -52,7 +52,8 @@ def representative(
     born, dies = own[misfit.argsort(kind="stable")[copy]]
     if degree > 1:
         # The death column dies with the bar; the birth column may also enclose an older void.
-        return (dies and matrix.reduced(dies, _MOST_TERMS)) or matrix.cycle_closed_by(born)
+        surface = matrix.reduced(dies, _MOST_TERMS) if dies else {}
+        return surface or matrix.cycle_closed_by(born)
 
     last = max(latest / unit, tree.filtration(born) * (1 + ROUNDING))
     edges = [tuple(s) for s, value in tree.get_skeleton(1) if len(s) == 2 and value <= last]

@@ -146,7 +146,7 @@ class Rips:
 
 def _last_link(degree: int) -> int:
     """The last kind of link whose edges can change the homology in degrees up to `degree`."""
-    return EMPTY if degree < 1 else DISCONNECTED if degree == 1 else CONNECTED
+    return {0: EMPTY, 1: DISCONNECTED}.get(degree, CONNECTED)
 
 
 def _affordable_scale(graph: FilteredGraph, degree: int) -> float:

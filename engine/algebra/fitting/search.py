@@ -125,17 +125,13 @@ def by_degree(zero: Ideal, degree: int | None, limit: int) -> Ideal:
     # Outliers that showed only in a higher degree may have hidden equations of a lower one.
     curved = [each for each in ideal.by_degree[1:] if each]
     if curved and (zero.observed.trusted & ~curved[-1].fit.inliers).any():
+        observed = replace(zero.observed, trusted=ideal.observed.trusted)
         with stage(0.8, 0.95):
-            again = _raise_degree(_trusting(zero, ideal), degree, limit)
+            again = _raise_degree(replace(zero, observed=observed), degree, limit)
         ideal = again if again.system else ideal
     highest = min(degree or _HIGHEST_FINER_DEGREE, _HIGHEST_FINER_DEGREE)
     with stage(0.95, 1), uncounted():
         return _finest(zero, ideal, highest, min(limit, _FINER_MONOMIALS))
-
-
-def _trusting(zero: Ideal, other: Ideal) -> Ideal:
-    """`zero`, knowing the outliers that the `other` ideal has found."""
-    return replace(zero, observed=replace(zero.observed, trusted=other.observed.trusted))
 
 
 def _raise_degree(ideal: Ideal, degree: int | None, limit: int) -> Ideal:
@@ -173,17 +169,16 @@ def _finest(zero: Ideal, coarse: Ideal, highest: int, limit: int) -> Ideal:
 
     So it is with a thin ellipse, a thin tube, or two circles close together.
     """
-    observed = zero.observed
+    observed = replace(zero.observed, trusted=coarse.observed.trusted)
     noises = np.concatenate([each.fit.spectrum.distances[: len(each)] for each in coarse.by_degree])
     # Rounding puts a plane's points on a few parallel planes, exactly.
     noises = noises[noises > FLOAT_NOISE + 10 * observed.resolution + observed.last_digit / 2]
     if coarse.tolerance is not None or not len(noises) or zero.system.variables > limit:
         return coarse
-    start = _trusting(zero, coarse)
-    points = zero.system.to_data(observed.points[coarse.observed.trusted][:300])
+    points = zero.system.to_data(observed.points[observed.trusted][:300])
     least, most = noises.min(), noises.max()
     for noise in (least, most) if most > 4 * least else (least,):
-        fine = Ideal(start.system, start.observed, start.pieces, largest_noise=noise / 4)
+        fine = Ideal(zero.system, observed, zero.pieces, largest_noise=noise / 4)
         for degree in range(1, highest + 1):
             if fine.monomials_of(degree) > limit:
                 break
