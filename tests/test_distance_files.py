@@ -48,6 +48,8 @@ UNJOINED = {
         [row for i, j, d in PAIRS for row in [(i + 1, j + 1, d), (j + 1, i + 1, d)]]
     ),
     "pairs with a header": "source,target,distance\n" + text_of(PAIRS),
+    "pairs in another order": "Dist,kind,from,to\n"
+    + text_of([(d, "a", i, j) for i, j, d in PAIRS]),
     "pairs of names": text_of([(NAMES[i], NAMES[j], d) for i, j, d in PAIRS]),
 }
 
@@ -93,6 +95,8 @@ def test_whole_numbers_may_be_pairs_or_points():
     with pytest.raises(NeedsChoice) as error:
         read_text(cycle)
     assert [read_text(cycle, **o).points.shape for _, o in error.value.choices] == [(4, 4), (4, 3)]
+    with pytest.raises(NeedsChoice, match="i, j and a distance"):
+        read_text("0 1 0.5\n0 2 0.7\n0 3 0.2\n0 4 0.9")
     heights = [(x, y, 1 + x / 7 + y / 3) for x in range(5) for y in range(5)]
     assert read_text(text_of(heights)).points.shape == (25, 3)
 

@@ -161,6 +161,8 @@ def test_parquet_indexes_structs_and_lists(tmp_path):
     when = pd.to_datetime(np.arange(12) + 10**18)
     frame.assign(subject=CLASSES, when=when).set_index(["subject", "when"]).to_parquet(path)
     assert (read(path).columns, list(read(path).labels)) == (("x", "y", "z"), ["subject", "when"])
+    frame.assign(c=pd.Categorical(CLASSES)).to_parquet(path)
+    assert labels(read(path)) == {"c": CLASSES.tolist()}
     frame.set_axis(NAMES).to_parquet(path)
     assert labels(read(path)) == {"row name": NAMES}
     tags = [["a"] * kind for kind in CLASSES]

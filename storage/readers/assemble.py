@@ -131,9 +131,8 @@ def _with_gaps_allowed(
 
     A missing cell is a pair that is not joined, unless the user wants such rows dropped.
     """
-    checked = np.where(
-        np.isinf(matrix) if options.drop_bad_rows else ~np.isfinite(matrix), 0, matrix
-    )
+    is_unjoined = np.isinf(matrix) if options.drop_bad_rows else ~np.isfinite(matrix)
+    checked = np.where(is_unjoined, 0, matrix)
     for place, column in enumerate(columns):
         for row, cell in table.odd.get(column, {}).items():
             if not is_missing(cell):

@@ -15,9 +15,10 @@ from .options import SEPARATORS, NeedsChoice, ReadOptions
 #: The separator of a table with one column: a character that text never holds.
 UNSEPARATED = "\0"
 # Neither a spreadsheet's error, such as #N/A, nor a colour starts a comment.
-# Markdown's fences and rules count as comments.
+# Markdown's fences and rules count as comments, and so do braces around the table.
 COMMENT = re.compile(
-    r"[ \t]*(?:#(?![A-Z/0]+[!?]|N/A|[0-9a-fA-F]{6}[,;\t])|%|//|!|```|[|:+ ]*[-=]{3}[-=|:+ ]*$)"
+    r"[ \t]*(?:#(?![A-Z/0]+[!?]|N/A|[0-9a-fA-F]{6}[,;\t])|%|//|!"
+    r"|```|[{}] *$|[|:+ ]*[-=]{3}[-=|:+ ]*$)"
 )
 TRAILING_COMMENT = re.compile(r'\s#\s[^",;\t]*$')
 _BETWEEN_TUPLES = re.compile(r"[)\]}] ?[,;]? ?[(\[{]")

@@ -45,7 +45,14 @@ READ = (
     NPZ,
     WORKBOOK,
     Format("scanner text", "pts asc", b"", "scans.load", True),
-    Format("XYZ", "xyz extxyz", b"", "molecules.load_xyz", True),
+    Format(
+        "XYZ",
+        "xyz extxyz",
+        rb"\s*(\d+) *\r?\n(?:[^\n]*Properties=|[^\n]*\n"
+        rb"(?:[ \t]*[A-Za-z]\w*(?:%b){3,}[ \t\r]*\n)+\s*\1 *\r?\n)" % _NUMBER,
+        "molecules.load_xyz",
+        True,
+    ),
     Format("a triangle of distances", "lower_distance_matrix ldm", b"", "triangles.load", True),
     Format("a list of pairs", "edges edgelist", b"", "pairs.load", True),
     Format("Matrix Market", "mtx", rb"%%MatrixMarket", "numpy_files.load_matrix_market"),
@@ -109,6 +116,7 @@ REFUSED = (
         ("a CIF structure", "cif mmcif", _COMMENTS + rb"data_\S*\s+(?:#\s|_|loop_)"),
         ("a MOL2 molecule", "mol2", _COMMENTS + rb"@<TRIPOS>"),
         ("an SDF or MOL molecule", "sdf mol", rb"(?:[^\n]*\n){3}[ \d]+V[23]000"),
+        ("a Tinker structure", "txyz arc", b""),
         ("a PQR molecule", "pqr", b""),
     ),
     *_refused(

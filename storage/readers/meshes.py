@@ -59,13 +59,13 @@ def load_off(path: Path, options: ReadOptions, limit: int | None) -> Table:
     homogeneous = 1 if four else 0
     if any_dimension:
         dimension = numbers.pop(0) + homogeneous
-    elif extras:
+    elif extras or (numbers[1] and width in (6, 7)):  # A mesh may have colours without saying so.
         dimension = 3 + homogeneous
     else:
         dimension = width  # Programs for topology write plain OFF with any number of coordinates.
     check_size(numbers[0], dimension)
     check_promise(dimension, width, "coordinates for a vertex")
-    width = width if extras else dimension
+    width = dimension if any_dimension and not extras else width
     table = parse_counted(itertools.chain(peeked, lines), numbers[0], width, "vertices", limit)
     table.roles = {c: COORDINATE if c < dimension else LABEL for c in range(width)}
     table.how = ["the vertices of an OFF mesh"]

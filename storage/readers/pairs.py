@@ -11,14 +11,18 @@ from . import delimited
 from .cells import is_missing
 from .distances import INSISTING, may_be_matrix
 from .options import COORDINATE, IGNORED, NO, ROLES, NeedsChoice, ReadOptions
-from .roles import columns_named, is_whole
+from .roles import columns_named, counts_rows, is_whole
 from .table import Form, Table, check_size, text_array
 
-_HEADINGS = re.compile(
-    r"(i,j|row,col(umn)?|from,to|(source|src),(target|dst|dest)"
-    r"|(?P<end>node|point|vertex|item|id|sample)[_ ]?[1a],(?P=end)[_ ]?[2b])"
-    r",(d|dist(ance)?|length|weight|cost|dissimilarity)"
-)
+# The headings of a pair's two ends, without spaces or underscores, and those of its distance.
+_DIRECTED_ENDS = [("source", "target"), ("from", "to"), ("src", "dst")]
+_ENDS = [
+    *_DIRECTED_ENDS,
+    ("i", "j"),
+    ("row", "col"),
+    *((f"{noun}{a}", f"{noun}{b}") for noun in ("node", "point", "id") for a, b in ("12", "ab")),
+]
+_LENGTHS = ("distance", "dist", "d", "length", "dissimilarity", "weight", "cost")
 # Fewer rows look like pairs by chance too often.
 _FEWEST_ROWS = 3
 
@@ -32,7 +36,8 @@ def load(path: Path, options: ReadOptions, limit: int | None) -> Table:
 def may_be_pairs(table: Table) -> bool:
     """Whether the first rows leave it open."""
     columns = _used(table, ReadOptions())
-    return table.form is Form.PAIRS or (len(columns) == 3 and _are_ends(table, columns))
+    is_declared = table.form is Form.PAIRS or bool(_headed(table, columns))
+    return is_declared or (len(columns) == 3 and _are_ends(table, columns))
 
 
 def find_columns(table: Table, options: ReadOptions) -> list[int]:
@@ -40,6 +45,9 @@ def find_columns(table: Table, options: ReadOptions) -> list[int]:
     columns = _used(table, options)
     if options.distance_matrix == NO or table.form in (Form.TRIANGLE, Form.BARE_TRIANGLE):
         return []
+    headed = _headed(table, columns)
+    others = [column for column in columns if column not in headed and column not in table.words]
+    columns = headed or columns
     is_told = options.distance_matrix in INSISTING or options.similarity != NO
     is_square = len(columns) == len(table) and may_be_matrix(table.take(columns))
     if table.form is Form.PAIRS or (is_told and not is_square):
@@ -53,9 +61,15 @@ def find_columns(table: Table, options: ReadOptions) -> list[int]:
     has_roles = any(getattr(options, name) for role, name in ROLES.items() if role != IGNORED)
     if options.distance_matrix != AUTO or has_roles or COORDINATE in table.roles.values():
         return []
-    if len(columns) != 3 or is_square or columns[2] in table.words or not _are_ends(table, columns):
+    if is_square or not (headed or len(columns) == 3) or not _are_ends(table, columns):
         return []
-    return columns if _lists_pairs(table, columns) else []
+    if not headed:
+        return columns if _lists_pairs(table, columns) else []
+    # Further numbers may be coordinates, and a value at i = j suggests an image.
+    _, ends = _numbered(table, columns)
+    if others or table.numbers[ends[:, 0] == ends[:, 1]][:, columns[2:]].any():
+        raise _pairs_or_points()
+    return columns
 
 
 def as_square(table: Table, columns: list[int], options: ReadOptions) -> Table:
@@ -73,6 +87,8 @@ def as_square(table: Table, columns: list[int], options: ReadOptions) -> Table:
             "another distance."
         )
     how = [*table.how, "a list of pairs" if len(columns) > 2 else "a list of pairs, each 1 apart"]
+    if len(columns) > 2 and table.heading(columns[2]):
+        how.append(f"distances in the column {table.heading(columns[2])}")
     square = Table(matrix, absent=np.isnan(matrix), form=Form.PAIRS, how=how)
     square.resolved, square.roles = table.resolved, dict.fromkeys(range(len(names)), COORDINATE)
     if not np.array_equal(names, np.arange(len(names))):
@@ -93,16 +109,26 @@ def _used(table: Table, options: ReadOptions) -> list[int]:
     ]
 
 
+def _headed(table: Table, columns: list[int]) -> list[int]:
+    """The columns of i, j and the distance, if the header names them."""
+    places = {re.sub("[ _]", "", table.heading(column).lower()): column for column in columns}
+    length = [places[name] for name in _LENGTHS if name in places][:1]
+    for first, second in _ENDS if length else _DIRECTED_ENDS:
+        if first in places and second in places and (length or len(columns) == 2):
+            return [places[first], places[second], *length]
+    return []
+
+
 def _are_ends(table: Table, columns: list[int]) -> bool:
     """Whether the first two columns both hold names, or both whole numbers from 0 up."""
     if columns[0] in table.words and columns[1] in table.words:
         return True
     # The first rows settle it for nearly every table of points.
-    return all(
-        bool((ends >= 0).all() and (ends < 2**53).all()) and is_whole(ends)
-        for rows in (slice(100), slice(None))
-        for ends in [table.numbers[rows, columns[:2]]]
-    )
+    for rows in slice(100), slice(None):
+        ends = table.numbers[rows, columns[:2]]
+        if not (((ends >= 0) & (ends < 2**53)).all() and is_whole(ends)):
+            return False
+    return True
 
 
 def _numbered(table: Table, columns: list[int]) -> tuple[np.ndarray, np.ndarray]:
@@ -120,25 +146,34 @@ def _numbered(table: Table, columns: list[int]) -> tuple[np.ndarray, np.ndarray]
 
 
 def _lists_pairs(table: Table, columns: list[int]) -> bool:
-    """Whether three columns that could be either are pairs and not points. It may have to ask."""
+    """Whether the values of three columns show them to be pairs. It may have to ask."""
     headings = [table.heading(column).lower() for column in columns]
-    if _HEADINGS.fullmatch(",".join(headings)):
-        return True
+    if columns[2] in table.words:
+        return False
     if headings[0] in ("x", "x1") or len(table) < _FEWEST_ROWS or table.ragged:
         return False
     names, ends = _numbered(table, columns)
     lengths = table.numbers[:, columns[2]]
     mentions = np.bincount(ends.ravel(), minlength=len(names))
-    is_shared = len(np.intersect1d(ends[:, 0], ends[:, 1])) > 0
-    if not is_shared or 2 * (mentions > 1).sum() < len(names) or not _is_consistent(ends, lengths):
+    if not _is_consistent(ends, lengths):
         return False
+    is_shared = len(np.intersect1d(ends[:, 0], ends[:, 1])) > 0
+    is_woven = is_shared and 2 * (mentions > 1).sum() >= len(names)
     if columns[0] in table.words:
-        return True
+        return bool(is_woven)
     is_counted = names[0] <= 1 and mentions.all() and names[-1] - names[0] < len(names)
+    # A tree mentions most points only once, but so does a column of row numbers.
+    if not is_woven and (not is_counted or counts_rows(ends[:, 0])):
+        return False
     is_spelled_apart = columns[0] in table.whole and columns[2] not in table.whole
-    if is_counted and not any(headings) and (is_spelled_apart or not is_whole(lengths)):
+    has_fractions = is_spelled_apart or not is_whole(lengths)
+    if is_woven and is_counted and has_fractions and not any(headings):
         return True
-    raise NeedsChoice(
+    raise _pairs_or_points()
+
+
+def _pairs_or_points() -> NeedsChoice:
+    return NeedsChoice(
         "Each row may be a point, or two points' numbers and the distance between them.",
         [
             ("They are i, j and a distance", {"distance_matrix": "yes"}),

@@ -24,7 +24,7 @@ def load(path: Path, options: ReadOptions, limit: int | None) -> Table:
         ) from error
     with parquet.ParquetFile(path) as file:
         batches = _batches(file, limit)
-        indexes = (file.schema_arrow.pandas_metadata or {}).get("index_columns", [])
+        pandas = file.schema_arrow.pandas_metadata or {}
     columns = {name: _joined(parts) for name, parts in batches.items()}
     uneven = [name for name, values in columns.items() if values is None]
     table = from_columns({name: values for name, values in columns.items() if values is not None})
@@ -32,8 +32,9 @@ def load(path: Path, options: ReadOptions, limit: int | None) -> Table:
         if len(table.words) == table.width:
             raise InputError(f"The lists in {listing(uneven)} differ in length, so are no points.")
         table.how.append(f"lists of unequal length left out: {listing(uneven, 3)}")
+    categories = [c["name"] for c in pandas.get("columns", []) if c["pandas_type"] == "categorical"]
     for column, name in enumerate(table.header):
-        if name in indexes:
+        if name in pandas.get("index_columns", []) or name in categories:
             is_unnamed = name.startswith("__index_level_")
             table.roles[column] = IGNORED if is_unnamed and column in table.whole else LABEL
             table.header[column] = ROW_NAME if is_unnamed else name
