@@ -1,10 +1,11 @@
 """Checking the list of samples and results in a file of format 1, which has no checksum for it.
 
 The rows are held against each other and against the payloads, which do have checksums. Nothing
-can vouch for a name, a sample's projective switch or a value in its view.
+can vouch for a name, a sample's projective switch or a plausible value in its view.
 """
 
 import json
+import re
 from contextlib import suppress
 from typing import Any
 
@@ -44,11 +45,27 @@ def _sample(row: Row, source: payloads.Source) -> Row:
     size = row["size"] if isinstance(row["size"], int) else 0
     with suppress(UnusableError):
         size = source.length(row["cloud"])
-    view = "{}"
-    with suppress(ValueError, TypeError):
-        if isinstance(json.loads(row["view"]), dict):
-            view = row["view"]
+    view = row["view"] if _is_possible_view(row["view"]) else "{}"
     return row | {"size": size, "view": view, "projective": bool(row["projective"])}
+
+
+def _is_possible_view(text: Any) -> bool:
+    """Whether the window of 0.1.0 could have stored this, as far as drawing depends on it."""
+    try:
+        view = json.loads(text)
+        camera, style = view.get("camera", {}), view.get("style", {})
+        colours = [*style.get("spectrum", []), style.get("missing", "#000000")]
+        return (
+            ":" in view.get("colour", ":")
+            and set(camera) <= {"azimuth", "elevation", "zoom", "pan_x", "pan_y"}
+            and camera.get("zoom", 1) > 0
+            and set(view.get("embedding", {})) in (set(), {"view", "columns"})
+            and all(re.fullmatch("#[0-9a-fA-F]{6}", colour) for colour in colours)
+            and 0 <= style.get("clip", 0) <= 10
+            and 0 <= style.get("opacity", 0) <= 1
+        )
+    except (ValueError, TypeError, AttributeError):
+        return False
 
 
 def _result(row: Row, source: payloads.Source) -> Row:

@@ -144,6 +144,23 @@ def test_format_1_says_when_a_result_has_lost_its_sample(tmp_path):
     assert "missing" in warnings[0] and len(first.results) == 1 and len(second.cloud.get()) == 2
 
 
+@pytest.mark.parametrize(
+    "view",
+    [
+        '{"camera": {"zoom": 1.0}|',
+        '{"camera": {"zoom": 0.0}}',
+        '{"camera": {"azimuti": 1.0}}',
+        '{"colour": "singular;score"}',
+        '{"embedding": {"viev": "isomap", "columns": []}}',
+        '{"style": {"spectrum": ["#5b2a86", "#3b5g9b"]}}',
+        '{"style": {"clip": 90.0}}',
+    ],
+)
+def test_format_1_resets_a_view_that_could_not_be_drawn(tmp_path, view):
+    path, warnings = edited(1, tmp_path, f"UPDATE samples SET view = '{view}'"), []
+    assert ProjectFile(path).open(warnings.append).samples[0].view == {} and warnings
+
+
 def test_a_damaged_sample_spoils_neither_the_others_nor_a_save(tmp_path):
     samples = [SampleEntry.of(Cloud(np.full((50, 4), value))) for value in (1.0, 2.0)]
     path = save_as(Project(tuple(samples)), tmp_path / "a.variscope").path
