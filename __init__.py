@@ -2,8 +2,8 @@
 
 `analyse` gives every finding, and each other function runs one analysis. `points` is any
 array-like with one point a row, a `Cloud`, or the path of a file. Every analysis returns a
-`Result`, takes `projective=False`, and raises `InputError` on bad input. docs/reference.md lists
-the parameters of each.
+`Result`, takes `projective=False` and `prepare=True`, and raises `InputError` on bad input.
+docs/reference.md lists the parameters of each.
 """
 
 from __future__ import annotations
@@ -44,15 +44,16 @@ __all__ = [
 ]
 
 
-def analyse(data: Any, projective: bool = False, prepare: bool = True) -> ScriptStudy:
+def analyse(data: Any, projective: bool = False, prepare: Any = True) -> ScriptStudy:
     """A `Study` of the sample: its `.findings`, each computed on first use, and their evidence.
 
-    With `prepare=False` no step is applied to the data; `.steps` lists those that were.
+    Measured data are first prepared, by the `.steps` that they call for. `prepare=False` applies
+    none, and a dict such as `{"scales": False, "logarithm": True}` overrules single steps.
     """
     from .storage.study import study_of
 
-    study = study_of(data, projective)
-    study.sample.checked()
+    study = study_of(data, projective, prepare)
+    study.given.checked()
     return study
 
 
@@ -112,8 +113,10 @@ def singularities(points: Any, **parameters: Any) -> Result:
     return _analyse("singular", points, **parameters)
 
 
-def _analyse(kind: str, points: Any, projective: bool = False, **parameters: Any) -> Result:
-    return analyse(points, projective).result(kind, **parameters)
+def _analyse(
+    kind: str, points: Any, projective: bool = False, prepare: Any = True, **parameters: Any
+) -> Result:
+    return analyse(points, projective, prepare).result(kind, **parameters)
 
 
 def __getattr__(name: str) -> Any:

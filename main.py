@@ -17,6 +17,7 @@ from variscope.engine import examples, work
 from variscope.engine.analysis import find_analysis
 from variscope.engine.errors import InputError
 from variscope.engine.parameters import Parameter, Switch, as_text, declared
+from variscope.engine.prepare.preparation import STEP_NAMES, Recipe, checked_recipe
 from variscope.engine.registry import EVERYTHING, KINDS
 from variscope.storage import atomic, export, listings, project_file, readers
 from variscope.storage.project import SampleEntry
@@ -133,7 +134,28 @@ def add_input(parser: argparse.ArgumentParser, count: int | str = 1) -> None:
     add = parser.add_argument
     add("files", nargs=count, metavar="FILE", help="a data file or a project")
     add("--projective", action="store_true", help="take each row as a line through the origin")
+    add("--as-given", action="store_true", help="apply no step of preparation")
+    add(
+        "--step",
+        action="append",
+        nargs="+",
+        default=[],
+        metavar=("NAME", "KEY=VALUE"),
+        help=f"apply a step, with any of its parameters: {', '.join(STEP_NAMES)}",
+    )
+    add("--skip", action="append", default=[], metavar="NAME", help="leave out a step")
     add_flags(parser, "reading", {"": readers.ReadOptions})
+
+
+def recipe(options: Options) -> Recipe:
+    choices: dict[str, Any] = dict.fromkeys(STEP_NAMES if options.as_given else options.skip, False)
+    for name, *pairs in options.step:
+        if odd := next((pair for pair in pairs if "=" not in pair), None):
+            raise InputError(f"--step {name} takes KEY=VALUE, not {odd!r}. Name the file first.")
+        choices[name] = {
+            key.replace("-", "_"): value for key, value in (pair.split("=", 1) for pair in pairs)
+        }
+    return False if options.as_given and not options.step else checked_recipe(choices)
 
 
 def add_flags(parser: argparse.ArgumentParser, group: str, owners: Mapping[str, type]) -> None:
@@ -222,13 +244,17 @@ def analysis_arguments(kind: str, parser: argparse.ArgumentParser) -> None:
 
 def run_analysis(kind: str, options: Options) -> None:
     check_destinations(options, export.check_result_output)
-    study = study_of_entry(current_sample(options.files[0], options), options.projective)
+    study = study_of_entry(
+        current_sample(options.files[0], options), options.projective, recipe(options)
+    )
     result = study.result(kind, **given(options, "parameters"))
-    tell(*result.notes)
+    tell(*(step["text"] for step in result.steps), *result.notes)
     if options.save:
-        project_file.add_results(options.save, study.cloud, study.projective, [result])
+        project_file.add_results(
+            options.save, study.given_cloud, study.projective, [result], study.recipe
+        )
     if options.output:
-        export.write_result(result, study.cloud, options.output)
+        export.write_result(result, study.given_cloud, options.output)
     print_lines([json.dumps(result.plain())] if options.json else listings.result_lines(result))
 
 
@@ -247,16 +273,19 @@ def analyse(options: Options) -> list[str]:
     records: list[dict[str, Any]] = []
     for file in options.files:
         try:
-            study = study_of_entry(current_sample(file, options), options.projective)
+            study = study_of_entry(
+                current_sample(file, options), options.projective, recipe(options)
+            )
             findings = dict(study.findings)
         except (InputError, MemoryError) as error:
             reason = str(error) if isinstance(error, InputError) else _NO_MEMORY
             records.append({"file": file, "error": reason})
             continue
         plain = {key: finding.plain() for key, finding in findings.items()}
-        records.append({"file": file, "steps": study.steps, "findings": plain})
+        steps = [step.plain() for step in study.steps]
+        records.append({"file": file, "steps": steps, "findings": plain})
         if not options.json:
-            print_lines(listings.findings_lines(file, findings))
+            print_lines(listings.findings_lines(file, study.steps, findings))
         if options.save:
             study.save(options.save)
     if options.json:
@@ -282,7 +311,7 @@ def report(options: Options) -> list[str]:
     sections, failures = [], []
     for entry in entries:
         try:
-            study = study_of_entry(entry, options.projective)
+            study = study_of_entry(entry, options.projective, recipe(options))
             stored, damaged = replace(entry, projective=study.projective).shown_results()
             computed, refusals = study.default_results(k for k in EVERYTHING if k not in stored)
         except InputError as error:

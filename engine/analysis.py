@@ -23,13 +23,22 @@ if TYPE_CHECKING:
 class Analysis:
     """A frozen dataclass of declared parameters and a function `(context, parameters) → result`.
 
-    The function's docstring is the analysis's entry in the reference.
+    The function's docstring is the analysis's entry in the reference. It gets the sample as given,
+    unless it `prepares` under its parameters. A detail gets the same sample as the kind of result
+    that it `explains`.
     """
 
     title: str
     parameters: type
     function: Callable[[Context, Any], Result]
     needs_coordinates: bool = False
+    prepares: Callable[[Any], bool] = lambda _: False
+    explains: str = ""
+
+
+def always(parameters: Any) -> bool:
+    """`prepares`, for an automatic method."""
+    return True
 
 
 class Context:
@@ -62,7 +71,7 @@ class Context:
         if _is_detail(self._request.kind):
             # A click is about the result on show, even if this version would compute another.
             shown = self.sample.on_show.get(kind)
-            if shown and Request.of(shown) == _validated(kind, parameters)[0]:
+            if shown and Request.of(shown) == validated(kind, parameters)[0]:
                 return shown
         with work.uncounted() if work.current_stage() is self._outermost_stage else nullcontext():
             return run(self.sample, kind, parameters, is_needed=True)
@@ -98,6 +107,8 @@ class Context:
             parameters=named | requested | self._chosen | space,
             notes=tuple(dict.fromkeys(self._notes)),
             sources=tuple(dict.fromkeys(self._sources)),
+            steps=self.sample.origin.steps,
+            unit=self.sample.origin.unit,
         )
 
 
@@ -121,7 +132,7 @@ def find_analysis(kind: str, method: str | None = None) -> Analysis:
 
 def run(sample: Sample, kind: str, given: Mapping[str, Any], is_needed: bool = False) -> Result:
     """Run an analysis. `given` holds its parameters and, where the kind has several, `method`."""
-    request, analysis, parameters = _validated(kind, given)
+    request, analysis, parameters = validated(kind, given)
     if analysis.needs_coordinates and sample.cloud.is_distance_matrix:
         raise InputError(f"{analysis.title} needs coordinates, and this is a distance matrix.")
 
@@ -134,7 +145,8 @@ def run(sample: Sample, kind: str, given: Mapping[str, Any], is_needed: bool = F
     return sample.once(request, compute, keep=is_default and parameters == analysis.parameters())
 
 
-def _validated(kind: str, given: Mapping[str, Any]) -> tuple[Request, Analysis, Any]:
+def validated(kind: str, given: Mapping[str, Any]) -> tuple[Request, Analysis, Any]:
+    """What is asked for, the analysis that answers it, and its checked parameters."""
     method = registry.method_name(kind, given.get("method"))
     analysis = find_analysis(kind, method)
     values = {name: value for name, value in given.items() if name != "method"}

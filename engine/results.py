@@ -140,7 +140,8 @@ class Result:
     `requested` holds the parameters as they were asked for, which reproduces the result;
     `parameters` holds those used, with the automatic ones resolved. `summary` is the answer in
     one line, `sources` names the kinds of result that this one drew on, and `version` is that of
-    the Variscope that made it.
+    the Variscope that made it. `steps` are those that prepared the sample for it, and `unit` is
+    what they left lengths in, if not the data's own.
     """
 
     kind: str
@@ -153,6 +154,8 @@ class Result:
     notes: tuple[str, ...] = ()
     sources: tuple[str, ...] = ()
     version: str = VERSION
+    steps: tuple[dict[str, Any], ...] = ()
+    unit: str = ""
 
     def __getattr__(self, name: str) -> Any:
         if name not in self.__dict__.get("fields", ()):
@@ -181,7 +184,8 @@ class Result:
         """The object that `--json` prints."""
         listed = {name: item.plain() for name, item in self.fields.items() if item.listed}
         about = {"summary": self.summary, "parameters": self.parameters, "notes": self.notes}
-        return listed | plain(about) | {"version": self.version}
+        origin = {"version": self.version, "steps": self.steps, "unit": self.unit}
+        return listed | plain(about | origin)
 
 
 def plain(value: Any) -> Any:

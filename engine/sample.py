@@ -32,11 +32,26 @@ class Request(NamedTuple):
         return cls(result.kind, result.method, result.requested)
 
 
+class Origin(NamedTuple):
+    """How a prepared sample came from the one given."""
+
+    steps: tuple[dict[str, Any], ...] = ()
+    #: What a length is measured in. Empty for the data's own unit.
+    unit: str = ""
+    given_columns: tuple[str, ...] = ()
+    #: For each coordinate that is the given column of its name divided by a number, that number.
+    divisors: dict[str, float] | None = None
+
+
+_AS_GIVEN = Origin()
+
+
 class Sample:
     """Threads may share one."""
 
-    def __init__(self, cloud: Cloud, projective: bool = False) -> None:
+    def __init__(self, cloud: Cloud, projective: bool = False, origin: Origin = _AS_GIVEN) -> None:
         self.cloud = cloud
+        self.origin = origin
         self.projective = bool(projective)
         #: The result of each kind that the user is looking at, whichever version made it.
         self.on_show: dict[str, Result] = {}

@@ -57,7 +57,7 @@ def section(
     failures: Mapping[str, str],
 ) -> dict[str, Any]:
     """What the page says of one sample. `failures` says why a kind of result is missing."""
-    embedding, size = embed(study.sample, "principal", []), len(study.cloud)
+    embedding, size = embed(study.given, "principal", []), len(study.given_cloud)
 
     def cloud(result: Result) -> list[Image]:
         field = presenter(result).report_colouring(result)
@@ -72,12 +72,12 @@ def section(
 
     def typeset(result: Result) -> list[str]:
         has_equations = isinstance(result.fields.get("polynomials"), Polynomials)
-        return notation.typeset(result, study.cloud.columns) if has_equations else []
+        return notation.typeset(result, study.given_cloud.columns) if has_equations else []
 
     found = study.findings_from(results)
     return {
         "name": name,
-        "about": study.sample.description,
+        "about": study.given.description,
         "headline": headline(found),
         "findings": list(found.values()),
         "failures": {registry.title(kind): why for kind, why in failures.items()},

@@ -119,7 +119,7 @@ class Workspace(QObject):
 
     @property
     def sample(self) -> Sample | None:
-        return self.study.sample if self.study else None
+        return self.study.given if self.study else None
 
     def study_of(self, entry: SampleEntry) -> Study:
         """The same one for as long as it is on show or being analysed. The cloud must be loaded."""

@@ -7,13 +7,15 @@ from pathlib import Path
 from variscope.engine import examples, registry
 from variscope.engine.analysis import find_analysis
 from variscope.engine.parameters import as_text, declared
+from variscope.engine.prepare.preparation import STEP_NAMES, step_type
 from variscope.storage.readers import ReadOptions
 
 PAGE = Path(__file__).parent.parent / "docs" / "reference.md"
 INTRODUCTION = """# Reference
 
 Every analysis and parameter. `scripts/reference.py` writes this page from their declarations.
-A parameter `max_degree` is the flag `--max-degree`. Every analysis also takes `projective`.
+A parameter `max_degree` is the flag `--max-degree`. Every analysis also takes `projective`, and
+each automatic one `prepare`.
 """
 
 
@@ -40,6 +42,15 @@ def sections():
             if analysis.needs_coordinates:
                 yield "It needs coordinates, not a distance matrix."
             yield table(analysis.parameters)
+    yield "## Steps of preparation"
+    yield "In the order in which they apply. See [Preparation](preparation.md)."
+    for name in STEP_NAMES:
+        step = step_type(name)
+        yield f"### `{name}`"
+        yield inspect.getdoc(step.transform)
+        if step.evidence is None:
+            yield "It is only ever added by hand."
+        yield table(step.parameters)
     yield "## Reading a file\n\n`variscope.read(path, …)`, and every command that takes a FILE."
     yield table(ReadOptions)
     yield "## Examples\n\n`variscope.example(name, …)`, or `variscope example NAME --output FILE`."

@@ -7,6 +7,7 @@ from ..engine import registry
 from ..engine.errors import InputError
 from ..engine.findings.finding import Finding, headline
 from ..engine.findings.questions import QUESTIONS
+from ..engine.prepare.preparation import Step
 from ..engine.results import Interval, Number, Polynomials, Result, Text, brief
 from .project import ResultEntry, SampleEntry
 
@@ -28,8 +29,9 @@ def result_lines(result: Result) -> list[str]:
     return lines
 
 
-def findings_lines(file: str, findings: Mapping[str, Finding]) -> list[str]:
-    lines = [f"  {finding.sureness:<8}{finding.text}" for finding in findings.values()]
+def findings_lines(file: str, steps: Sequence[Step], findings: Mapping[str, Finding]) -> list[str]:
+    lines = [f"  {'step':<8}{step.text}" for step in steps]
+    lines += [f"  {finding.sureness:<8}{finding.text}" for finding in findings.values()]
     return [f"{file}: {headline(findings) or 'nothing can be said'}", *lines]
 
 

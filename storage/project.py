@@ -93,6 +93,11 @@ class SampleEntry:
         return cls(cloud.name, len(cloud), Payload.of(cloud), **details)
 
     @property
+    def recipe(self) -> Any:
+        """The user's choices about its preparation."""
+        return self.view.get("prepare", True)
+
+    @property
     def kinds(self) -> list[str]:
         """Of its results, whether or not they are installed."""
         return registry.in_order(entry.kind for entry in self.results)

@@ -14,7 +14,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import NoReturn, Self
+from typing import Any, NoReturn, Self
 
 import numpy as np
 from sqlite_utils import Database
@@ -128,17 +128,19 @@ def check_destination(path: AnyPath) -> None:
                     schema.check(db, Path(path))
 
 
-def add_results(path: AnyPath, cloud: Cloud, projective: bool, results: Sequence[Result]) -> None:
+def add_results(
+    path: AnyPath, cloud: Cloud, projective: bool, results: Sequence[Result], recipe: Any = True
+) -> None:
     """Keep `results` in the project at `path`, under the sample that has these data.
 
-    The project and the sample are made if they are missing. Programs that call this at the same
-    time take turns.
+    The project and the sample are made if they are missing, and a new sample is prepared by the
+    `recipe`. Programs that call this at the same time take turns.
     """
 
     def extended(project: Project) -> Project:
         sample = next(
             (sample for sample in project.samples if _holds(sample, cloud)),
-            SampleEntry.of(cloud, projective=projective),
+            SampleEntry.of(cloud, projective=projective, view={"prepare": recipe}),
         )
         for result in results:
             sample = sample.with_result(ResultEntry.of(result, _unused_name(sample, result)))

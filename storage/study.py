@@ -17,6 +17,7 @@ from ..engine.cloud import Cloud, as_cloud
 from ..engine.errors import InputError
 from ..engine.findings.questions import QUESTIONS
 from ..engine.findings.study import Study
+from ..engine.prepare.preparation import Preparations
 from ..engine.results import PerPoint, Result
 from ..engine.sample import Sample
 from . import export, project_file, readers
@@ -29,7 +30,7 @@ if TYPE_CHECKING:
 #: Earlier samples are forgotten once there are more than this many, or they hold more values.
 _MOST_RECENT_SAMPLES, _MOST_RECENT_VALUES = 4, 10_000_000
 
-_recent_samples: list[Sample] = []
+_recent_samples: list[Preparations] = []
 _recent_lock = threading.Lock()
 
 
@@ -39,13 +40,16 @@ class ScriptStudy(Study):
     What is shared is private: the caller may change its array, or a result, without effect.
     """
 
-    def __init__(self, cloud: Cloud, projective: bool = False) -> None:
-        sample = _shared_sample(cloud, bool(projective))
-        points = sample.cloud.points.view()
-        points.flags.writeable = False
-        super().__init__(replace(cloud, points=points), projective)
-        self.sample = sample
+    def __init__(self, cloud: Cloud, projective: bool = False, prepare: Any = True) -> None:
+        shared = _shared_preparations(cloud, bool(projective))
+        cloud = replace(cloud, points=_read_only(shared.given.cloud.points))
+        super().__init__(cloud, projective, prepare, shared)
         self._copies: dict[Result, Result] = {}
+
+    @property
+    def cloud(self) -> Cloud:
+        prepared = super().cloud
+        return replace(prepared, points=_read_only(prepared.points))
 
     def result(self, kind: str, **parameters: Any) -> Result:
         shared = super().result(kind, **parameters)
@@ -64,7 +68,7 @@ class ScriptStudy(Study):
             for name, field in result.fields_of(PerPoint).items()
             if field.listed
         }
-        return pandas.DataFrame(dict(export.point_columns(self.cloud, fields)))
+        return pandas.DataFrame(dict(export.point_columns(self.given_cloud, fields)))
 
     def save(self, path: AnyPath) -> None:
         """Add the sample to a project, new or not, with every finding's evidence.
@@ -73,14 +77,16 @@ class ScriptStudy(Study):
         """
         evidence = dict.fromkeys(question.evidence for question in QUESTIONS.values())
         results = dict.fromkeys([*self._copies, *self.default_results(evidence)[0].values()])
-        project_file.add_results(path, self.cloud, self.projective, list(results))
+        project_file.add_results(
+            path, self.given_cloud, self.projective, list(results), self.recipe
+        )
 
 
-def study_of(data: Any, projective: bool = False) -> ScriptStudy:
+def study_of(data: Any, projective: bool = False, prepare: Any = True) -> ScriptStudy:
     """`data` is points or a path. Of a project, the current sample is taken."""
     if not isinstance(data, str | os.PathLike):
-        return ScriptStudy(as_cloud(data), projective)
-    return study_of_entry(samples_in(data, {}, warnings.warn)[0], projective)
+        return ScriptStudy(as_cloud(data), projective, prepare)
+    return study_of_entry(samples_in(data, {}, warnings.warn)[0], projective, prepare)
 
 
 def samples_in(
@@ -103,10 +109,13 @@ def samples_in(
     return sorted(project.samples, key=lambda sample: sample.id != project.current)
 
 
-def study_of_entry(entry: SampleEntry, projective: bool = False) -> ScriptStudy:
-    """It reuses the entry's results, as far as they can be read."""
+def study_of_entry(
+    entry: SampleEntry, projective: bool = False, prepare: Any = True
+) -> ScriptStudy:
+    """It reuses the entry's results, as far as they can be read, and by default its steps."""
     entry = replace(entry, projective=entry.projective or projective)
-    study = ScriptStudy(replace(entry.cloud.get(), name=entry.name), entry.projective)
+    recipe = entry.recipe if prepare is True else prepare
+    study = ScriptStudy(replace(entry.cloud.get(), name=entry.name), entry.projective, recipe)
     for kept in entry.results:
         if kept.projective == entry.projective:
             with suppress(InputError):
@@ -120,21 +129,44 @@ def forget_recent_samples() -> None:
         _recent_samples.clear()
 
 
-def _shared_sample(cloud: Cloud, projective: bool) -> Sample:
-    def is_same(known: Sample) -> bool:
-        return (
-            known.projective == projective
-            and known.cloud.is_distance_matrix == cloud.is_distance_matrix
-            and known.cloud.columns == cloud.columns
-            and np.array_equal(known.cloud.points, cloud.points)
-        )
+def _shared_preparations(cloud: Cloud, projective: bool) -> Preparations:
+    def is_same(known: Preparations) -> bool:
+        return known.given.projective == projective and _is_same_data(known.given.cloud, cloud)
 
     with _recent_lock:
-        sample = next(filter(is_same, _recent_samples), None)
-        sample = sample or Sample(replace(cloud, points=cloud.points.copy()), projective)
-        earlier = [known for known in _recent_samples if known is not sample]
+        shared = next(filter(is_same, _recent_samples), None)
+        shared = shared or Preparations(Sample(copy.deepcopy(cloud), projective))
+        earlier = [known for known in _recent_samples if known is not shared]
         del earlier[_MOST_RECENT_SAMPLES:]
-        while sum(known.cloud.points.size for known in earlier) > _MOST_RECENT_VALUES:
+        while sum(known.given.cloud.points.size for known in earlier) > _MOST_RECENT_VALUES:
             earlier.pop()
-        _recent_samples[:] = [sample, *earlier]
-        return sample
+        _recent_samples[:] = [shared, *earlier]
+        return shared
+
+
+def _is_same_data(first: Cloud, second: Cloud) -> bool:
+    """In all that preparation and analyses read."""
+
+    def outline(cloud: Cloud) -> tuple:
+        return (
+            cloud.is_distance_matrix,
+            cloud.columns,
+            [*cloud.labels],
+            cloud.reading.get("options"),
+        )
+
+    def is_same_label(name: str) -> bool:
+        ours, theirs = np.asarray(first.labels[name]), np.asarray(second.labels[name])
+        return np.array_equal(ours, theirs, equal_nan=ours.dtype.kind == theirs.dtype.kind == "f")
+
+    return (
+        outline(first) == outline(second)
+        and np.array_equal(first.points, second.points)
+        and all(map(is_same_label, first.labels))
+    )
+
+
+def _read_only(points: np.ndarray) -> np.ndarray:
+    view = points.view()
+    view.flags.writeable = False
+    return view

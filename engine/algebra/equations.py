@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ..analysis import Analysis, Context
+from ..analysis import Analysis, Context, always
 from ..errors import InputError
 from ..parameters import AUTO, Auto, Choice, Real, Whole, Words, declare, declare_seed
 from ..results import Array, Number, PerPoint, Polynomials, Result, Table
@@ -224,4 +224,4 @@ def _consistent(system: PolynomialSystem, ideal: Ideal) -> bool:
     return True
 
 
-ANALYSIS = Analysis("Equations", Parameters, equations, needs_coordinates=True)
+ANALYSIS = Analysis("Equations", Parameters, equations, needs_coordinates=True, prepares=always)

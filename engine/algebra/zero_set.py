@@ -142,4 +142,6 @@ def _march(
     return vertices, np.where(backward[:, None], triangles[:, ::-1], triangles)
 
 
-ANALYSIS = Analysis("Learned shape", Parameters, zero_set, needs_coordinates=True)
+ANALYSIS = Analysis(
+    "Learned shape", Parameters, zero_set, needs_coordinates=True, explains="equations"
+)

@@ -168,7 +168,9 @@ def _reach(blank: Finding, results: Results) -> Finding:
     # A degree is certain only with consistent equations, whose tangent spaces are exact too.
     sureness: Sureness = "sure" if geometry.degree_status == "certain" else "likely"
     words = in_words(reach)
-    return replace(blank, value=reach, sureness=sureness, answer=words, phrase=f"reach {words}")
+    found = replace(blank, value=reach, sureness=sureness, answer=words, remark=_in_unit(geometry))
+    # In a headline, a length would seem to be in the data's units.
+    return found if geometry.unit else replace(found, phrase=f"reach {words}")
 
 
 def _volume(blank: Finding, results: Results) -> Finding:
@@ -183,6 +185,7 @@ def _volume(blank: Finding, results: Results) -> Finding:
         interval=(low, high),
         sureness=_narrowness((high - low) / volume, _VOLUME_INTERVAL_SHARE),
         answer=_with_interval(volume, low, high),
+        remark=_in_unit(geometry),
     )
 
 
@@ -223,6 +226,10 @@ def _with_interval(value: float, low: float, high: float) -> str:
     if 0 < high - low < np.inf:
         return f"{in_words(value)} ({in_words(low)} to {in_words(high)})"
     return in_words(value)
+
+
+def _in_unit(result: Result) -> str:
+    return f"Lengths are in {result.unit}." if result.unit else ""
 
 
 def _as_phrase(summary: str) -> str:

@@ -5,29 +5,67 @@ from dataclasses import replace
 from typing import Any
 
 from .. import registry, work
-from ..analysis import run
+from ..analysis import run, validated
 from ..cloud import Cloud
 from ..errors import InputError
+from ..prepare.preparation import Preparation, Preparations, Recipe, Step, checked_recipe
 from ..results import Result
 from ..sample import Sample
 from ..version import VERSION
 from .finding import Finding, headline, in_words
+from .other_reading import (
+    OTHER_READING,
+    beside_other_reading,
+    with_other_reading,
+    without_other_reading,
+)
 from .questions import QUESTIONS, Results
 
 
 class Study:
-    """One sample with its results and findings. Each is computed on first use, and once."""
+    """One sample with its preparation, results and findings. Each is computed on first use, once.
 
-    def __init__(self, cloud: Cloud, projective: bool = False) -> None:
-        self.cloud = cloud
-        self.sample = Sample(cloud, projective)
+    `prepare` is a recipe: see `preparation.Recipe`. Studies of one sample under different recipes
+    share their work if they are handed the same `preparations`.
+    """
+
+    def __init__(
+        self,
+        cloud: Cloud,
+        projective: bool = False,
+        prepare: Any = True,
+        preparations: Preparations | None = None,
+    ) -> None:
+        self.given_cloud = cloud
+        self.recipe = checked_recipe(prepare)
+        self.preparations = preparations or Preparations(Sample(cloud, projective))
+        self._reusable: list[Result] = []
+        self._on_show: dict[str, Result] = {}
         self._refusals: dict[str, str] = {}
-        #: The steps that prepared the sample. None is applied: it is analysed as given.
-        self.steps: list[Any] = []
+        self._with_other_reading: dict[Result, Result] = {}
+
+    @property
+    def given(self) -> Sample:
+        return self.preparations.given
 
     @property
     def projective(self) -> bool:
-        return self.sample.projective
+        return self.given.projective
+
+    @property
+    def preparation(self) -> Preparation:
+        return self.preparations.get(self.recipe)
+
+    @property
+    def steps(self) -> list[Step]:
+        return list(self.preparation.steps)
+
+    @property
+    def cloud(self) -> Cloud:
+        """The sample as automatic methods analyse it, with a row for each row given."""
+        if not self.steps:
+            return self.given_cloud
+        return replace(self.preparation.sample.cloud, name=self.given_cloud.name, reading={})
 
     @property
     def findings(self) -> Mapping[str, Finding]:
@@ -40,18 +78,19 @@ class Study:
         return headline(self.findings) or "Nothing can be said of this sample"
 
     def result(self, kind: str, **parameters: Any) -> Result:
-        """One analysis. `kind` is the name of its command."""
-        return run(self.sample, kind, parameters)
+        """One analysis. `kind` is the name of its command, and `prepare` overrules the study's."""
+        return self._result(kind, parameters)
 
     def default_results(self, kinds: Iterable[str]) -> tuple[dict[str, Result], dict[str, str]]:
         """The result of each kind that has one, and the reason for each that refuses the sample."""
-        self.sample.checked()
+        with work.uncounted():
+            self.preparation.sample.checked()
         kinds, results = list(kinds), {}
         for done, kind in enumerate(kinds):
             with work.stage(done / len(kinds), (done + 1) / len(kinds), registry.title(kind)):
                 try:
                     if kind not in self._refusals:
-                        results[kind] = run(self.sample, kind, {})
+                        results[kind] = self._result(kind, {})
                 except InputError as error:
                     self._refusals[kind] = str(error)
         return results, {kind: self._refusals[kind] for kind in kinds if kind not in results}
@@ -62,13 +101,54 @@ class Study:
         A plug-in may have changed since it made a result, and nothing records that.
         """
         if stored.version == VERSION and registry.is_built_in(stored.kind, stored.method):
-            self.sample.remember(stored)
+            self._reusable = [*self._reusable, stored]
 
     def remember(self, shown: Iterable[Result]) -> None:
         """Take the stored results that are on show. Details are about these."""
-        self.sample.on_show = {result.kind: result for result in shown}
-        for result in self.sample.on_show.values():
+        self._on_show, self._reusable = {result.kind: result for result in shown}, []
+        for result in self._on_show.values():
             self.reuse(result)
+
+    def _result(self, kind: str, given: Mapping[str, Any]) -> Result:
+        parameters = dict(given)
+        own = parameters.pop("prepare", None)
+        recipe = self.recipe if own is None else checked_recipe(own)
+        _, analysis, checked = validated(kind, parameters)
+        explained = self._on_show.get(analysis.explains)
+        prepares = bool(explained.steps if explained else analysis.explains)
+        with work.uncounted():
+            is_prepared = prepares or analysis.prepares(checked)
+            preparation = self.preparations.get(recipe if is_prepared else False)
+        sample = preparation.sample
+        if explained and explained.steps != sample.origin.steps:
+            raise InputError("This result was found under other steps. Run it again first.")
+        sample.on_show = {
+            kind: shown
+            for kind, shown in self._on_show.items()
+            if shown.steps == sample.origin.steps
+        }
+        for stored in self._reusable:
+            if stored.steps == sample.origin.steps:
+                sample.remember(stored)
+        result = run(sample, kind, parameters)
+        if preparation.doubt is None or not any(q.evidence == kind for q in QUESTIONS.values()):
+            return without_other_reading(result)
+        if OTHER_READING not in result.fields and result not in self._with_other_reading:
+            with work.uncounted():
+                other = self._other_reading(recipe, preparation.doubt, kind, parameters)
+            self._with_other_reading[result] = with_other_reading(result, other, preparation.doubt)
+        return self._with_other_reading.get(result, result)
+
+    def _other_reading(
+        self, recipe: Recipe, doubt: Step, kind: str, parameters: Mapping[str, Any]
+    ) -> Result | None:
+        """The same analysis, with the doubtful step decided the other way."""
+        choices = recipe if isinstance(recipe, Mapping) else {}
+        try:
+            other = self.preparations.get({**choices, doubt.name: not doubt.taken})
+            return run(other.sample, kind, parameters, is_needed=True)
+        except InputError:
+            return None
 
     def findings_from(self, results: Results) -> dict[str, Finding]:
         """The findings that these results give. It computes nothing, so the window can call it."""
@@ -87,16 +167,18 @@ class Study:
         return self._answer(key, results)
 
     def _answer(self, key: str, results: Results) -> Finding:
-        truth = self.cloud.truth.get("projective" if self.projective else "euclidean", {})
+        truth = self.given_cloud.truth.get("projective" if self.projective else "euclidean", {})
         known = truth.get(key)
         if key == "betti" and results["barcode"].parameters["field"] != 2:
             # An example states its Betti numbers over Z/3 only where it has torsion.
             known = truth.get("betti_z3", known)
         question = QUESTIONS[key]
-        return replace(question.answer(question.unanswered, results), known=in_words(known))
+        found = question.answer(question.unanswered, results)
+        found = beside_other_reading(key, found, results[question.evidence])
+        return replace(found, known=in_words(known))
 
     def __repr__(self) -> str:
-        return f"<Study of {self.cloud.name}: {self.sample.description}>"
+        return f"<Study of {self.given_cloud.name}: {self.given.description}>"
 
 
 class _Findings(Mapping[str, Finding]):

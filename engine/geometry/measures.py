@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from ..analysis import Analysis, Context
+from ..analysis import Analysis, Context, always
 from ..dimension.answers import is_fractal
 from ..parameters import Real, declare, declare_seed
 from ..results import Field, Interval, Number, Result, Rows
@@ -139,4 +139,4 @@ def _volume(context: Context, strata: Strata, random: Generator) -> tuple[float 
     return None, None
 
 
-ANALYSIS = Analysis("Geometry", Parameters, geometry, needs_coordinates=True)
+ANALYSIS = Analysis("Geometry", Parameters, geometry, needs_coordinates=True, prepares=always)

@@ -5,7 +5,7 @@ from itertools import combinations
 
 import numpy as np
 
-from ..analysis import Analysis, Context
+from ..analysis import Analysis, Context, always
 from ..dimension.answers import LOW_CONFIDENCE, is_fractal
 from ..parameters import declare_seed
 from ..results import Number, PerPoint, Result
@@ -157,4 +157,6 @@ def _shortfall(dimension: int, points: int) -> str:
     )
 
 
-ANALYSIS = Analysis("Singular points", Parameters, singularities, needs_coordinates=True)
+ANALYSIS = Analysis(
+    "Singular points", Parameters, singularities, needs_coordinates=True, prepares=always
+)

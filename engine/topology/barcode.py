@@ -260,4 +260,4 @@ def _summary(context: Context, primes: list[int], betti: list[list[int] | None])
     )
 
 
-ANALYSIS = Analysis("Barcode", Parameters, barcode)
+ANALYSIS = Analysis("Barcode", Parameters, barcode, prepares=lambda given: given.complex == AUTO)

@@ -114,4 +114,4 @@ def _component(filtration: Rips | Alpha, bars: np.ndarray, index: int, cutoff: f
     return parts == min(parts[graph.edges[joins[done]]], key=lambda part: sizes[part])
 
 
-ANALYSIS = Analysis("Cycle", Parameters, cycle)
+ANALYSIS = Analysis("Cycle", Parameters, cycle, explains="barcode")

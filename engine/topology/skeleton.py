@@ -41,4 +41,4 @@ def skeleton(context: Context, parameters: Parameters) -> Result:
     )
 
 
-ANALYSIS = Analysis("Edges of the complex", Parameters, skeleton)
+ANALYSIS = Analysis("Edges of the complex", Parameters, skeleton, explains="barcode")

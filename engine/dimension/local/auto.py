@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...analysis import Analysis, Context
+from ...analysis import Analysis, Context, always
 from ...cloud import MAX_VALUES
 from ...errors import InputError
 from ...parameters import Switch, declare
@@ -154,4 +154,4 @@ def _summary(dimension: np.ndarray) -> str:
     return text
 
 
-ANALYSIS = Analysis("Automatic local dimension", Parameters, local_auto)
+ANALYSIS = Analysis("Automatic local dimension", Parameters, local_auto, prepares=always)

@@ -82,4 +82,4 @@ def _reason(near: Neighbourhoods, d: int, span: int) -> str:
     return f"show no sharp gap themselves, but the neighbourhoods around them span {directions}"
 
 
-ANALYSIS = Analysis("Neighbourhood", Parameters, neighbourhood)
+ANALYSIS = Analysis("Neighbourhood", Parameters, neighbourhood, explains="local")

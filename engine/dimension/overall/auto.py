@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...analysis import Analysis, Context
+from ...analysis import Analysis, Context, always
 from ...results import Number, Result, Table
 from ...space.likelihood import levina_bickel, mean_log_distances
 from ...space.outliers import sparseness
@@ -145,4 +145,4 @@ def _coil_dimension(space: Space) -> int:
     return whole if fits.all() else 0
 
 
-ANALYSIS = Analysis("Automatic dimension", SeedOnly, global_auto)
+ANALYSIS = Analysis("Automatic dimension", SeedOnly, global_auto, prepares=always)

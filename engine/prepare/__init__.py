@@ -1,0 +1,1 @@
+"""What a specialist would do to measured data before analysing it: one file a step."""

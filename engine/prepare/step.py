@@ -1,0 +1,101 @@
+"""What a step of preparation is, and the table that it works on."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from ..cloud import Cloud
+from ..errors import InputError
+
+_MOST_LISTED = 4
+
+
+@dataclass(frozen=True, eq=False)
+class Draft:
+    """A sample part of the way through its preparation.
+
+    `cloud` always has one row for each row given, in the given order, so that every per-point
+    result lines up with the file. Never write to its points: the first draft's are the user's.
+    """
+
+    cloud: Cloud
+    #: For each coordinate that is still the given column of its name, divided by a number: that
+    #: number. Equations can be written in the user's columns only if every coordinate has one.
+    divisors: dict[str, float]
+    #: The steps applied so far, by name, with their parameters.
+    applied: dict[str, Any] = field(default_factory=dict)
+    #: The rows in time order, for each run of the clock. None if no column or label gives a time.
+    runs: tuple[np.ndarray, ...] | None = None
+    #: The rows to analyse, or None for all. Any other gets the answers of the nearest of these.
+    analysed: np.ndarray | None = None
+    #: What a length is measured in, such as "standard deviations". Empty for the data's own unit.
+    unit: str = ""
+
+    @classmethod
+    def of(cls, given: Cloud) -> Self:
+        return cls(given, dict.fromkeys(given.columns, 1.0))
+
+    @property
+    def time_order(self) -> tuple[np.ndarray, ...]:
+        """`runs`, or else all the rows as they stand."""
+        return self.runs or (np.arange(len(self.cloud)),)
+
+    def with_points(self, points: np.ndarray, columns: Sequence[str] = (), **changes: Any) -> Self:
+        """With new coordinates, under the same names unless `columns` are given.
+
+        None of them counts as a given column any more, unless `divisors` is among the changes.
+        """
+        cloud = replace(self.cloud, points=points, columns=tuple(columns) or self.cloud.columns)
+        return replace(self, cloud=cloud, **{"divisors": {}, **changes})
+
+    def positions(self, names: Sequence[str]) -> list[int]:
+        """Where the coordinates of these names stand."""
+        known = {name: position for position, name in enumerate(self.cloud.columns)}
+        if missing := [name for name in names if name not in known]:
+            raise InputError(f"There is no coordinate called {missing[0]!r} at this step.")
+        return [known[name] for name in names]
+
+
+class Evidence(NamedTuple):
+    """The case for a step: the `parameters` to take it with, and the `reason` in one sentence.
+
+    Where the data cannot decide, `doubtful` is set, and the findings are worked out both with the
+    step and without it. `taken` then says which of the two is the likelier reading.
+    """
+
+    reason: str
+    parameters: dict[str, Any]
+    doubtful: bool = False
+    taken: bool = True
+
+
+class Transformed(NamedTuple):
+    """`parameters` has the automatic ones resolved. `action` is what was done, in a few words."""
+
+    draft: Draft
+    parameters: Any
+    action: str
+
+
+@dataclass(frozen=True)
+class StepType:
+    """A frozen dataclass of declared parameters, and `transform(draft, parameters)`.
+
+    The transform's docstring is the step's entry in the reference. It raises `InputError` if it
+    cannot be applied. `evidence` looks at a draft and makes the case for the step, or gives None;
+    it runs on every sample, so it must be quick. A step without it is only ever added by hand.
+    """
+
+    title: str
+    parameters: type
+    transform: Callable[[Draft, Any], Transformed]
+    evidence: Callable[[Draft], Evidence | None] | None = None
+
+
+def listed(names: Sequence[str]) -> str:
+    """Column names for a sentence, such as "a, b and c" or "12 columns"."""
+    if len(names) > _MOST_LISTED:
+        return f"{len(names):,} columns"
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
