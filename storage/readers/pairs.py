@@ -7,11 +7,12 @@ import numpy as np
 
 from ...engine.errors import InputError
 from ...engine.parameters import AUTO
+from ...engine.prepare.column_values import is_whole
 from . import delimited
 from .cells import is_missing
 from .distances import INSISTING, may_be_matrix
 from .options import COORDINATE, IGNORED, NO, ROLES, NeedsChoice, ReadOptions
-from .roles import columns_named, counts_rows, is_whole
+from .roles import columns_named, counts_rows
 from .table import Form, Table, check_size, text_array
 
 # The headings of a pair's two ends, without spaces or underscores, and those of its distance.

@@ -6,6 +6,8 @@ from collections.abc import Iterable
 import numpy as np
 
 from ...engine.errors import InputError
+from ...engine.prepare.column_names import is_label_name
+from ...engine.prepare.column_values import is_whole
 from . import distances
 from .cells import is_missing, is_near_number, is_word
 from .options import COORDINATE, IGNORED, LABEL, ROLES, NeedsChoice, ReadOptions
@@ -13,20 +15,11 @@ from .table import Table, listing, text_array
 
 #: A heading can state its column's role, which is how exported rows are read back as they were.
 STATED_ROLE = re.compile(rf" \(({COORDINATE}|{LABEL})\)$")
-_LABEL_WORDS = re.compile(
-    r"\b(class|label|target|id|cluster|category|group|type|species|digit|component)(e?s)?"
-    r"([ .](\d+|no|number|name|index))?$"
-)
 _INDEX_NAME = re.compile(
     r"#|unnamed: \d+(\.\d+)?|_*(index|idx|level_0)(_level_\d+)?_*|row[ ._]?(names?|no|number|id)?",
     re.I,
 )
 _AXIS_NAME = re.compile(r"[a-hp-z][_ ]?\d+|[xyzuvwabc]|\d+|(dim|pc|coord|feature)[_ ]?\d+", re.I)
-
-
-def is_label_name(name: str) -> bool:
-    words = re.sub(r"(?<=[a-z])(?=[A-Z])|_", " ", name)
-    return _LABEL_WORDS.search(words.lower()) is not None
 
 
 def heading_for(name: str, values: np.ndarray, label: bool) -> str:
@@ -40,10 +33,6 @@ def heading_for(name: str, values: np.ndarray, label: bool) -> str:
     else:
         evident = not is_label_name(name) and not _INDEX_NAME.fullmatch(name)
     return name if evident and is_word(name) else f"{name} ({LABEL if label else COORDINATE})"
-
-
-def is_whole(values: np.ndarray) -> bool:
-    return bool(((values == np.trunc(values)) | np.isnan(values)).all())
 
 
 def assign(table: Table, options: ReadOptions) -> list[str]:

@@ -4,9 +4,10 @@ from pathlib import Path
 
 import numpy as np
 
+from ...engine.prepare.column_values import is_whole
 from . import delimited, distances
 from .options import COORDINATE, LABEL, ReadOptions
-from .roles import counts_rows, is_whole
+from .roles import counts_rows
 from .table import Table
 
 # Without a header, a wider table is no scan: these have room for time, returns and classes too.

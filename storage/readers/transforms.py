@@ -4,6 +4,7 @@ import numpy as np
 
 from ...engine import work
 from ...engine.errors import InputError
+from ...engine.prepare.column_values import standardised
 from .options import COORDINATE, DEGREES, ReadOptions
 from .table import check_size, slices
 
@@ -31,14 +32,6 @@ def apply(
             angle = np.radians(column % 360) if role == DEGREES else column
             columns += [(f"cos {name}", np.cos(angle)), (f"sin {name}", np.sin(angle))]
     return np.column_stack([column for _, column in columns]), tuple(name for name, _ in columns)
-
-
-def standardised(values: np.ndarray) -> np.ndarray:
-    """Each column with mean 0 and variance 1; a constant one becomes 0."""
-    centred = values - values[0]  # Exactly 0 in a constant column, which its mean need not give.
-    centred -= centred.mean(axis=0)
-    spread = centred.std(axis=0)
-    return centred / np.where(spread > 0, spread, 1)
 
 
 def aligned(values: np.ndarray) -> np.ndarray:

@@ -1,0 +1,44 @@
+"""Small tests of columns' values, which several steps share."""
+
+import numpy as np
+
+#: Values alone decide nothing in a shorter table.
+FEWEST_ROWS = 30
+#: A test fails by chance about once in 15,000 at this many standard errors.
+STANDARD_ERRORS = 4
+
+
+def is_whole(values: np.ndarray) -> bool:
+    return bool(((values == np.trunc(values)) | np.isnan(values)).all())
+
+
+def extents(table: np.ndarray) -> np.ndarray:
+    return np.ptp(table, axis=0)
+
+
+def standardised(values: np.ndarray) -> np.ndarray:
+    """Each column with mean 0 and variance 1; a constant one becomes 0."""
+    centred = values - values[0]  # Exactly 0 in a constant column, which its mean need not give.
+    centred -= centred.mean(axis=0)
+    spread = centred.std(axis=0)
+    return centred / np.where(spread > 0, spread, 1)
+
+
+def is_noise(table: np.ndarray) -> np.ndarray:
+    """For each column, whether it has one symmetric peak, as errors of measurement do.
+
+    Its skewness is 0 and its kurtosis is at least a Gaussian's, but for chance.
+    """
+    scores, error = standardised(table), STANDARD_ERRORS / np.sqrt(len(table))
+    squares = scores * scores
+    skewness, kurtosis = (squares * scores).mean(axis=0), (squares * squares).mean(axis=0)
+    skewness_spread = (scores * (squares - 3)).std(axis=0)
+    return (np.abs(skewness) <= error * skewness_spread) & (kurtosis > 3 - error * np.sqrt(24))
+
+
+def nearest_rows(table: np.ndarray, count: int) -> np.ndarray:
+    """Each row's `count` nearest others, in no order. For a few hundred rows: nothing compiles."""
+    centred = table - table.mean(axis=0)
+    squares = np.square(centred).sum(axis=1) - 2 * centred @ centred.T
+    np.fill_diagonal(squares, np.inf)
+    return np.argpartition(squares, count - 1, axis=1)[:, :count]
