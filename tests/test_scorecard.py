@@ -16,6 +16,7 @@ from scipy.special import digamma, gammaincinv
 from scorecard import answer_files, catalogue, families, figures, floors, running
 from scorecard.cases import SET_ASIDE, TUNING, Case, Family
 from scorecard.families.observing import Difficulty, observe
+from scorecard.families.tables import GappyFile
 from scorecard.questions import QUESTIONS, Answer
 from scorecard.running import Outcome
 
@@ -151,14 +152,14 @@ def test_no_family_has_changed_sides_since_its_floors_were_recorded():
     groups = {family.name: family.group for family in catalogue.FAMILIES}
     recorded = {name: group for group, part in floors.load().items() for name in part["families"]}
     assert len(groups) == len(catalogue.FAMILIES)
-    assert groups == recorded
+    assert recorded.items() <= groups.items()
 
 
 def test_every_family_asks_known_questions_and_repeats_itself():
     for family in families.FAMILIES:
         case = next(family.cases(0))
         assert case.truth.keys() <= QUESTIONS.keys()
-        assert np.isfinite(case.data).all()
+        assert isinstance(case.data, GappyFile) or np.isfinite(case.data).all()
     assert np.array_equal(next(family.cases(0)).data, case.data)
 
 

@@ -10,7 +10,7 @@ import sys
 from pathlib import Path
 
 from . import answer_files, catalogue, files, floors
-from .cases import FILES, GROUPS, SET_ASIDE
+from .cases import FILES, GROUPS, PARTS, SET_ASIDE
 from .figures import print_report
 from .questions import QUESTIONS, TOLERANCE
 from .running import CORES, run
@@ -23,6 +23,7 @@ def parse() -> argparse.Namespace:
     add("--check", action="store_true", help="fail if a figure is past its recorded bound")
     add("--record", action="store_true", help="tighten the recorded bounds to this run's figures")
     add("--groups", nargs="+", choices=GROUPS, default=GROUPS)
+    add("--parts", nargs="+", choices=PARTS, help="only these families of measured tables")
     add("--families", nargs="+", choices=names, metavar="NAME", help=", ".join(names))
     add("--findings", nargs="+", choices=QUESTIONS, metavar="NAME", help=", ".join(QUESTIONS))
     add("--quick", action="store_true", help="one small sample of each tuning family")
@@ -32,7 +33,7 @@ def parse() -> argparse.Namespace:
     add("--answers", type=Path, metavar="FILE", help="write the answers that are not set aside")
     add("--compare", nargs=2, type=Path, metavar=("OLD", "NEW"), help="print what changed")
     given = parser.parse_args()
-    is_partial = given.families or given.findings or given.quick or given.seeds
+    is_partial = given.parts or given.families or given.findings or given.quick or given.seeds
     if is_partial and (given.check or given.record):
         parser.error("The floors are for whole groups on seed 0.")
     return given
@@ -50,7 +51,9 @@ def main() -> int:
     chosen = [
         family
         for family in catalogue.FAMILIES
-        if family.group in groups and (not given.families or family.name in given.families)
+        if family.group in groups
+        and (not given.parts or family.part in given.parts)
+        and (not given.families or family.name in given.families)
     ]
     cases = catalogue.choose(chosen, given.findings or QUESTIONS, given.seeds or [0], given.quick)
     outcomes = run(cases, given.workers)

@@ -5,6 +5,10 @@ from dataclasses import dataclass
 from typing import Any
 
 TUNING, SET_ASIDE, SUITES, FILES = GROUPS = "tuning", "set-aside", "suites", "files"
+#: The parts of a group that are also totalled apart.
+TABLES, HARD_TABLES = PARTS = "tables", "hard-tables"
+#: The truth of a clean sample, which needs no preparation.
+NO_STEP = {"no-step": True}
 
 
 @dataclass(frozen=True)
@@ -28,3 +32,4 @@ class Family:
     name: str
     group: str
     cases: Callable[[int], Iterator[Case]]
+    part: str = ""

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 
 from timing import print_table
 
-from .cases import FILES, SET_ASIDE, SUITES, TUNING
+from .cases import FILES, HARD_TABLES, PARTS, SET_ASIDE, SUITES, TABLES, TUNING
 from .questions import QUESTIONS
 from .running import CRASHED, TOO_SLOW, Outcome
 
@@ -16,6 +16,8 @@ TITLES = {
     SET_ASIDE: "Set-aside families",
     SUITES: "Suites",
     FILES: "Public files",
+    TABLES: "tables and look-alikes",
+    HARD_TABLES: "hard tables",
 }
 
 
@@ -88,6 +90,11 @@ def _print_figures(heading: str, rows: dict[str, Figures]) -> None:
     print_table([heading, *COLUMNS], cells)
 
 
+def _print_totals(heading: str, outcomes: list[Outcome]) -> None:
+    print(f"{heading}: {len(split(outcomes, 'case'))} samples\n")
+    _print_figures("finding", by_question(outcomes))
+
+
 def _print_failures(outcomes: list[Outcome]) -> None:
     figures = total(outcomes)
     print(f"Answers lost to a crash: {figures['crashed']}; to time: {figures['too slow']}.\n")
@@ -101,9 +108,12 @@ def _print_failures(outcomes: list[Outcome]) -> None:
 
 def print_report(outcomes: list[Outcome], each_family: bool = False) -> None:
     for group, members in split(outcomes, "group").items():
-        print(f"### {TITLES[group]}: {len(split(members, 'case'))} samples\n")
-        _print_figures("finding", by_question(members))
+        _print_totals(f"### {TITLES[group]}", members)
         _print_failures(members)
+        parts = split(members, "part")
+        for part in PARTS:
+            if part in parts and len(parts) > 1:
+                _print_totals(f"#### Of those, {TITLES[part]}", parts[part])
     if each_family:
         families = split(listable(outcomes), "family")
         print("### Each family, over all its findings\n")

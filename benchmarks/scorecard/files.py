@@ -11,7 +11,7 @@ import numpy as np
 
 import variscope
 
-from .cases import FILES, Case, Family
+from .cases import FILES, NO_STEP, Case, Family
 
 LOOP = {"dimension": 1, "pieces": 1, "betti": [1, 1]}
 SURFACE = {"dimension": 2, "pieces": 1}
@@ -39,6 +39,19 @@ MEASURED: dict[str, dict[str, Any]] = {
     "chainlink.arff": {"pieces": 2, "betti": [2, 2]},
 }
 
+#: The meshes and the samples of known shapes, which need no preparation.
+CLEAN = (
+    "Kl.off",
+    "klein400.txt",
+    "tore3D_300.off",
+    "o3_1024.txt",
+    "NoisyTrefoil180.txt",
+    "pointsOpticalDct_k300.mat",
+    "pointsOpticalDct_k15.mat",
+    "rocker-arm.obj",
+    "bun_zipper_res3.ply",
+)
+
 #: Files that hold several arrays, with the options that pick the points.
 READING = {
     "face_1024.mat": {"array": "dataY", "transpose": True},
@@ -54,7 +67,8 @@ def folder() -> Path | None:
 def measured(seed: int) -> Iterator[Case]:
     for name, truth in MEASURED.items():
         path = folder() / "measured" / name
-        yield Case(name, partial(variscope.read, path, **READING.get(name, {})), truth)
+        read = partial(variscope.read, path, **READING.get(name, {}))
+        yield Case(name, read, truth | NO_STEP if name in CLEAN else truth)
 
 
 def published(seed: int) -> Iterator[Case]:
@@ -63,7 +77,7 @@ def published(seed: int) -> Iterator[Case]:
     def case(name: str, projective: bool = False, **truth: Any) -> Case:
         points = np.loadtxt(folder() / f"{name}.csv", delimiter=",")
         local = np.full(len(points), float(truth["dimension"]))
-        return Case(name, points, truth | {"local": local}, projective)
+        return Case(name, points, truth | NO_STEP | {"local": local}, projective)
 
     # This sample covers only a part of the group, so it has neither its holes nor its volume.
     yield case("so3", dimension=3, pieces=1, equations=[2] * 20, degree=8, reach=sqrt(2))

@@ -18,6 +18,8 @@ CEILINGS = "false sure", "false sure or likely", "intervals that miss", "crashed
 #: Another machine's last digits can tip a borderline answer, so a figure may be off by this many.
 MARGIN = 1
 WITHOUT_MARGIN = "cases", "crashed"
+#: No clean sample may start to get a step.
+STRICT_QUESTIONS = ("no-step",)
 
 Record = dict[str, dict[str, Any]]
 
@@ -37,13 +39,17 @@ def breaches(record: Record, outcomes: list[Outcome]) -> Iterator[str]:
         for family in sorted({outcome.family for outcome in members} - {*recorded["families"]}):
             yield f"{group}: {family} has no floors yet; run --record."
         figures = by_question([each for each in members if each.family in recorded["families"]])
+        for question in figures:
+            if question not in recorded["bounds"]:
+                yield f"{group}: {question} has no floors yet; run --record."
         for question, bounds in recorded["bounds"].items():
             for name, bound in bounds.items():
                 found = figures.get(question, {}).get(name, 0)
                 behind, word = (bound - found, "floor")
                 if name in CEILINGS:
                     behind, word = (found - bound, "ceiling")
-                if behind > (0 if name in WITHOUT_MARGIN else MARGIN):
+                is_strict = name in WITHOUT_MARGIN or question in STRICT_QUESTIONS
+                if behind > (0 if is_strict else MARGIN):
                     yield f"{group}, {question}: {name} is {found:g}, and its {word} is {bound:g}."
 
 

@@ -87,6 +87,12 @@ def singular_points(study: Any, truth: np.ndarray) -> Answer:
     return Answer(area, area, True)
 
 
+def no_step(study: Any, truth: bool) -> Answer:
+    """A clean sample is analysed as given. A step left open as a doubt makes it unanswered."""
+    taken = [step.name for step in study.steps]
+    return Answer(taken, float(not taken), bool(taken) or study.preparation.doubt is None)
+
+
 QUESTIONS: dict[str, Callable[[Any, Any], Answer]] = {
     "local": local_dimension,
     "dimension": partial(finding, "dimension", is_close),
@@ -100,4 +106,5 @@ QUESTIONS: dict[str, Callable[[Any, Any], Answer]] = {
     "no-degree": no_degree,
     "reach": partial(finding, "reach", is_close),
     "volume": partial(finding, "volume", is_close),
+    "no-step": no_step,
 }

@@ -37,6 +37,7 @@ class Outcome:
     failure: str = ""
     message: str = ""
     seconds: float = 0.0
+    part: str = ""
 
 
 def answers(case: Case) -> Iterator[dict[str, Any]]:
@@ -103,7 +104,7 @@ class Worker:
                 self._start()
             about = family.group, family.name, case.name, case.description, question
             shown = None if isinstance(truth, np.ndarray) else np.asarray(truth).tolist()
-            outcomes.append(replace(Outcome(*about, shown, Answer()), **fields))
+            outcomes.append(replace(Outcome(*about, shown, Answer(), part=family.part), **fields))
         return outcomes
 
     def _ending(self) -> dict[str, Any]:

@@ -3,6 +3,7 @@
 import cmath
 import itertools
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from math import log, pi, sqrt
 
 import clouds
@@ -10,7 +11,7 @@ import numpy as np
 
 import variscope
 
-from .cases import SUITES, Case, Family
+from .cases import NO_STEP, SUITES, Case, Family
 from .families.shapes import on_sphere
 
 # The run's seed is counted from these, since thresholds were set on the first few hundred.
@@ -170,13 +171,20 @@ def crossings(seed: int) -> Iterator[Case]:
         yield Case(name, points, {"singular": distance < NEAR_LOCUS, "smoothness": False})
 
 
+def _suite(name: str, cases: Callable[[int], Iterator[Case]]) -> Family:
+    def clean_cases(seed: int) -> Iterator[Case]:
+        return (replace(case, truth=case.truth | NO_STEP) for case in cases(seed))
+
+    return Family(name, SUITES, clean_cases)
+
+
 FAMILIES = [
-    Family("ordinary", SUITES, lambda seed: local(clouds.ordinary, LOCAL_SEED + seed)),
-    Family("hard", SUITES, lambda seed: local(clouds.hard, LOCAL_SEED + seed)),
-    Family("manifolds", SUITES, lambda seed: manifolds(GLOBAL_SEED + seed)),
-    Family("fractals", SUITES, lambda seed: fractals(GLOBAL_SEED + seed)),
-    Family("equations", SUITES, equations),
-    Family("degrees", SUITES, degrees),
-    Family("measures", SUITES, measures),
-    Family("crossings", SUITES, crossings),
+    _suite("ordinary", lambda seed: local(clouds.ordinary, LOCAL_SEED + seed)),
+    _suite("hard", lambda seed: local(clouds.hard, LOCAL_SEED + seed)),
+    _suite("manifolds", lambda seed: manifolds(GLOBAL_SEED + seed)),
+    _suite("fractals", lambda seed: fractals(GLOBAL_SEED + seed)),
+    _suite("equations", equations),
+    _suite("degrees", degrees),
+    _suite("measures", measures),
+    _suite("crossings", crossings),
 ]

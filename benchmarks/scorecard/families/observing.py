@@ -8,13 +8,15 @@ from typing import Self
 import numpy as np
 from numpy.random import Generator
 
-from ..cases import Case
+from ..cases import NO_STEP, Case
 from .shapes import Shape, between, on_sphere
 
 SIZES = 100, 20_000
 #: The standard deviation in each coordinate, as a share of the shape's finest detail.
 NOISES = 0.003, 0.4
 EXACT_SHARE = 0.2
+#: Milder ranges, for tables that a specialist should always get right.
+TABLE_SIZES, TABLE_NOISES = (500, 5000), (0.004, 0.03)
 MOST_COORDINATES = 100
 #: The densest end of an uneven sample is up to this many times as dense as the other.
 MOST_CONTRAST = 10
@@ -32,6 +34,10 @@ class Difficulty:
         """The size and the noise at these shares of their logarithmic ranges."""
         noisy = (noise - EXACT_SHARE) / (1 - EXACT_SHARE)
         return cls(round(_along(SIZES, size)), _along(NOISES, noisy) if noisy > 0 else 0.0)
+
+    @classmethod
+    def of_table(cls, size: float, noise: float) -> Self:
+        return cls(round(_along(TABLE_SIZES, size)), _along(TABLE_NOISES, noise))
 
 
 def _along(limits: tuple[float, float], share: float) -> float:
@@ -76,7 +82,7 @@ def observe(
     rows = _uneven_rows(random, shape.points, difficulty.size, contrast)
     points = rotated(random, shape.points[rows], ambient)
     points, kind = _noisy(random, points, difficulty.noise * shape.detail)
-    truth = dict(shape.truth)
+    truth = shape.truth | NO_STEP
     if shape.projective:
         points = points * unit * random.choice([-2, -1, 0.5, 1], (len(points), 1))
     else:
