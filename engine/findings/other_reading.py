@@ -23,7 +23,7 @@ def with_other_reading(result: Result, other: Result | None, doubt: Step) -> Res
         if other and question.evidence == other.kind:
             found = question.answer(question.unanswered, {other.kind: other})
             words = {"answer": found.answer, "phrase": found.phrase, "condition": condition}
-            rows.append({"key": key, "value": found.value, **words})
+            rows.append({"key": key, "value": found.value, **words, "caveat": doubt.caveat})
     field = Table(rows, "Under the other reading", listed=False)
     return replace(result, fields=result.fields | {OTHER_READING: field})
 
@@ -38,6 +38,8 @@ def without_other_reading(result: Result) -> Result:
 def beside_other_reading(key: str, found: Finding, evidence: Result) -> Finding:
     """If the two readings disagree, the finding gives both and is not sure of either."""
     other = next((row for row in getattr(evidence, OTHER_READING, []) if row["key"] == key), None)
+    if other and (caveat := other.get("caveat")):
+        found = replace(found, sureness="unsure", remark=f"{caveat} {found.remark}".strip())
     if other is None or other["value"] is None or _is_same(found.value, other["value"]):
         return found
     phrases = [phrase.removeprefix("perhaps ") for phrase in (found.phrase, other["phrase"])]

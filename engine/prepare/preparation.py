@@ -53,6 +53,7 @@ class Step:
     parameters: dict[str, Any]
     doubtful: bool = False
     taken: bool = True
+    caveat: str = ""
 
     @property
     def text(self) -> str:
@@ -175,7 +176,7 @@ def _consider(name: str, choice: Any, draft: Draft, projective: bool) -> tuple[D
     if evidence.taken:
         draft = replace(changed, applied=draft.applied | {name: used})
     about = action, evidence.reason, plain(asdict(used)), evidence.doubtful, evidence.taken
-    return draft, Step(name, step.title, *about)
+    return draft, Step(name, step.title, *about, evidence.caveat)
 
 
 def _thinned(sample: Sample, rows: np.ndarray) -> Sample:

@@ -62,13 +62,15 @@ class Evidence(NamedTuple):
     """The case for a step: the `parameters` to take it with, and the `reason` in one sentence.
 
     Where the data cannot decide, `doubtful` is set, and the findings are worked out both with the
-    step and without it. `taken` then says which of the two is the likelier reading.
+    step and without it. `taken` then says which of the two is the likelier reading. With a
+    `caveat`, neither reading can be trusted: every finding is unsure, and gives that sentence.
     """
 
     reason: str
     parameters: dict[str, Any]
     doubtful: bool = False
     taken: bool = True
+    caveat: str = ""
 
 
 class Transformed(NamedTuple):

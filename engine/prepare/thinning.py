@@ -1,0 +1,108 @@
+"""Fewer rows of a path, so that a point's neighbours show the set that the path explores."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..errors import InputError
+from ..parameters import AUTO, Auto, Whole, declare
+from . import paths
+from .step import Draft, Evidence, StepType, Transformed
+from .timeline import Timeline
+
+#: With this share of neighbours in time, trial walks of dimension 2 to 6 began to read too low.
+_CROWDED = 0.3
+#: Thinning goes on until the share is this small, at which all of them read right,
+_FEW = 0.25
+#: and is down to this part of what it was. On laps of one curve it does not fall.
+_RELIEF = 0.6
+#: Under this share, longer strides are not searched for crowding that noise hides.
+_UNCROWDED = 0.08
+#: A path that leaves fewer separate points than this is a curve, or too short to tell.
+_FEWEST_KEPT = 100
+#: From one stride that is tried to the next.
+_GROWTH = 1.25
+_TOO_SHORT = "The rows are a random walk that is too short to have explored its set."
+
+
+@dataclass(frozen=True)
+class Parameters:
+    every: int | Auto = declare(Whole(AUTO, "Keep one row in this many, in time order.", low=1))
+
+
+def thinning(draft: Draft, parameters: Parameters) -> Transformed:
+    """Only every k-th row of each run is analysed; any other gets the answers of the nearest.
+
+    Left to itself, k is the smallest at which few of a point's neighbours are so in time.
+    """
+    timeline, every = Timeline.of(draft), parameters.every
+    if every == AUTO:
+        every = _sufficient_stride(timeline, 1, _FEW) or _longest_stride(timeline)
+    rows = np.sort(timeline.rows[_kept(timeline, every)])
+    if len(rows) < 2:
+        raise InputError(f"Keeping one row in {every:,} leaves a single point.")
+    action = f"Analysed one row in {every:,}, which leaves {len(rows):,}"
+    return Transformed(replace(draft, analysed=rows), Parameters(every), action)
+
+
+def evidence(draft: Draft) -> Evidence | None:
+    timeline = Timeline.of(draft)
+    if len(timeline) < 2 * _FEWEST_KEPT or timeline.correlation(1) < paths.CORRELATED:
+        return None
+    returns, is_walk = paths.returns(timeline), paths.is_random_walk(timeline)
+    if not is_walk and (not returns or paths.is_closed_curve(timeline)):
+        return None
+    crowded = _crowded_stride(timeline)
+    if crowded is None:
+        return None
+    stride, share = crowded
+    seen = f"The rows are a path: {100 * share:.0f} % of a point's neighbours are so in time"
+    if returns and (every := _sufficient_stride(timeline, stride, min(_FEW, _RELIEF * share))):
+        return Evidence(f"{seen}, so the answers are for the set it explores.", {"every": every})
+    if not is_walk:
+        return None
+    return Evidence(
+        f"{seen}, and it is too short to have explored its set.",
+        {"every": _longest_stride(timeline)},
+        doubtful=True,
+        taken=returns or draft.runs is not None,
+        caveat=_TOO_SHORT,
+    )
+
+
+def _kept(timeline: Timeline, every: int) -> np.ndarray:
+    moments = np.arange(len(timeline))
+    return moments[(moments - timeline.run_of(moments)[0]) % min(every, len(timeline)) == 0]
+
+
+def _longest_stride(timeline: Timeline) -> int:
+    return max(1, len(timeline) // _FEWEST_KEPT)
+
+
+def _crowded_stride(timeline: Timeline) -> tuple[int, float] | None:
+    """The first stride at which many neighbours are so in time, and their share.
+
+    It is 1 unless noise hides the order of the nearest rows.
+    """
+    stride = 1
+    while stride <= _longest_stride(timeline) and timeline.correlation(stride) >= paths.CORRELATED:
+        share = paths.share_in_time(timeline, stride)
+        if share >= _CROWDED:
+            return stride, share
+        if share < _UNCROWDED:
+            break
+        stride *= 3
+    return None
+
+
+def _sufficient_stride(timeline: Timeline, stride: int, share: float) -> int | None:
+    """The first from `stride` on that brings the neighbours in time down to `share`."""
+    while stride * _FEWEST_KEPT <= len(timeline):
+        if paths.share_in_time(timeline, stride) <= share:
+            return stride
+        stride = math.ceil(_GROWTH * stride)
+    return None
+
+
+STEP = StepType("Thinning", Parameters, thinning, evidence)

@@ -1,0 +1,70 @@
+"""Rows in time order, and what the steps for signals and paths measure along them."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from ..space.subsample import some_rows
+from .step import Draft
+
+#: Rows on which a mean over the sample is taken: enough to know a share to about 3 %.
+PROBES = 256
+#: Of more coordinates, this many random ones stand for all in a distance.
+_MOST_COLUMNS = 256
+
+
+@dataclass(frozen=True, eq=False)
+class Timeline:
+    """The runs end to end. A *moment* is a place in that order, and `rows[moment]` is its row."""
+
+    points: np.ndarray
+    rows: np.ndarray
+    #: The first moment of each run, and then the number of moments.
+    bounds: np.ndarray
+
+    @classmethod
+    def of(cls, draft: Draft) -> Self:
+        runs = draft.time_order
+        rows = runs[0] if len(runs) == 1 else np.concatenate(runs)
+        return cls(draft.cloud.points, rows, np.cumsum([0, *map(len, runs)]))
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    @property
+    def longest_run(self) -> int:
+        return int(np.diff(self.bounds).max())
+
+    def at(self, moments: np.ndarray) -> np.ndarray:
+        """The points at these moments, for measuring distances: see `_MOST_COLUMNS`."""
+        rows, width = self.rows[moments], self.points.shape[1]
+        if width <= _MOST_COLUMNS:
+            return self.points[rows]
+        return self.points[rows[..., None], some_rows(width, _MOST_COLUMNS)]
+
+    def run_of(self, moments: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The first and the last moment of the run that each belongs to."""
+        run = np.searchsorted(self.bounds, moments, side="right")
+        return self.bounds[run - 1], self.bounds[run] - 1
+
+    def starts(self, span: int, most: int = PROBES, seed: int = 0) -> np.ndarray:
+        """Up to `most` random moments, in order, whose run goes on for `span` more."""
+        counts = np.maximum(np.diff(self.bounds) - span, 0)
+        ends = np.cumsum(counts)
+        chosen = some_rows(int(ends[-1]), most, seed)
+        run = np.searchsorted(ends, chosen, side="right")
+        return self.bounds[run] + chosen - (ends - counts)[run]
+
+    def squared_differences(self, lag: int, order: int = 1, most: int = PROBES) -> np.ndarray:
+        """The squared lengths of some differences of this order between points `lag` apart."""
+        moments = self.starts(order * lag, most)[:, None] + lag * np.arange(order + 1)
+        return (np.diff(self.at(moments), order, axis=1)[:, 0] ** 2).sum(axis=1)
+
+    def correlation(self, lag: int) -> float:
+        """Between points `lag` apart, over all coordinates. 0 if there is nothing to correlate."""
+        variance = self.at(self.starts(0)).var(axis=0).sum()
+        squares = self.squared_differences(lag)
+        if not variance or not squares.size:
+            return 0.0
+        return 1 - float(min(squares.mean(), 4 * variance) / (2 * variance))
