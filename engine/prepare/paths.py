@@ -64,7 +64,7 @@ def is_random_walk(timeline: Timeline) -> bool:
     steps = steps / (steps.max() or 1)
     if steps.std() <= _EQUAL_STEPS * steps.mean():
         return False
-    lags = 2 ** np.arange(min(_LONGEST_LAG, timeline.longest_run // 6).bit_length())
+    lags = [2**n for n in range(min(_LONGEST_LAG, timeline.longest_run // 6).bit_length())]
     roughness = [np.median(timeline.squared_differences(lag, order=3)) for lag in lags]
     if len(lags) <= _WALK_OCTAVES or not all(roughness):
         return False
