@@ -14,7 +14,7 @@ import pytest
 from scipy.spatial import KDTree
 from scipy.special import digamma, gammaincinv
 from scorecard import answer_files, catalogue, families, figures, floors, running
-from scorecard.cases import SET_ASIDE, TUNING, Case, Family
+from scorecard.cases import NO_STEP, SET_ASIDE, TABLES, TUNING, Case, Family
 from scorecard.families.observing import Difficulty, observe
 from scorecard.families.tables import GappyFile
 from scorecard.questions import QUESTIONS, Answer
@@ -67,12 +67,19 @@ def test_an_interval_is_judged_apart_from_its_value():
     assert judged("volume", 1.02, 1, (1.01, 1.03)).covers is False
 
 
+def test_any_step_on_a_clean_sample_is_false():
+    points = variscope.example("circle", n=300).points + 2
+    assert QUESTIONS["no-step"](variscope.analyse(points), True) == Answer([], 1, True)
+    study = variscope.analyse(points, prepare={"logarithm": True})
+    assert QUESTIONS["no-step"](study, True) == Answer(["logarithm"], 0, True)
+
+
 RIGHT, FALSE, SILENT = Answer(1, 1.0, True, "sure"), Answer(2, 0.0, True, "sure"), Answer()
 
 
-def outcomes(*answers, family="ring", group=TUNING):
+def outcomes(*answers, family="ring", group=TUNING, question="pieces", part=""):
     return [
-        Outcome(group, family, f"{family}/{number}", "", "pieces", 1, answer)
+        Outcome(group, family, f"{family}/{number}", "", question, 1, answer, part=part)
         for number, answer in enumerate(answers)
     ]
 
@@ -83,6 +90,28 @@ def test_the_table_counts_each_kind_of_answer(capsys):
     assert (
         "| pieces | 4 | 25.0 % | 75.0 % | 2 | 1 | 1 | 1 | 0.0 % of 1 |" in capsys.readouterr().out
     )
+
+
+def test_tables_are_also_totalled_apart(capsys):
+    figures.print_report(outcomes(RIGHT) + outcomes(FALSE, family="log", part=TABLES))
+    group, part = capsys.readouterr().out.split("#### Of those, tables and look-alikes: 1 ")
+    assert "| pieces | 2 | 50.0 % |" in group
+    assert "| pieces | 1 | 0.0 % |" in part
+
+
+def test_a_new_question_needs_floors_and_steps_have_no_margin():
+    def run(*steps):
+        return outcomes(RIGHT, RIGHT) + outcomes(*steps, question="no-step")
+
+    record = floors.tightened({}, outcomes(RIGHT, RIGHT))
+    assert list(floors.breaches(record, run(RIGHT, RIGHT))) == [
+        "tuning: no-step has no floors yet; run --record."
+    ]
+    record = floors.tightened(record, run(RIGHT, RIGHT))
+    assert not list(floors.breaches(record, run(RIGHT, RIGHT)))
+    assert list(floors.breaches(record, run(RIGHT, SILENT))) == [
+        "tuning, no-step: right is 1, and its floor is 2."
+    ]
 
 
 def test_floors_allow_one_answer_and_never_fall():
@@ -156,9 +185,12 @@ def test_no_family_has_changed_sides_since_its_floors_were_recorded():
 
 
 def test_every_family_asks_known_questions_and_repeats_itself():
+    look_alikes = {draw.__name__.replace("_", "-") for draw in families.look_alikes.FAMILIES}
     for family in families.FAMILIES:
         case = next(family.cases(0))
         assert case.truth.keys() <= QUESTIONS.keys()
+        is_clean = not family.part or family.name in look_alikes
+        assert (NO_STEP.items() <= case.truth.items()) == is_clean
         assert isinstance(case.data, GappyFile) or np.isfinite(case.data).all()
     assert np.array_equal(next(family.cases(0)).data, case.data)
 
