@@ -1,18 +1,34 @@
 """Polynomials, as a `Polynomials` field holds them, written as sums."""
 
+import keyword
+import re
 from collections.abc import Callable, Sequence
 from itertools import compress
 from typing import Any
 
+#: Numbers prepared coordinates where their names will not do, since x1…xn are the user's columns.
+PREPARED_LETTER = "y"
 
-def numbered(count: int) -> list[str]:
+
+def numbered(count: int, letter: str = "x") -> list[str]:
     """The names x1…xn."""
-    return [f"x{place + 1}" for place in range(count)]
+    return [f"{letter}{place + 1}" for place in range(count)]
+
+
+def symbols(polynomials: dict[str, Any]) -> list[str]:
+    """The variables of a `Polynomials` field: x1…xn, or its own names spelled as in `cos_phi`."""
+    if "names" not in polynomials:
+        return numbered(polynomials["variables"])
+    names = ["_".join(re.findall(r"\w+", n.replace("√", "sqrt "))) for n in polynomials["names"]]
+    are_valid = all(name.isidentifier() and not keyword.iskeyword(name) for name in names)
+    if are_valid and len(set(names)) == len(names):
+        return names
+    return numbered(len(names), PREPARED_LETTER)
 
 
 def as_python(polynomials: dict[str, Any]) -> list[str]:
-    """The value of a `Polynomials` field as expressions in x1…xn that sympy can read."""
-    return sums(polynomials["terms"], numbered(polynomials["variables"]), power="{}**{}")
+    """The value of a `Polynomials` field as expressions in its `symbols` that sympy can read."""
+    return sums(polynomials["terms"], symbols(polynomials), power="{}**{}")
 
 
 def sums(

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from .polynomial_text import as_python
+from .polynomial_text import as_python, symbols
 from .threads import cached_property
 from .version import VERSION, is_older
 
@@ -94,14 +94,15 @@ class Table(Field):
 class Polynomials(Field):
     """`value` is {"variables": n, "terms": [for each polynomial, [[exponents, coefficient], …]]}.
 
-    A coefficient is a float, or text such as "-3" or "1/2" where it is exact.
+    A coefficient is a float, or text such as "-3" or "1/2" where it is exact. The variables are
+    the columns given, unless "names" lists the prepared coordinates that they are instead.
     """
 
     @cached_property
     def _polynomials(self) -> list[Any]:
         import sympy
 
-        variables = sympy.symbols(f"x1:{self.value['variables'] + 1}")
+        variables = [sympy.Symbol(name) for name in symbols(self.value)]
         return [
             sympy.Poly.from_dict(
                 {tuple(e): sympy.Rational(c) if isinstance(c, str) else c for e, c in terms},

@@ -9,13 +9,15 @@ import numpy as np
 from ..analysis import Analysis, Context, always
 from ..errors import InputError
 from ..parameters import AUTO, Auto, Choice, Real, Whole, Words, declare, declare_seed
+from ..prepare.step import listed
 from ..results import Array, Number, PerPoint, Polynomials, Result, Table
-from ..space.monomials import MAX_DEGREE, Monomial, count, parse
+from ..space.monomials import MAX_DEGREE, Monomial, count
 from ..work import stage, uncounted
 from .fitting import search
 from .fitting.ideal import Generators, Ideal
 from .fitting.readable import Equation, as_field, readable
 from .system import PolynomialSystem, main_dimensions
+from .variables import Variables
 
 MAX_MONOMIALS = 3000
 _AUTOMATIC_MONOMIALS = 1000
@@ -61,35 +63,38 @@ def equations(context: Context, parameters: Parameters) -> Result:
     the fit too, its residuals look like noise while the next polynomial plainly misses. The degree
     rises until the Jacobian's rank is the codimension on every piece of the sample. Coefficients
     are integers or fractions where those fit as well as floats. In projective space the equations
-    are homogeneous.
+    are homogeneous. They are in the columns and units given, unless a step of preparation made new
+    coordinates.
 
     References: Breiding, Kališnik, Sturmfels and Weinstein, Learning algebraic varieties from
     samples (2018); Taubin, Estimation of planar curves, surfaces, and nonplanar space curves
     defined by implicit equations (1991).
     """
     space = context.coordinate_space
-    variables = space.coordinates.shape[1]
-    if variables >= MAX_MONOMIALS:
+    variables, width = Variables.of(context.sample), space.coordinates.shape[1]
+    if width >= MAX_MONOMIALS:
         raise InputError(
             f"Equations take at most {MAX_MONOMIALS - 1:,} coordinates, and this sample has "
-            f"{variables:,}. Keep fewer columns."
+            f"{width:,}. Keep fewer columns."
         )
     automatic = parameters.degree == AUTO and parameters.monomials is None
     limit = _AUTOMATIC_MONOMIALS if automatic else MAX_MONOMIALS
     limit = limit if parameters.max_monomials == AUTO else parameters.max_monomials
-    own = _own_monomials(context, parameters, limit)
+    own = _own_monomials(context, variables, parameters, limit)
     tolerance = None if parameters.tolerance == AUTO else parameters.tolerance
     with stage(0, 0.3, "Local dimension"):
         local = context.need("local")
     with stage(0.3, 0.35, "Choosing points"), uncounted():
-        zero, points = search.zero_ideal(space, local, limit, parameters.seed, tolerance)
+        zero, points = search.zero_ideal(
+            space, variables.divisors, local, limit, parameters.seed, tolerance
+        )
     with stage(0.35, 0.75):
         highest = None if parameters.degree == AUTO else parameters.degree
         ideal = (
             search.in_own_monomials(zero, own) if own else search.by_degree(zero, highest, limit)
         )
     with stage(0.75, 0.8, "Simplifying"), uncounted():
-        found, system = readable(ideal, points, parameters.basis)
+        found, system = readable(ideal, points, variables.divisors, parameters.basis)
         exact = _consistent(system, ideal)
     with stage(0.8, 1, "Residuals"):
         residual = system.distances(space.coordinates) if found else np.full(space.size, np.nan)
@@ -97,6 +102,11 @@ def equations(context: Context, parameters: Parameters) -> Result:
     degree = ideal.last.monomials.degree
     context.chose(degree=degree, max_monomials=limit)
     complete, needed = _outcome(context, ideal, bool(found), automatic)
+    if found and variables.are_prepared:
+        context.note(
+            f"These equations are in the prepared coordinates ({listed(variables.names)}), since "
+            "the steps taken do not let them be written in the columns as given."
+        )
     dimension = _dimension(system, ideal) if complete and found else None
     summary = _counted(found) or "No equations"
     # Past quartics, a lack of points is seldom why nothing was found.
@@ -109,13 +119,12 @@ def equations(context: Context, parameters: Parameters) -> Result:
     return context.result(
         summary,
         polynomials=Polynomials(as_field(found, variables), "Equations"),
+        variables=Array(list(variables.names), "Variables"),
         equations=Table(
             [{"degree": each.degree, "residual": each.residual} for each in found],
             "Residuals on held-out points",
         ),
-        kernel=Table(
-            [_kernel(each, variables, own) for each in tried.values()], "Kernel by degree"
-        ),
+        kernel=Table([_kernel(each, width, own) for each in tried.values()], "Kernel by degree"),
         residual=PerPoint(residual, "Distance from the equations", missing="no equations"),
         complete=Number(complete, "Complete"),
         exact=Number(exact, "Consistent to rounding error"),
@@ -127,14 +136,16 @@ def equations(context: Context, parameters: Parameters) -> Result:
     )
 
 
-def _own_monomials(context: Context, parameters: Parameters, limit: int) -> list[Monomial]:
+def _own_monomials(
+    context: Context, variables: Variables, parameters: Parameters, limit: int
+) -> list[Monomial]:
     if parameters.monomials is None:
         return []
     if parameters.degree != AUTO:
         raise InputError("Give a degree or your own monomials, not both.")
     if len(parameters.monomials) > limit:
         raise InputError(f"monomials: at most {limit:,} are allowed.")
-    own = sorted({parse(text, context.sample.cloud.columns) for text in parameters.monomials})
+    own = sorted({variables.parse(text) for text in parameters.monomials})
     if len(own) < 2:
         raise InputError("monomials: give at least two different ones.")
     if context.space.homogeneous and len(set(map(len, own))) > 1:

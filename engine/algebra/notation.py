@@ -11,7 +11,7 @@ from fractions import Fraction
 from typing import Any
 
 from ..errors import InputError
-from ..polynomial_text import numbered, sums
+from ..polynomial_text import PREPARED_LETTER, numbered, sums, symbols
 from ..results import Result
 
 #: For each format, its title and its files' suffix.
@@ -54,10 +54,13 @@ _SHOWN_IN_FULL = re.compile(r"\d{1,20}(/\d{1,6})?|\d{7,20}\.\d+")
 
 
 def write(result: Result, columns: Sequence[str], format: str) -> str:
-    """The equations of a result in one of `FORMATS`, in the columns' names where it allows them."""
+    """The equations of a result in one of `FORMATS`, in the columns' names where it allows them.
+
+    Equations in prepared coordinates keep the names of those, whatever the `columns`.
+    """
     if format not in FORMATS:
         raise InputError(f"The format must be one of {', '.join(FORMATS)}; got {format!r:.80}.")
-    return "\n".join(_WRITERS[format](result, _distinct(columns))) + "\n"
+    return "\n".join(_WRITERS[format](result, _names(result, columns))) + "\n"
 
 
 def typeset(result: Result, columns: Sequence[str]) -> list[str]:
@@ -72,14 +75,35 @@ def typeset(result: Result, columns: Sequence[str]) -> list[str]:
     def number(text: str) -> str:
         return re.sub(r"e(-?\d+)", r"×10<sup>\1</sup>", _shortened(text)).replace("-", "−")
 
-    columns = _distinct(columns)
+    columns = _names(result, columns)
     times = "" if all(map(_INDEXED.fullmatch, columns)) else "·"
-    lines = sums(_terms(result), list(map(name, columns)), number, "{}<sup>{}</sup>", times, "−")
+    names = _bracketed(result, columns, list(map(name, columns)))
+    lines = sums(_terms(result), names, number, "{}<sup>{}</sup>", times, "−")
     return [f"{line} = 0" for line in lines]
 
 
+def _field(result: Result) -> dict[str, Any]:
+    return result.fields["polynomials"].value
+
+
 def _terms(result: Result) -> list[Any]:
-    return result.fields["polynomials"].value["terms"]
+    return _field(result)["terms"]
+
+
+def _is_prepared(result: Result) -> bool:
+    return "names" in _field(result)
+
+
+def _numbered(result: Result) -> list[str]:
+    return numbered(_field(result)["variables"], PREPARED_LETTER if _is_prepared(result) else "x")
+
+
+def _bracketed(result: Result, columns: Sequence[str], names: list[str]) -> list[str]:
+    """The `names` of these columns, with brackets that tell (log x)² from log x²."""
+    if not _is_prepared(result):
+        return names
+    pairs = zip(columns, names, strict=True)
+    return [name if column.isidentifier() else f"({name})" for column, name in pairs]
 
 
 def _shortened(text: str) -> str:
@@ -93,21 +117,23 @@ def _shortened(text: str) -> str:
     return f"{value:f}" if plain else f"{value:e}".replace("e+", "e")
 
 
-def _distinct(columns: Sequence[str]) -> list[str]:
-    """The names on one line each, or x1…xn if they do not tell the columns apart."""
+def _names(result: Result, columns: Sequence[str]) -> list[str]:
+    """The variables' names on one line each, or numbers if they do not tell them apart."""
+    if _is_prepared(result) or len(columns) != _field(result)["variables"]:
+        columns = getattr(result, "variables", _numbered(result))
     names = [" ".join(re.sub(r"[\x00-\x1f\x7f]", " ", column).split()) for column in columns]
-    return names if all(names) and len(set(names)) == len(names) else numbered(len(columns))
+    return names if all(names) and len(set(names)) == len(names) else _numbered(result)
 
 
 def _variables(
-    columns: Sequence[str], safe: Callable[[str], object], comment: str
+    result: Result, columns: Sequence[str], safe: Callable[[str], object], comment: str
 ) -> tuple[list[str], list[str]]:
     """The names to use in a program, and comments that say what any new ones stand for."""
-    return (list(columns), []) if all(map(safe, columns)) else _renamed(columns, comment)
+    return (list(columns), []) if all(map(safe, columns)) else _renamed(result, columns, comment)
 
 
-def _renamed(columns: Sequence[str], comment: str) -> tuple[list[str], list[str]]:
-    names = numbered(len(columns))
+def _renamed(result: Result, columns: Sequence[str], comment: str) -> tuple[list[str], list[str]]:
+    names = _numbered(result)
     pairs = zip(names, columns, strict=True)
     return names, [f"{comment} {name} is {json.dumps(column)}" for name, column in pairs]
 
@@ -116,7 +142,7 @@ def _over_the_rationals(
     result: Result, columns: Sequence[str], comment: str
 ) -> tuple[str, str, list[str]]:
     """The variables, the generators and the comments for a program that computes exactly."""
-    names, comments = _variables(columns, _SAFE_IN_ALGEBRA_SYSTEMS.fullmatch, comment)
+    names, comments = _variables(result, columns, _SAFE_IN_ALGEBRA_SYSTEMS.fullmatch, comment)
     if not result.exact:
         comments.append(f"{comment} The equations are inexact, and may have no common zero.")
     lines = sums(_terms(result), names, lambda text: str(Fraction(text)))
@@ -138,8 +164,10 @@ def _latex(result: Result, columns: Sequence[str]) -> list[str]:
     names = [name for name in map(_latex_name, columns) if name]
     comments: list[str] = []
     if len(set(names)) < len(columns):
-        names, comments = _renamed(columns, "%")
+        names, comments = _renamed(result, columns, "%")
         names = [_latex_name(name) for name in names]
+    else:
+        names = _bracketed(result, columns, names)
     lines = [f"  {line} &= 0" for line in sums(_terms(result), names, number, "{}^{{{}}}", " ")]
     body = " \\\\\n".join(lines) or r"  \text{No equations}"
     return [*comments, r"\begin{align*}", body, r"\end{align*}"]
@@ -175,7 +203,10 @@ def _sympy(result: Result, columns: Sequence[str]) -> list[str]:
         literal = "/" not in text and (text.isdigit() or Fraction(text) == _as_float(text))
         return text if literal else f'Rational("{text}")'
 
-    names, comments = _variables(columns, safe, "#")
+    spelled = symbols(_field(result))
+    if _is_prepared(result) and spelled != _numbered(result) and all(map(safe, spelled)):
+        columns = spelled
+    names, comments = _variables(result, columns, safe, "#")
     return [
         "from sympy import Rational, symbols\n",
         *comments,
@@ -214,7 +245,7 @@ def _singular(result: Result, columns: Sequence[str]) -> list[str]:
 
 
 def _bertini(result: Result, columns: Sequence[str]) -> list[str]:
-    names, comments = _variables(columns, _SAFE_IN_ALGEBRA_SYSTEMS.fullmatch, "%")
+    names, comments = _variables(result, columns, _SAFE_IN_ALGEBRA_SYSTEMS.fullmatch, "%")
     group = "hom_variable_group" if result.projective else "variable_group"
     functions = {f"f{place}": line for place, line in enumerate(sums(_terms(result), names), 1)}
     return [

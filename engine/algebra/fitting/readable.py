@@ -2,29 +2,28 @@
 
 import decimal
 import math
-from collections import defaultdict
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from itertools import groupby, product
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 
-from ...space.monomials import Monomial, Monomials, to_exponents, up_to
+from ...space.monomials import Monomials, to_exponents, up_to
 from ...work import progress
 from ..system import PolynomialSystem
+from ..variables import Variables
 from .coefficients import Simplifier
 from .ideal import Generators, Ideal
+from .round_coordinates import RoundCoordinates, Terms
 from .spans import factorise, multiples_of, orthonormal, pivots, solved
 from .taubin import gradient_gram, gradient_norms, mean_distances, whiten
 
 _LARGEST_INTEGER_FACTOR = 100_000
-Terms = dict[Monomial, Fraction]
 
 
 @dataclass(frozen=True)
 class Equation:
-    """Terms in the data's coordinates, and the distance on held-out points in the data's units.
+    """Terms in the user's units, and the distance on held-out points in the sample's space.
 
     `chance` is how likely an approximation would be to have fractions as simple.
     """
@@ -39,54 +38,16 @@ class Equation:
         return max(map(len, self.terms))
 
 
-@dataclass(frozen=True)
-class _RoundCoordinates:
-    """The coordinates (x − shift) / unit, in round numbers so that fractions stay simple."""
-
-    shift: list[Fraction]
-    unit: Fraction
-
-    @classmethod
-    def around(cls, centre: np.ndarray, radius: float) -> Self:
-        step = Fraction(10) ** math.floor(math.log10(radius))
-        far = np.where(np.abs(centre) > 4 * radius, centre, 0.0)
-        shift = [round(Fraction(value) / step) * step for value in far.tolist()]
-        return cls(shift, Fraction(1) if 0.1 <= radius < 100 else step)
-
-    def place(self, points: np.ndarray) -> np.ndarray:
-        return (points - np.array(self.shift, float)) / float(self.unit)
-
-    def expand(self, terms: Terms) -> Terms:
-        """The same polynomial in x, exactly, with its terms of top degree unchanged."""
-        top = max(map(len, terms))
-        expanded: Terms = defaultdict(Fraction)
-        for monomial, number in terms.items():
-            factors = (self._binomial(j, len(list(run))) for j, run in groupby(monomial))
-            number *= self.unit ** (top - len(monomial))
-            for choice in product(*factors):
-                term = tuple(variable for part, _ in choice for variable in part)
-                expanded[term] += math.prod((share for _, share in choice), start=number)
-        order = sorted(expanded, key=lambda term: (-len(term), term))
-        return {term: expanded[term] for term in order if expanded[term]}
-
-    def _binomial(self, variable: int, power: int) -> list[tuple[Monomial, Fraction]]:
-        """The nonzero terms of (x − shift)^power in one variable."""
-        shift = self.shift[variable]
-        return [
-            ((variable,) * kept, math.comb(power, kept) * (-shift) ** (power - kept))
-            for kept in range(0 if shift else power, power + 1)
-        ]
-
-
 def readable(
-    ideal: Ideal, points: np.ndarray, basis: str
+    ideal: Ideal, points: np.ndarray, divisors: np.ndarray, basis: str
 ) -> tuple[list[Equation], PolynomialSystem]:
-    """The ideal's equations, and their system. `points` are those it observes, in the data's units.
+    """The ideal's equations, and their system. `points` are the sample's rows that it observes.
 
+    The equations are in the sample's coordinates times the `divisors`, and the system is not.
     Each linear equation eliminates one coordinate, and the others are written in the `free` rest.
     """
     system = ideal.system
-    coordinates = _RoundCoordinates.around(system.centre, system.scale)
+    coordinates = RoundCoordinates.around(system.centre, system.scale, divisors)
     size = len(system.centre)
     middle, free = coordinates.place(system.centre), np.arange(size)
     writer = _Writer(coordinates, coordinates.place(points), free, basis)
@@ -95,12 +56,13 @@ def readable(
     if system.variables < size:
         normals = np.linalg.qr(system.axes, "complete").Q[:, system.variables :].T
         taken = pivots(normals, free[::-1], 0.3 if basis == "row-echelon" else 1)
+        normals = normals / coordinates.stretch
         found = np.c_[-normals @ middle, normals]
         equations += writer.write(unwritten.pop(0), up_to(size, 1), found, taken + 1)[0]
         free = np.setdiff1d(free, taken)
         writer = replace(writer, points=writer.points[:, free], free=free)
     # The maps between the system's local coordinates and the free round ones.
-    to_round = system.axes[free].T * (system.scale / float(coordinates.unit))
+    to_round = system.axes[free].T * (system.scale / coordinates.lengths[free])
     to_local = np.linalg.inv(to_round)
     # `known` spans the written equations and their multiples, up to `degree`.
     known, degree, kept = np.zeros((0, 1)), 0, []
@@ -126,7 +88,7 @@ def readable(
 class _Writer:
     """Its `points`, and the polynomials that it takes and gives, are in the `free` coordinates."""
 
-    coordinates: _RoundCoordinates
+    coordinates: RoundCoordinates
     points: np.ndarray
     free: np.ndarray
     basis: str
@@ -151,14 +113,18 @@ class _Writer:
         self, new: Generators, monomials: Monomials, found: np.ndarray, taken: np.ndarray
     ) -> tuple[list[Equation], np.ndarray]:
         """Equations for `found` solved on the columns `taken`, and their simplified rows."""
-        fit, unit, taken = new.fit, self.coordinates.unit, np.sort(taken)
+        fit, taken = new.fit, np.sort(taken)
+        in_data = [tuple(self.free[list(term)].tolist()) for term in monomials.members]
+        # Gradients and distances are those of the sample's space, where noise is alike all round.
+        stretch = monomials.at(self.coordinates.stretch[None, self.free])[0]
         table = monomials.at(self.points)
-        table /= gradient_norms(monomials, orthonormal(found), table)[:, None]
+        table /= gradient_norms(monomials, orthonormal(found * stretch), table / stretch)[:, None]
         triangle = factorise(np.linalg.qr, table[fit.fitted], "r")
         magnitudes = self._magnitudes(new, monomials) * np.linalg.norm(triangle[:, 0])
         # Fractions may be simple in the data's unit, or in the round one.
-        units = dict.fromkeys([unit, Fraction(1)])
-        scalings = [[each ** -len(term) for term in monomials.members] for each in units]
+        scalings = [[1 / self.coordinates.unit_of(term) for term in in_data]]
+        if set(self.coordinates.units) != {1}:
+            scalings.append([Fraction(1)] * len(in_data))
         found, terms, rational, chances = solved(found, taken), [], [], []
         for row, pivot in zip(found, taken.tolist(), strict=True):
             progress(0)
@@ -174,8 +140,8 @@ class _Writer:
             left, values, _ = np.linalg.svd(found, full_matrices=False)
             found = left / values @ left.T @ found
             terms = [{c: Fraction(f"{v:.14e}") for c, v in enumerate(row) if v} for row in found]
-        residuals = mean_distances(monomials, found, table[fit.held]) * float(unit)
-        in_data = [tuple(self.free[list(term)].tolist()) for term in monomials.members]
+        residuals = mean_distances(monomials, found * stretch, table[fit.held] / stretch)
+        residuals *= self.coordinates.lengths.max()
         equations = []
         for row, exact, *evidence in zip(terms, rational, residuals.tolist(), chances, strict=True):
             in_x = self.coordinates.expand({in_data[column]: row[column] for column in row})
@@ -184,9 +150,10 @@ class _Writer:
 
     def _magnitudes(self, new: Generators, monomials: Monomials) -> np.ndarray:
         """The size of each monomial in the box round the sample, by which its term is judged."""
-        sizes = np.quantile(np.abs(self.points[new.fit.fitted]), 0.95, axis=0)
+        stretch = self.coordinates.stretch[self.free]
+        sizes = np.quantile(np.abs(self.points[new.fit.fitted]), 0.95, axis=0) / stretch
         sizes = np.where((sizes > 1e-12 * sizes.max()) & (monomials.degree > 1), sizes, sizes.max())
-        return monomials.at(sizes[None])[0] + 1e-200
+        return monomials.at(sizes[None] * stretch)[0] + 1e-200
 
 
 def _primitive(terms: Terms) -> Terms:
@@ -197,15 +164,17 @@ def _primitive(terms: Terms) -> Terms:
     return {term: number * times for term, number in terms.items()}
 
 
-def as_field(equations: list[Equation], variables: int) -> dict[str, Any]:
+def as_field(equations: list[Equation], variables: Variables) -> dict[str, Any]:
     """The value of a `Polynomials` field."""
     used = {term for equation in equations for term in equation.terms}
-    exponents = {term: to_exponents(term, variables).tolist() for term in used}
+    count = len(variables.names)
+    exponents = {term: to_exponents(variables.renumbered(term), count).tolist() for term in used}
     terms = [
         [[exponents[term], number] for term, number in zip(each.terms, _numbers(each), strict=True)]
         for each in equations
     ]
-    return {"variables": variables, "terms": terms}
+    names = {"names": list(variables.names)} if variables.are_prepared else {}
+    return {"variables": count, "terms": terms, **names}
 
 
 def _numbers(equation: Equation) -> list[Any]:

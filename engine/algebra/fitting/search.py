@@ -33,9 +33,17 @@ _CHANCE = 1e-4
 
 
 def zero_ideal(
-    space: CoordinateSpace, local: Result, limit: int, seed: int, tolerance: float | None
+    space: CoordinateSpace,
+    divisors: np.ndarray,
+    local: Result,
+    limit: int,
+    seed: int,
+    tolerance: float | None,
 ) -> tuple[Ideal, np.ndarray]:
-    """The ideal with no equations yet, and the points that it observes, in the data's units."""
+    """The ideal with no equations yet, and the points that it observes, in the space's units.
+
+    Times the `divisors`, the coordinates are in the user's units, where fractions may be simple.
+    """
     labels = np.nan_to_num(local.piece).astype(int)
     sizes = np.bincount(labels)
     # The label 0 is the outliers'.
@@ -65,7 +73,8 @@ def zero_ideal(
             pieces.append(_piece(local, rows, members, sizes[label]))
     pieces = pieces or [Piece(np.ones(len(rows), bool), space.size, space.ambient, np.nan, False)]
     system = PolynomialSystem.empty(centre, np.eye(width), scale, space.homogeneous)
-    return Ideal(system, observed, pieces, tolerance, is_simple=partial(_is_simple, points)), points
+    is_simple = partial(_is_simple, points, divisors)
+    return Ideal(system, observed, pieces, tolerance, is_simple=is_simple), points
 
 
 def _choose_rows(
@@ -98,8 +107,8 @@ def _piece(local: Result, rows: np.ndarray, members: np.ndarray, size: int) -> P
     return Piece(members, size, dimension, np.median(local.noise[rows]), bool(sure))
 
 
-def _is_simple(points: np.ndarray, ideal: Ideal) -> bool:
-    found = readable(ideal, points, "row-echelon")[0][-len(ideal.last) :]
+def _is_simple(points: np.ndarray, divisors: np.ndarray, ideal: Ideal) -> bool:
+    found = readable(ideal, points, divisors, "row-echelon")[0][-len(ideal.last) :]
     return all(each.chance < _CHANCE for each in found)
 
 
