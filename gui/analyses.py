@@ -5,6 +5,8 @@ from functools import partial
 from typing import Any
 
 from ..engine import registry
+from ..engine.findings.other_reading import without_other_reading
+from ..engine.findings.outdated import follows_steps, is_automatic, parameters_of
 from ..engine.results import Result
 from ..storage.project import ResultEntry
 from .jobs import Lane, explain
@@ -22,6 +24,7 @@ def start(workspace: Workspace, kind: str, parameters: Mapping[str, Any] | None 
         workspace.update(entry.id, lambda now: now.showing(ResultEntry.of(result)))
 
     workspace.errors.pop(slot, None)
+    workspace.requests[slot] = parameters or {}
     workspace.project_jobs.start(
         registry.title(kind),
         _computation(workspace, kind, parameters or {}),
@@ -40,15 +43,39 @@ def start_missing(workspace: Workspace, kinds: Iterable[str]) -> None:
 
 
 def bring_up_to_date(workspace: Workspace, kinds: Iterable[str]) -> None:
-    """Also replace a damaged result, and repeat one made by an older version."""
+    """Also replace a damaged result, and repeat one of an older version or of other steps."""
     for kind in kinds:
         result = workspace.stored(kind)
         if is_running(workspace, kind):
             continue
         if workspace.shown(kind) is None or workspace.damage(kind):
             start(workspace, kind)
-        elif result and result.is_older:
-            start(workspace, kind, result.requested | {"method": result.method})
+        elif result and workspace.needs_renewing(result):
+            start(workspace, kind, parameters_of(result))
+
+
+def renew_automatic(workspace: Workspace) -> None:
+    """After a change of recipe: repeat each automatic analysis that is running or on show."""
+    entry = workspace.entry
+    assert entry
+    for kind in registry.KINDS:
+        other_space = Slot(entry.id, not entry.projective, kind)
+        if workspace.project_jobs.find(other_space) and _was_automatic(workspace, other_space):
+            workspace.project_jobs.cancel(other_space)
+        slot, shown = workspace.slot(kind), entry.shown(kind)
+        if is_running(workspace, kind) or (slot in workspace.errors and not shown):
+            if _was_automatic(workspace, slot):
+                cancel(workspace, kind)
+                start(workspace, kind, workspace.requests[slot])
+        # Behind a kept result there may be a later one, which a run would replace.
+        elif shown and shown.result.loaded and entry.latest(kind) in (shown, None):
+            result = shown.result.get()
+            if follows_steps(result):
+                start(workspace, kind, parameters_of(result))
+
+
+def _was_automatic(workspace: Workspace, slot: Slot) -> bool:
+    return is_automatic(slot.kind, workspace.requests[slot])
 
 
 def is_running(workspace: Workspace, kind: str) -> bool:
@@ -96,5 +123,7 @@ def _computation(
     assert entry
     study = workspace.study_of(entry)
     on_show = filter(None, map(entry.shown, entry.kinds))
-    study.remember(shown.result.get() for shown in on_show if shown.result.loaded)
+    results = [shown.result.get() for shown in on_show if shown.result.loaded]
+    # The other reading of an outdated result may belong to a doubt that has been settled since.
+    study.remember(without_other_reading(r) if workspace.is_outdated(r) else r for r in results)
     return partial(study.result, kind, **parameters)

@@ -20,7 +20,7 @@ from PySide6.QtWidgets import (
 )
 
 from .forms import ParameterForm
-from .widgets import Chooser, tip
+from .widgets import Chooser, label, tip
 
 _LARGEST_PICTURE_SIDE = 8000
 _BUTTONS = QMessageBox.StandardButton
@@ -41,11 +41,15 @@ def ok_cancel(dialog: QDialog) -> QDialogButtonBox:
     return buttons
 
 
-def ask(title: str, fields: Iterable[tuple[str, QWidget]], read: Callable[[], Any]) -> Any:
+def ask(
+    title: str, fields: Iterable[tuple[str, QWidget]], read: Callable[[], Any], about: str = ""
+) -> Any:
     dialog = QDialog(QApplication.activeWindow())
     dialog.setWindowTitle(title)
     dialog.setMinimumWidth(340)
     form = QFormLayout(dialog)
+    if about:
+        form.addRow(label(about, "muted", wrap=True))
     for name, editor in fields:
         if isinstance(editor, ParameterForm):
             form.addRow(editor)

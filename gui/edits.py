@@ -9,6 +9,8 @@ from PySide6.QtGui import QUndoCommand
 
 from ..engine.analysis import Sample
 from ..engine.cloud import Cloud
+from ..engine.prepare.parts import recipe_for_part
+from ..engine.prepare.preparation import Recipe
 from ..engine.registry import FIRST_LOOK
 from ..engine.space.subsample import some_rows
 from ..storage.project import HIDDEN, SELECTED, Payload, ResultEntry, SampleEntry
@@ -18,7 +20,7 @@ from .jobs import Lane
 from .workspace import Workspace
 
 
-class _Edit(QUndoCommand):
+class Edit(QUndoCommand):
     def __init__(self, title: str, do: Callable[[], None], undo: Callable[[], None]) -> None:
         super().__init__(title)
         self._do, self._undo = do, undo
@@ -52,7 +54,7 @@ class _SampleToggle:
         workspace.change(project.without_sample(self.entry.id))
 
 
-def _show_changed(
+def show_changed(
     workspace: Workspace, sample_id: str, change: Callable[[SampleEntry], SampleEntry]
 ) -> None:
     """Change a sample and show it, so that the user sees what Undo has done."""
@@ -62,10 +64,10 @@ def _show_changed(
 
 def _change_sample(workspace: Workspace, title: str, entry: SampleEntry, **new: Any) -> None:
     def setter(values: dict[str, Any]) -> Callable[[], None]:
-        return lambda: _show_changed(workspace, entry.id, lambda now: replace(now, **values))
+        return lambda: show_changed(workspace, entry.id, lambda now: replace(now, **values))
 
     old = {name: getattr(entry, name) for name in new}
-    workspace.undo.push(_Edit(title, setter(new), setter(old)))
+    workspace.undo.push(Edit(title, setter(new), setter(old)))
 
 
 def checked(cloud: Cloud, projective: bool = False) -> Cloud:
@@ -78,7 +80,7 @@ def add_sample(workspace: Workspace, cloud: Cloud, **details: Any) -> None:
     names = (f"{cloud.name} ({n})" if n > 1 else cloud.name for n in range(1, len(taken) + 2))
     toggle = _SampleToggle(workspace, replace(entry, name=next(n for n in names if n not in taken)))
     toggle.unfinished = list(FIRST_LOOK)
-    workspace.undo.push(_Edit("add sample", toggle.put, toggle.take))
+    workspace.undo.push(Edit("add sample", toggle.put, toggle.take))
 
 
 def sample_selection(workspace: Workspace, colouring: Colouring) -> None:
@@ -117,18 +119,19 @@ def subsample(workspace: Workspace, way: str, count: int, seed: int) -> None:
 
 def _make_sample(workspace: Workspace, name: str, choose: Callable[[Sample], np.ndarray]) -> None:
     """Add the rows that `choose` takes from the current sample as a sample of their own."""
-    sample, parent = workspace.sample, workspace.entry
-    if sample is None or parent is None:
+    study, parent = workspace.study, workspace.entry
+    if study is None or parent is None:
         return
 
-    def make() -> tuple[Cloud, np.ndarray]:
-        rows = choose(sample)
-        cloud = sample.cloud.subset(rows, f"{name} of {parent.name}")
-        return checked(cloud, parent.projective), rows
+    def make() -> tuple[Cloud, np.ndarray, Recipe]:
+        rows = choose(study.given)
+        cloud = study.given_cloud.subset(rows, f"{name} of {parent.name}")
+        part = Sample(cloud, parent.projective).checked()
+        return cloud, rows, recipe_for_part(study.preparations, study.recipe, part)
 
-    def made(outcome: tuple[Cloud, np.ndarray]) -> None:
-        cloud, rows = outcome
-        lineage = {"parent": parent.id, "rows": Payload.of(rows)}
+    def made(outcome: tuple[Cloud, np.ndarray, Recipe]) -> None:
+        cloud, rows, recipe = outcome
+        lineage = {"parent": parent.id, "rows": Payload.of(rows), "view": {"prepare": recipe}}
         add_sample(workspace, cloud, projective=parent.projective, **lineage)
 
     workspace.project_jobs.start("Making a sample", make, made, lane=Lane.READING)
@@ -136,7 +139,7 @@ def _make_sample(workspace: Workspace, name: str, choose: Callable[[Sample], np.
 
 def delete_sample(workspace: Workspace, entry: SampleEntry) -> None:
     toggle = _SampleToggle(workspace, entry)
-    workspace.undo.push(_Edit("delete sample", toggle.take, toggle.put))
+    workspace.undo.push(Edit("delete sample", toggle.take, toggle.put))
 
 
 def rename_sample(workspace: Workspace, entry: SampleEntry, name: str) -> None:
@@ -177,9 +180,9 @@ def _swap_result(
             displaced[:] = [result for result in before.results if result not in entry.results]
             return entry
 
-        return lambda: _show_changed(workspace, owner, change)
+        return lambda: show_changed(workspace, owner, change)
 
-    workspace.undo.push(_Edit(title, swap(old, new), swap(new, old)))
+    workspace.undo.push(Edit(title, swap(old, new), swap(new, old)))
 
 
 def name_result(workspace: Workspace, owner: str, entry: ResultEntry, name: str) -> None:

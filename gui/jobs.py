@@ -84,8 +84,8 @@ class JobGroup:
         if self._closed:
             job.ended = True
             return job
-        if job.key is not None and (earlier := self.find(job.key)):
-            self._scheduler.drop(earlier)
+        if job.key is not None:
+            self.drop(job.key)
         self._scheduler.submit(job)
         return job
 
@@ -99,6 +99,11 @@ class JobGroup:
     def cancel(self, key: Hashable) -> None:
         if job := self.find(key):
             self._scheduler.cancel(job)
+
+    def drop(self, key: Hashable) -> None:
+        """Stop a job without a word to its callbacks."""
+        if job := self.find(key):
+            self._scheduler.drop(job)
 
     def close(self) -> None:
         self._closed = True

@@ -1,4 +1,4 @@
-"""Fetches what the window is to show: a sample's stored parts, and its embedding."""
+"""Fetches what the window is to show: a sample's stored parts, its steps and its embedding."""
 
 from collections.abc import Hashable
 from functools import partial
@@ -6,8 +6,11 @@ from functools import partial
 from PySide6.QtCore import QObject
 
 from ..engine.errors import InputError
+from ..engine.findings.outdated import is_outdated
+from ..engine.prepare.preparation import Preparation, checked_recipe
 from ..engine.views.embedding import Embedding, embed
 from ..storage.project import Payload
+from .jobs import explain
 from .workspace import PRINCIPAL_VIEW, Workspace
 
 _REMEMBERED_EMBEDDINGS = 4
@@ -20,7 +23,8 @@ class Loader(QObject):
         self._recent: dict[Hashable, Embedding] = {}
         workspace.started.connect(self._forget)
         workspace.load_wanted.connect(self._load)
-        workspace.sample_changed.connect(self._embed)
+        workspace.sample_changed.connect(self._prepare)
+        workspace.preparation_changed.connect(self._prepare)
         workspace.view_changed.connect(self._view_changed)
 
     def _forget(self) -> None:
@@ -33,23 +37,55 @@ class Loader(QObject):
             "Loading", load, workspace.show_loaded, key="load", cancellable=False
         )
 
+    def _prepare(self) -> None:
+        workspace, study, entry = self._workspace, self._workspace.study, self._workspace.entry
+        if study is None or entry is None:
+            return
+        for key in "preparation", "embedding":
+            workspace.sample_jobs.drop(key)
+        if workspace.preparation:
+            self._embed()
+            return
+        results = list(workspace.results().values())
+
+        def prepare() -> Preparation:
+            preparation = study.preparations.get(checked_recipe(entry.recipe))
+            preparation.sample.checked()
+            for result in results:
+                # The first call may import an analysis, which would hold up the GUI thread.
+                is_outdated(result, preparation)
+            return preparation
+
+        def refused(error: Exception) -> None:
+            workspace.set_preparation(study.preparations.known(False), explain(error))
+
+        workspace.sample_jobs.start(
+            "Preparing",
+            prepare,
+            workspace.set_preparation,
+            refused,
+            key="preparation",
+            cancellable=False,
+        )
+
     def _view_changed(self, key: str) -> None:
         if key == "embedding":
             self._embed()
 
     def _embed(self) -> None:
-        workspace, sample = self._workspace, self._workspace.sample
-        if sample is None:
+        workspace, given = self._workspace, self._workspace.sample
+        if given is None or workspace.preparation is None:
             return
         choice = workspace.view("embedding", PRINCIPAL_VIEW)
+        sample = given if choice["view"] == "columns" else workspace.preparation.shown
         is_principal = choice == PRINCIPAL_VIEW
-        key = workspace.identity, str(choice)
+        key = workspace.identity, str(choice), str(sample.origin.steps)
         known = self._recent.get(key)
 
         def done(embedding: Embedding) -> None:
             recent = [*self._recent.items(), (key, embedding)]
             self._recent = dict(recent[-_REMEMBERED_EMBEDDINGS:])
-            workspace.set_embedding(embedding)
+            workspace.set_embedding(embedding, sample.origin.steps)
 
         def failed(error: Exception) -> None:
             workspace.tell_error(error)

@@ -12,16 +12,19 @@ import numpy as np
 from ..engine import registry
 from ..engine.algebra import notation
 from ..engine.findings.finding import headline
+from ..engine.findings.outdated import AS_GIVEN, current_and_outdated, is_outdated, other_steps
+from ..engine.findings.questions import QUESTIONS
 from ..engine.findings.study import Study
 from ..engine.results import Polynomials, Result, brief
 from ..engine.version import VERSION
 from ..engine.views.embedding import embed
 from .colouring import DEFAULT_STYLE, colour
 from .figures.figure import printed
+from .panels.base import lengths_in
 from .panels.catalogue import presenter
 from .theme import LIGHT
 from .viewer.painting import picture
-from .viewer.scene import Scene
+from .viewer.scene import Scene, captioned
 
 _PICTURE_SIZE = 1240, 800
 
@@ -57,7 +60,9 @@ def section(
     failures: Mapping[str, str],
 ) -> dict[str, Any]:
     """What the page says of one sample. `failures` says why a kind of result is missing."""
-    embedding, size = embed(study.given, "principal", []), len(study.given_cloud)
+    preparation, size = study.preparation, len(study.given_cloud)
+    embedding, has_steps = embed(preparation.shown, "principal", []), bool(preparation.steps)
+    caption = captioned(embedding, has_steps, has_steps)
 
     def cloud(result: Result) -> list[Image]:
         field = presenter(result).report_colouring(result)
@@ -66,25 +71,33 @@ def section(
         colouring, marks = colour(field, size, DEFAULT_STYLE), np.zeros(size, np.uint8)
         positions = embedding.positions[:, :3]
         scene = Scene(positions, colouring, marks, DEFAULT_STYLE, LIGHT, flat=embedding.flat)
-        return [
-            Image(embedding.caption, picture(scene.fitted(*_PICTURE_SIZE), *_PICTURE_SIZE), "png")
-        ]
+        return [Image(caption, picture(scene.fitted(*_PICTURE_SIZE), *_PICTURE_SIZE), "png")]
 
     def typeset(result: Result) -> list[str]:
         has_equations = isinstance(result.fields.get("polynomials"), Polynomials)
         return notation.typeset(result, study.given_cloud.columns) if has_equations else []
 
-    found = study.findings_from(results)
+    def provenance(result: Result) -> str:
+        if is_outdated(result, preparation):
+            return f"{other_steps(result)} {lengths_in(result)}"
+        return AS_GIVEN if has_steps and not result.steps else lengths_in(result)
+
+    found, outdated = current_and_outdated(study, preparation, results)
+    every, doubt = found | outdated, preparation.doubt
+    left_open = [doubt] if doubt and not doubt.taken else []
     return {
         "name": name,
         "about": study.given.description,
         "headline": headline(found),
-        "findings": list(found.values()),
+        "steps": [*preparation.steps, *left_open],
+        "is_as_given": study.recipe is False,
+        "findings": [(every[key], key in outdated) for key in QUESTIONS if key in every],
         "failures": {registry.title(kind): why for kind, why in failures.items()},
         "results": [
             {
                 "title": registry.title(kind),
                 "result": results[kind],
+                "provenance": provenance(results[kind]),
                 "images": cloud(results[kind]) + plots[kind],
                 "equations": typeset(results[kind]),
             }

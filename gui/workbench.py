@@ -6,9 +6,12 @@ from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabWidget, QWidget
 from ..engine import registry
 from .panels.base import AnalysisPanel, Group, Panel
 from .panels.catalogue import panel_types
+from .panels.findings import FindingsPanel
 from .viewer.viewer import Viewer
 from .workspace import Workspace
 
+#: The findings grow to this share of the height, at most, to show their steps too.
+_MOST_FINDINGS_SHARE = 0.68
 _AREAS = Qt.DockWidgetArea
 _SIDES = {
     Group.PROJECT: _AREAS.LeftDockWidgetArea,
@@ -49,9 +52,16 @@ class Workbench(QMainWindow):
         dock.setObjectName(panel.name)
         dock.setWidget(panel)
         dock.visibilityChanged.connect(panel.set_on_show)
+        if isinstance(panel, FindingsPanel):
+            panel.room_wanted.connect(lambda pixels: self._grow(dock, pixels))
         for moved in dock.visibilityChanged, dock.dockLocationChanged, dock.topLevelChanged:
             moved.connect(lambda _: self._retitle_later.start())
         return dock
+
+    def _grow(self, dock: QDockWidget, pixels: int) -> None:
+        height = min(dock.height() + pixels, round(_MOST_FINDINGS_SHARE * self.height()))
+        if height > dock.height():
+            self.resizeDocks([dock], [height], Qt.Orientation.Vertical)
 
     def toggle_arranging(self) -> None:
         self._arranging = not self._arranging

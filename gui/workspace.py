@@ -3,7 +3,7 @@
 Panels read it and listen to its signals. It starts no work itself.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 from weakref import WeakValueDictionary
@@ -12,8 +12,10 @@ import numpy as np
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoStack
 
-from ..engine.errors import Cancelled
+from ..engine.errors import Cancelled, InputError
+from ..engine.findings.outdated import follows_steps, is_outdated
 from ..engine.findings.study import Study
+from ..engine.prepare.preparation import Preparation, Preparations
 from ..engine.results import Result
 from ..engine.sample import Sample
 from ..engine.views.embedding import Embedding
@@ -39,8 +41,8 @@ class Slot(NamedTuple):
 class Overlay:
     """Something to draw on the cloud, with its vertices in the sample's own space.
 
-    They are the sample's `rows`, or `points` of its space, or with neither, all its rows. The
-    other fields are those of the viewer's `PlacedOverlay`.
+    They are the sample's `rows`, or `points` of the space that `steps` lead to, or with neither,
+    all its rows. The other fields are those of the viewer's `PlacedOverlay`.
     """
 
     rows: np.ndarray | None = None
@@ -50,6 +52,7 @@ class Overlay:
     triangles: np.ndarray | None = None
     colour: str = "highlight"
     bold: bool = True
+    steps: tuple[dict[str, Any], ...] = ()
 
 
 class Workspace(QObject):
@@ -63,6 +66,8 @@ class Workspace(QObject):
     load_wanted = Signal()
     #: Another sample, or the same one in another space, is on show.
     sample_changed = Signal()
+    #: The steps of the sample on show have changed, or have just been worked out.
+    preparation_changed = Signal()
     #: The result of this kind, or its error, has changed.
     result_changed = Signal(str)
     view_changed = Signal(str)
@@ -88,7 +93,14 @@ class Workspace(QObject):
         self.project = Project()
         #: None while there is no sample, or it is loading or damaged.
         self.study: Study | None = None
+        #: None until the study's steps are worked out. If they refuse, it is the data as given.
+        self.preparation: Preparation | None = None
+        #: Why the sample's recipe cannot be applied, if it cannot.
+        self.refusal = ""
+        self._recipe_has_changed = False
         self.embedding: Embedding | None = None
+        #: The steps that led to the points of the embedding.
+        self.embedded_steps: tuple[dict[str, Any], ...] = ()
         self.overlays: dict[str, list[Overlay]] = {}
         #: What the inspector looks at: a row, or the coordinates of a probe.
         self.focus: int | np.ndarray | None = None
@@ -97,9 +109,11 @@ class Workspace(QObject):
         self.previews: dict[Slot, Result] = {}
         #: Why the last run gave no result.
         self.errors: dict[Slot, str] = {}
+        #: The parameters of the last run that was started.
+        self.requests: dict[Slot, Mapping[str, Any]] = {}
         #: Why a payload on show cannot be read, by its id.
         self._damage: dict[str, str] = {}
-        self._studies: WeakValueDictionary[Identity, Study] = WeakValueDictionary()
+        self._preparations: WeakValueDictionary[Identity, Preparations] = WeakValueDictionary()
 
     def _new_jobs(self) -> JobGroup:
         return JobGroup(self.scheduler, self.tell_error)
@@ -119,12 +133,32 @@ class Workspace(QObject):
 
     @property
     def sample(self) -> Sample | None:
+        """As given."""
         return self.study.given if self.study else None
 
     def study_of(self, entry: SampleEntry) -> Study:
-        """The same one for as long as it is on show or being analysed. The cloud must be loaded."""
-        fresh = Study(entry.cloud.get(), entry.projective)
-        return self._studies.setdefault((entry.id, entry.projective), fresh)
+        """Work is shared while the sample is on show or being analysed. It must be loaded."""
+        cloud, identity = entry.cloud.get(), (entry.id, entry.projective)
+        fresh = Preparations(Sample(cloud, entry.projective))
+        shared = self._preparations.setdefault(identity, fresh)
+        try:
+            return Study(cloud, entry.projective, entry.recipe, shared)
+        except InputError:
+            # Such as a step of a later version. It becomes the `refusal`.
+            return Study(cloud, entry.projective, False, shared)
+
+    def set_preparation(self, preparation: Preparation | None, refusal: str = "") -> None:
+        self.preparation, self.refusal = preparation, refusal
+        self.preparation_changed.emit()
+
+    def is_outdated(self, result: Result) -> bool:
+        """Whether it was found under other steps than the sample's present ones."""
+        if self.preparation is None:
+            return self._recipe_has_changed and follows_steps(result)
+        return is_outdated(result, self.preparation)
+
+    def needs_renewing(self, result: Result) -> bool:
+        return result.is_older or self.is_outdated(result)
 
     def tell(self, text: str, choices: Sequence[tuple[str, Callable[[], Any]]] = ()) -> None:
         self.message.emit(text, list(choices))
@@ -137,7 +171,7 @@ class Workspace(QObject):
         """Leave the present project for another, even if that has the same samples."""
         self.project_jobs.close()
         self.project_jobs = self._new_jobs()
-        for state in self.undo, self.previews, self.errors, self._studies:
+        for state in self.undo, self.previews, self.errors, self.requests, self._preparations:
             state.clear()
         first = project.samples[0].id if project.samples else None
         self.project = (
@@ -156,6 +190,9 @@ class Workspace(QObject):
         elif before and after:
             if any(map(self._is_awaited, self.payloads_on_show())):
                 self.load_wanted.emit()
+            if self.study and before.recipe != after.recipe:
+                self.study, self._recipe_has_changed = self.study_of(after), True
+                self.set_preparation(self.study.preparations.known(self.study.recipe))
             if self.study and before.marks is not after.marks:
                 self.marks = _marks(after)
                 self.marks_changed.emit()
@@ -176,7 +213,8 @@ class Workspace(QObject):
     def _switch_sample(self) -> None:
         self.sample_jobs.close()
         self.sample_jobs = self._new_jobs()
-        self.study = self.embedding = self.focus = None
+        self.study = self.preparation = self.embedding = self.focus = None
+        self.refusal, self._recipe_has_changed = "", False
         self.overlays, self._damage = {}, {}
         self.sample_changed.emit()
         if self.entry:
@@ -220,8 +258,8 @@ class Workspace(QObject):
             self.view_changed.emit(key)
             self.edited.emit()
 
-    def set_embedding(self, embedding: Embedding) -> None:
-        self.embedding = embedding
+    def set_embedding(self, embedding: Embedding, steps: tuple[dict[str, Any], ...]) -> None:
+        self.embedding, self.embedded_steps = embedding, steps
         self.embedding_changed.emit()
 
     def set_overlays(self, owner: str, *overlays: Overlay) -> None:

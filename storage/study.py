@@ -131,7 +131,7 @@ def forget_recent_samples() -> None:
 
 def _shared_preparations(cloud: Cloud, projective: bool) -> Preparations:
     def is_same(known: Preparations) -> bool:
-        return known.given.projective == projective and _is_same_data(known.given.cloud, cloud)
+        return known.given.projective == projective and is_same_data(known.given.cloud, cloud)
 
     with _recent_lock:
         shared = next(filter(is_same, _recent_samples), None)
@@ -144,7 +144,7 @@ def _shared_preparations(cloud: Cloud, projective: bool) -> Preparations:
         return shared
 
 
-def _is_same_data(first: Cloud, second: Cloud) -> bool:
+def is_same_data(first: Cloud, second: Cloud) -> bool:
     """In all that preparation and analyses read."""
 
     def outline(cloud: Cloud) -> tuple:

@@ -33,6 +33,11 @@ class Barcodes:
     shortest: float = 0.0
     scale: float | None = None
     chosen: BarIndex | None = None
+    #: What the scale is measured in, if not the data's own unit.
+    unit: str = ""
+
+    def axis(self, name: str) -> str:
+        return f"{name} ({self.unit})" if self.unit else name
 
     @property
     def degrees(self) -> int:
@@ -114,7 +119,7 @@ class BarcodeFigure(_BarsFigure):
     """Each degree has a strip. Long bars get the most room in it, and short ones pack closer."""
 
     def draw(self, content: Barcodes) -> None:
-        self.label_axes("scale" if self.printed else "", "")
+        self.label_axes(content.axis("scale") if self.printed else "", "")
         names = [(-degree - 0.5, degree_name(degree)) for degree in range(content.degrees)]
         self.getAxis("left").setTicks([names])
         self.getAxis("left").setStyle(tickLength=0)
@@ -175,7 +180,7 @@ class BarcodeFigure(_BarsFigure):
 
 class DiagramFigure(_BarsFigure):
     def draw(self, content: Barcodes) -> None:
-        self.label_axes(*(("birth", "death") if self.printed else ("", "")))
+        self.label_axes(*((content.axis("birth"), "death") if self.printed else ("", "")))
         self.addItem(pg.InfiniteLine((0, 0), 45, self.pen(self.colours.line)), ignoreBounds=True)
         if content.scale is not None:
             scale, pen = content.scale, self.pen(self.colours.text, style=Qt.PenStyle.DashLine)
@@ -216,7 +221,7 @@ class BettiFigure(_BarsFigure):
     """The number of bars alive at each scale. The axis is compressed, so that small counts show."""
 
     def draw(self, content: Barcodes) -> None:
-        self.label_axes(*(("scale", "bars alive") if self.printed else ("", "")))
+        self.label_axes(*((content.axis("scale"), "bars alive") if self.printed else ("", "")))
         counts = (0, 1, 2, 5, 10, 30, 100, 1000, 10_000, 100_000)
         self.getAxis("left").setTicks([[(np.log1p(count), f"{count:,}") for count in counts]])
         self.mark_scales(content)

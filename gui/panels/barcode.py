@@ -128,6 +128,8 @@ class BarcodePanel(AnalysisPanel):
             edges = self._skeleton.edges[:count]
             overlays.insert(0, Overlay(edges=edges, colour="muted", bold=False))
             words += self._skeleton.notes if count == len(self._skeleton.values) else ()
+        if self.result.unit:
+            words = [f"In {self.result.unit}", *(words or [_about(self.result)])]
         self.reading.setText(". ".join(words) or _about(self.result))
         self.workspace.set_overlays(self.name, *overlays)
 
@@ -187,7 +189,7 @@ class BarcodePanel(AnalysisPanel):
 def _barcodes(barcode: Result) -> Barcodes:
     other = getattr(barcode, "other_bars", None)
     layers = (barcode.bars, other) if other else (barcode.bars,)
-    return Barcodes(layers, barcode.cutoff, barcode.window)
+    return Barcodes(layers, barcode.cutoff, barcode.window, unit=barcode.unit)
 
 
 def _about(barcode: Result) -> str:

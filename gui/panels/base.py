@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QBoxLayout, QMenu, QWidget
 from ...engine import registry
 from ...engine.analysis import find_analysis
 from ...engine.errors import Cancelled, InputError
+from ...engine.findings.outdated import AS_GIVEN, other_steps, parameters_of
 from ...engine.results import PerPoint, Result
 from .. import analyses, exports
 from ..figures.figure import Figure
@@ -71,6 +72,7 @@ class Panel(QWidget):
         self.error = label(role="error", wrap=True)
         self.error.hide()
         workspace.sample_changed.connect(self.invalidate)
+        workspace.preparation_changed.connect(self.invalidate)
 
     def toggle_guide(self) -> None:
         self.guide_text.setVisible(self.guide_button.isChecked())
@@ -215,9 +217,7 @@ class AnalysisPanel(Panel):
     def rerun(self, **changes: Any) -> None:
         """Run the result on show again, with some parameters changed."""
         if result := self.workspace.stored(self.name):
-            analyses.start(
-                self.workspace, self.name, result.requested | {"method": result.method} | changes
-            )
+            analyses.start(self.workspace, self.name, parameters_of(result) | changes)
 
     def _method(self) -> str:
         return self.method.currentData()
@@ -254,7 +254,7 @@ class AnalysisPanel(Panel):
         self.notes.setText("\n\n".join(notes))
         self.notes_button.setText("1 note" if len(notes) == 1 else f"{len(notes)} notes")
         tip(self.notes_button, self.notes.text() or "No notes").setVisible(bool(notes))
-        say(self.provenance, _provenance(result) if result else "")
+        say(self.provenance, _provenance(self.workspace, result) if result else "")
         self.body.setVisible(self.result is not None)
         self.by_type.setVisible(result is not None and self.result is None)
         self.empty.setVisible(result is None)
@@ -275,7 +275,9 @@ class AnalysisPanel(Panel):
             self.error.hide()
         self.setEnabled(workspace.sample is not None)
         self.run_button.setText("Cancel" if busy else "Run")
-        self.run_button.setVisible(busy or failed or result is None or result.is_older)
+        self.run_button.setVisible(
+            busy or failed or result is None or workspace.needs_renewing(result)
+        )
         shown = workspace.shown(self.name)
         kept = f"{shown.name}: " if shown and shown.name else ""
         self.summary.setText(kept + result.summary if result else "")
@@ -329,13 +331,22 @@ class AnalysisPanel(Panel):
         super().fill_export_menu(menu)
 
 
+def lengths_in(result: Result) -> str:
+    """A sentence on the unit of its lengths, unless that is the data's own."""
+    return f"Lengths are in {result.unit}." if result.unit else ""
+
+
 def _is_built_in(result: Result) -> bool:
     return registry.is_built_in(result.kind, result.method)
 
 
-def _provenance(result: Result) -> str:
+def _provenance(workspace: Workspace, result: Result) -> str:
     if not registry.is_installed(result.kind, result.method):
         return "Made by a plug-in or a version that is not installed. It stays in the project."
-    if result.is_older:
-        return f"From the older version {result.version}. Run renews it."
-    return ""
+    reasons = [f"From the older version {result.version}."] if result.is_older else []
+    if workspace.is_outdated(result):
+        reasons.append(other_steps(result))
+    if reasons:
+        return " ".join([*reasons, "Run renews it."])
+    is_prepared = workspace.preparation is not None and bool(workspace.preparation.steps)
+    return AS_GIVEN if is_prepared and not result.steps else ""

@@ -95,6 +95,9 @@ class ComparePanel(Panel):
             return {id: brief(result.parameters.get(name, "")) for id, result in results.items()}
 
         columns = {name: values(name) for result in results.values() for name in result.parameters}
+        if any(result.steps for result in results.values()):
+            steps = {id: [step["name"] for step in r.steps] for id, r in results.items()}
+            columns["steps"] = {id: ", ".join(names) or "none" for id, names in steps.items()}
         order = sorted(columns, key=lambda name: len(set(columns[name].values())) == 1)
         rows = [
             [
@@ -123,7 +126,10 @@ class ComparePanel(Panel):
         styles = (f"{_DASH_NAMES[dash]}: {name}" for name, dash in (chart.styles if chart else ()))
         self.reading.setText("; ".join(styles) if len(results) > 1 else "Tick two or more results")
         are_ours = all(registry.is_built_in(result.kind, result.method) for result in results[:2])
-        if len(barcodes) > 1 and are_ours:
+        if len(barcodes) > 1 and results[0].unit != results[1].unit:
+            units = (result.unit or "the data's own unit" for result in results[:2])
+            self.reading.setText(f"Their scales differ: {' and '.join(units)}")
+        elif len(barcodes) > 1 and are_ours:
             measure = partial(_bottleneck, *results[:2])
             self.workspace.project_jobs.start(
                 "Comparing", measure, self.reading.setText, self.complain, key="compare"

@@ -29,7 +29,8 @@ class DiagramPanel(AnalysisPanel):
     guide = (
         "Six estimates of the dimension against the scale, as a share of the diameter. Trust a "
         "level at which several run flat together. Noise lifts them on the left, and the shape's "
-        "curvature and size bend them on the right. The dashed line is the global dimension."
+        "curvature and size bend them on the right. The dashed line is the global dimension. "
+        "The curves are of the data as given, so a dimension found after steps is not drawn."
     )
 
     def __init__(self, workspace: Workspace) -> None:
@@ -92,12 +93,12 @@ class DiagramPanel(AnalysisPanel):
 
 
 def _chart(diagram: Result, overall: Result | None, hidden: Collection[str] = ()) -> Chart:
-    """A dimension diagram, with the global dimension drawn across it."""
+    """A dimension diagram, with the global dimension across it if that is of the same points."""
     chart = curves_chart(diagram) or Chart((), "", "")
     shown = tuple(series for series in chart.series if series.name not in hidden)
     chart = replace(chart, series=shown, legend=False)
     level = getattr(overall, "dimension", None)
-    if overall and isinstance(level, int | float) and level >= 0:
+    if overall and overall.steps == diagram.steps and isinstance(level, int | float) and level >= 0:
         band = next((field.public() for field in overall.fields_of(Interval).values()), None)
         chart = replace(chart, level=level, band=band, styles=(("global dimension", 1),))
     return without_spikes(chart)

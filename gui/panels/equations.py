@@ -83,7 +83,11 @@ class EquationsPanel(AnalysisPanel):
         degrees = zip(cycle(DISTINCT), result.singular_values, strict=False)
         keys = (f"<span style='color: {ink}'>●</span>{int(degree)}" for ink, degree in degrees)
         self._key.setText(f"<span {muted}>degree</span> {' '.join(keys)}")
-        drawable = bool(lines) and len(sample.cloud.columns) in (2, 3) and not sample.projective
+        preparation = self.workspace.preparation
+        if result.steps and preparation:
+            sample = preparation.sample
+        fits_view = len(sample.cloud.columns) in (2, 3) and result.steps == sample.origin.steps
+        drawable = bool(lines) and fits_view and not sample.projective
         self.zero_set.setEnabled(drawable)
         self.zero_set.setChecked(drawable and self.workspace.view("zero set", True))
         if not self.zero_set.isChecked():
@@ -101,9 +105,10 @@ class EquationsPanel(AnalysisPanel):
         self._drawn = shape
         if self.on_show and self.zero_set.isChecked():
             edges, triangles = (getattr(shape, name, None) for name in ("edges", "triangles"))
-            self.workspace.set_overlays(
-                self.name, Overlay(points=shape.vertices, edges=edges, triangles=triangles)
+            overlay = Overlay(
+                points=shape.vertices, edges=edges, triangles=triangles, steps=shape.steps
             )
+            self.workspace.set_overlays(self.name, overlay)
 
     def fill_export_menu(self, menu: QMenu) -> None:
         super().fill_export_menu(menu)

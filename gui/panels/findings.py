@@ -3,16 +3,23 @@
 import re
 from html import escape
 
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QMenu
+
 from ...engine.findings.finding import Finding, headline
+from ...engine.findings.outdated import current_and_outdated
+from ...engine.findings.questions import QUESTIONS
 from ...engine.registry import EVERYTHING
-from .. import analyses, edits
+from .. import analyses, edits, preparing
 from ..theme import theme
-from ..widgets import STRETCH, Page, button, column, row
+from ..widgets import STRETCH, Page, button, column, row, tool
 from ..workspace import Workspace
+from . import steps
 from .base import Group, Panel
 
 _WAITING = "The answers appear here as they are found."
 _OLDER = "Some answers are from an older version. Analyse everything renews them."
+_OUTDATED = "The grey answers were found under other steps."
 
 
 class FindingsPanel(Panel):
@@ -20,44 +27,88 @@ class FindingsPanel(Panel):
     group = Group.FINDINGS
     guide = (
         "Each line is one answer, with how sure it is: sure, likely or unsure. Click its name to "
-        "see the evidence. For an example, the known answer stands beside the estimate."
+        "see the evidence. For an example, the known answer stands beside the estimate. Above "
+        "them stand any steps that prepared the data, each with its reason."
     )
+    #: The steps and findings need this many pixels more than the panel has.
+    room_wanted = Signal(int)
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self.everything = button(
             "Analyse everything",
-            "Run every analysis that has no result from this version yet (Ctrl+R)",
+            "Run every analysis that has no result from this version and these steps (Ctrl+R)",
             lambda: analyses.bring_up_to_date(workspace, EVERYTHING),
         )
         self.page = Page("Click a finding's name to see its evidence", self._follow)
-        top = row(self.everything, STRETCH, self.guide_button)
+        self.add_menu = QMenu(self, toolTipsVisible=True)
+        self.add_menu.aboutToShow.connect(lambda: steps.fill_add_menu(self.add_menu, workspace))
+        self.add_step = tool("Add step", "Prepare the data before they are analysed", self.add_menu)
+        self.as_given = tool(
+            "As given",
+            "Show and analyse the data with no step applied",
+            lambda: preparing.show_as_given(workspace, self.as_given.isChecked()),
+            checkable=True,
+        )
+        tools = self.as_given, self.add_step, self.guide_button
+        top = row(self.everything, STRETCH, *tools, spacing=1)
         self.setLayout(column(top, self.guide_text, self.page, margin=4, spacing=3))
         workspace.result_changed.connect(self.invalidate)
+        workspace.scheduler.changed.connect(self._show_tools)
         theme.changed.connect(self.invalidate)
 
     def refresh(self) -> None:
-        study, results = self.workspace.study, self.workspace.results()
-        current = [kind for kind, result in results.items() if not result.is_older]
+        workspace = self.workspace
+        study, results = workspace.study, workspace.results()
+        current = [kind for kind, result in results.items() if not workspace.needs_renewing(result)]
         self.everything.setEnabled(study is not None and not set(EVERYTHING) <= set(current))
-        if study is None:
-            self.page.write("")
+        self._show_tools()
+        if study is None or workspace.preparation is None:
+            self.page.write(_WAITING if study else "")
             return
-        found = study.findings_from(results)
-        parts = [f"<b>{_unbroken(headline(found))}</b>" if found else _WAITING]
-        if any(results[finding.evidence].is_older for finding in found.values()):
-            parts.append(f"<div style='color: {theme.colours.muted}'>{_OLDER}</div>")
+        found, outdated = current_and_outdated(study, workspace.preparation, results)
+        every = found | outdated
+        muted = f"style='color: {theme.colours.muted}'"
+        if found or not outdated:
+            parts = [f"<div><b>{_unbroken(headline(found))}</b></div>" if found else _WAITING]
+        else:
+            parts = [f"<div {muted}><b>{_unbroken(headline(outdated))}</b></div>"]
+        if outdated:
+            parts.append(f"<div {muted}>{_OUTDATED}</div>")
+        if any(results[QUESTIONS[key].evidence].is_older for key in every):
+            parts.append(f"<div {muted}>{_OLDER}</div>")
         if not study.projective and getattr(results.get("dimension"), "cone", False):
             parts.append(
                 "<div>The sample looks like a cone, so its rows may stand for lines. "
                 "<a href='projective'>Try projective space.</a></div>"
             )
-        rows = "".join(map(_lines, found.values()))
+        rows = "".join(_lines(every[key], key in outdated) for key in QUESTIONS if key in every)
         table = f"<table width='100%' cellspacing='0' style='margin-top: 4px'>{rows}</table>"
-        self.page.write("".join(parts) + table)
+        above = steps.steps_markup(workspace)
+        self.page.write(above + "".join(parts) + table)
+        lacking = round(self.page.document().size().height()) - self.page.viewport().height()
+        if above and lacking > 0:
+            self.room_wanted.emit(lacking)
+
+    def _show_tools(self) -> None:
+        workspace, study = self.workspace, self.workspace.study
+        preparation, is_changing = workspace.preparation, preparing.is_changing(workspace)
+        is_as_given = study is not None and study.recipe is False and not workspace.refusal
+        has_steps = preparation is not None and bool(preparation.steps or preparation.doubt)
+        self.as_given.setVisible(is_as_given or has_steps)
+        self.as_given.setEnabled(not is_changing)
+        if not is_changing:
+            self.as_given.setChecked(is_as_given)
+        has_coordinates = study is not None and not study.given_cloud.is_distance_matrix
+        self.add_step.setEnabled(has_coordinates and not (is_as_given or is_changing))
 
     def _follow(self, target: str) -> None:
-        if target == "projective":
+        action, _, step = target.partition(":")
+        if step:
+            # A second change would build on a recipe that the first is about to replace.
+            if not preparing.is_changing(self.workspace):
+                steps.ACTIONS[action](self.workspace, step)
+        elif target == "projective":
             edits.set_projective(self.workspace, True)
         else:
             self.workspace.reveal.emit(target)
@@ -68,15 +119,16 @@ def _unbroken(text: str) -> str:
     return re.sub(r"(?<=\d,) (?=\d\b[^ ]|\d$)", "&nbsp;", escape(text))
 
 
-def _lines(finding: Finding) -> str:
+def _lines(finding: Finding, is_outdated: bool) -> str:
     muted = f"style='color: {theme.colours.muted}'"
     known = (
         f" <span {muted}>(known:&nbsp;{_unbroken(finding.known)})</span>" if finding.known else ""
     )
     link = f"<a href='{finding.evidence}' style='text-decoration: none'>{finding.title}</a>"
     remark = f"<br><span {muted}>{escape(finding.remark)}</span>" if finding.remark else ""
+    ink, sureness = (muted, "outdated") if is_outdated else ("", finding.sureness)
     return (
         f"<tr><td style='white-space: nowrap; padding-right: 6px'>{link}</td>"
-        f"<td>{escape(finding.answer)}{known}{remark}</td>"
-        f"<td align='right' width='48' {muted}><nobr>{finding.sureness}</nobr></td></tr>"
+        f"<td {ink}>{escape(finding.answer)}{known}{remark}</td>"
+        f"<td align='right' width='48' {muted}><nobr>{sureness}</nobr></td></tr>"
     )

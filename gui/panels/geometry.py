@@ -5,7 +5,7 @@ import numpy as np
 from ...engine.results import Result
 from ..widgets import Grid, check, column, label, say
 from ..workspace import Overlay, Workspace
-from .base import AnalysisPanel, Group
+from .base import AnalysisPanel, Group, lengths_in
 
 
 class GeometryPanel(AnalysisPanel):
@@ -39,7 +39,7 @@ class GeometryPanel(AnalysisPanel):
                 degree = f"degree {'' if part['certain'] else '≥ '}{part['degree']}"
                 rows.append((f"{part['dimension']}-d, {part['points']:,} points", degree))
         self.table.fill(("", ""), rows)
-        say(self.reason, result.degree_reason or "")
+        say(self.reason, f"{lengths_in(result)} {result.degree_reason or ''}".strip())
         pair = result.reach_pair
         self.pair.setEnabled(pair is not None and len(pair) == 2)
         if self.pair.isEnabled() and self.pair.isChecked():

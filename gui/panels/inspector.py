@@ -6,6 +6,7 @@ import numpy as np
 from PySide6.QtWidgets import QLineEdit, QStackedLayout
 
 from ...engine.errors import InputError
+from ...engine.findings.outdated import AS_GIVEN
 from ...engine.parameters import Points
 from ...engine.results import Result
 from .. import analyses
@@ -14,7 +15,7 @@ from ..figures.figure import named
 from ..figures.heat_map import HeatMap, HeatMapFigure
 from ..widgets import Chooser, column, label, row, tip
 from ..workspace import Overlay, Workspace
-from .base import Group, Panel
+from .base import Group, Panel, lengths_in
 
 _PLOTS = {
     "spread": "Spread by scale",
@@ -56,6 +57,7 @@ class InspectorPanel(Panel):
         )
         workspace.focus_changed.connect(self._moved)
         workspace.sample_changed.connect(self._moved)
+        workspace.preparation_changed.connect(self._moved)
         workspace.result_changed.connect(self._result_changed)
 
     def _result_changed(self, kind: str) -> None:
@@ -134,20 +136,26 @@ class InspectorPanel(Panel):
         else:
             chart = curves_chart(detail)
             self.chart.present(chart and replace(chart, mark=detail.scale, legend=False))
-            self.words.setText(detail.summary)
+            self.words.setText(f"{detail.summary} {lengths_in(detail)}".strip())
             sizes = np.full(len(detail.rows), 0.5)
-            if len(getattr(detail, "tangent", ())):
+            preparation = self.workspace.preparation
+            if detail.steps and preparation:
+                sample = preparation.sample
+            if len(getattr(detail, "tangent", ())) and detail.steps == sample.origin.steps:
                 origin = sample.space.coordinates[focus]  # type: ignore[attr-defined]
-                overlays.insert(0, _outline(origin, detail.scale * detail.tangent))
+                outline = _outline(origin, detail.scale * detail.tangent)
+                overlays.insert(0, replace(outline, steps=detail.steps))
         self.workspace.set_overlays(self.name, Overlay(rows=detail.rows, dots=sizes), *overlays)
 
     def _plot_softmax(self, probe: Result) -> None:
         values, variance = probe.dimensions, self._softmax_parameters()["variance"]
         by_variance = values[np.abs(np.log(probe.distances / probe.distance)).argmin()]
         share = np.abs(probe.variances - variance).argmin()
+        preparation = self.workspace.preparation
+        as_given = f" {AS_GIVEN}" if preparation and preparation.steps else ""
         self.words.setText(
             f"Softmax dimension about {by_variance[share]:.2f} at distance {probe.distance:.3g} "
-            f"and variance {variance:g}. Heavier weights are larger dots."
+            f"and variance {variance:g}. Heavier weights are larger dots.{as_given}"
         )
         mark = probe.distance, variance
         if self.plot.currentData() == "map":

@@ -6,12 +6,20 @@ from typing import Any, Self
 
 import numpy as np
 
+from ...engine.views.embedding import Embedding
 from ...storage.project import SELECTED
 from ..colouring import Colouring
 from ..theme import Colours
 
 #: The share of the background's colour in the farthest points, and in those outside a selection.
 DEPTH_FADE, UNSELECTED_FADE = 0.5, 0.82
+
+
+def captioned(embedding: Embedding, is_prepared: bool, has_steps: bool) -> str:
+    """Where a sample has steps, its caption says on which side of them the picture is."""
+    if is_prepared:
+        return f"As prepared · {embedding.caption}"
+    return f"As given · {embedding.caption}" if has_steps else embedding.caption
 
 
 @dataclass(frozen=True)

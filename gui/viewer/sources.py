@@ -1,5 +1,7 @@
 """What the cloud can be coloured by: any per-point result, label or coordinate."""
 
+import numpy as np
+
 from ...engine import registry
 from ...engine.results import PerPoint
 from ..colouring import label_field
@@ -27,9 +29,18 @@ def source_titles(workspace: Workspace) -> dict[str, str]:
     if workspace.sample:
         cloud = workspace.sample.cloud
         titles |= {f"label:{name}": name for name in cloud.labels}
+        titles |= {f"column:{name}": name for name in _new_labels(workspace)}
         if not cloud.is_distance_matrix:
             titles |= {f"column:{name}": name for name in cloud.columns[:_MOST_COORDINATES]}
     return titles
+
+
+def _new_labels(workspace: Workspace) -> dict[str, np.ndarray]:
+    """The columns that a step has made labels. They keep their keys, whatever the steps."""
+    if not (workspace.sample and workspace.preparation):
+        return {}
+    given, prepared = workspace.sample.cloud.labels, workspace.preparation.shown.cloud.labels
+    return {name: values for name, values in prepared.items() if name not in given}
 
 
 def current_source(workspace: Workspace) -> str:
@@ -41,6 +52,8 @@ def source_field(workspace: Workspace, key: str) -> PerPoint | None:
     origin, name = key.split(":", 1)
     if workspace.sample and origin == "label":
         return label_field(name, workspace.sample.cloud.labels[name])
+    if origin == "column" and name in (labels := _new_labels(workspace)):
+        return label_field(name, labels[name])
     if workspace.sample and origin == "column":
         cloud = workspace.sample.cloud
         return PerPoint(cloud.points[:, cloud.columns.index(name)], name)

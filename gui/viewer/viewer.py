@@ -16,7 +16,7 @@ from ..workspace import Overlay, Workspace
 from .controls import BottomBar, TopBar
 from .input_layer import InputLayer
 from .painting import FlatCanvas
-from .scene import Camera, PlacedOverlay, Scene
+from .scene import Camera, PlacedOverlay, Scene, captioned
 from .sources import current_source, result_fields, source_field
 from .style import style_of
 
@@ -69,6 +69,7 @@ class Viewer(QWidget):
         self.input_layer.probed.connect(self._probe)
         workspace.sample_changed.connect(self._recolour)
         workspace.sample_changed.connect(self._restart)
+        workspace.preparation_changed.connect(self._recolour)
         workspace.embedding_changed.connect(self._restart)
         workspace.result_changed.connect(self._result_changed)
         workspace.view_changed.connect(self._view_changed)
@@ -173,7 +174,7 @@ class Viewer(QWidget):
         assert embedding and self._positions is not None
         if overlay.points is None:
             vertices = self._positions if overlay.rows is None else self._positions[overlay.rows]
-        elif embedding.place:
+        elif embedding.place and overlay.steps == self._workspace.embedded_steps:
             vertices = self._toured(embedding.place(overlay.points))
         else:
             return None
@@ -187,7 +188,8 @@ class Viewer(QWidget):
         elif row is None and self._tour_time:
             text = f"A tour through {workspace.embedding.positions.shape[1]} axes"
         elif row is None:
-            text = workspace.embedding.caption
+            has_steps = bool(workspace.preparation and workspace.preparation.steps)
+            text = captioned(workspace.embedding, bool(workspace.embedded_steps), has_steps)
         else:
             cloud = workspace.sample.cloud
             coloured = self._field or result_fields(workspace).get("local:dimension")
@@ -205,7 +207,12 @@ class Viewer(QWidget):
 
     def _probe(self, position: np.ndarray) -> None:
         embedding = self._workspace.embedding
-        if embedding and embedding.lift and not self._tour_time:
+        if self._workspace.embedded_steps:
+            self._workspace.tell(
+                "A probe works on the data as given, and this view shows them prepared. Choose the "
+                "Columns view or As given, or type its coordinates in the Point panel."
+            )
+        elif embedding and embedding.lift and not self._tour_time:
             self._workspace.set_focus(embedding.lift(position[None])[0])
         else:
             self._workspace.tell(

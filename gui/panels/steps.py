@@ -1,0 +1,81 @@
+"""The steps of preparation, as they stand above the findings, and the menu that adds one."""
+
+from functools import partial
+from html import escape
+
+from PySide6.QtWidgets import QMenu
+
+from ...engine.parameters import declared
+from ...engine.prepare.preparation import STEP_NAMES, Step, step_type
+from .. import preparing
+from ..theme import theme
+from ..widgets import as_tooltip
+from ..workspace import Workspace
+
+#: What a link such as "off:scales" does with its step.
+ACTIONS = {"on": preparing.turn_on, "off": preparing.turn_off, "change": preparing.ask_parameters}
+
+
+def steps_markup(workspace: Workspace) -> str:
+    """Empty for a sample that gets no step."""
+    study, preparation, colours = workspace.study, workspace.preparation, theme.colours
+    if study is None or preparation is None:
+        return ""
+    rows = {
+        name: _row(_muted(f"<s>{step_type(name).title}</s>"), name, {"on": "turn on"})
+        for name, choice in preparing.choices(workspace).items()
+        if choice is False
+    }
+    for step in filter(None, (*preparation.steps, preparation.doubt)):
+        rows[step.name] = _step_rows(step)
+    lines = [rows[name] for name in STEP_NAMES if name in rows]
+    if workspace.refusal:
+        words = f"{escape(workspace.refusal)} The data are drawn as given."
+        lines = [_row(f"<span style='color: {colours.error}'>{words}</span>", "", {})]
+    elif study.recipe is False:
+        lines = [_row("The data are analysed as given, with no step.", "", {})]
+    if not lines:
+        return ""
+    style = f"background: {colours.window}; margin-bottom: 5px"
+    return f"<table width='100%' cellspacing='0' style='{style}'>{''.join(lines)}</table>"
+
+
+def _step_rows(step: Step) -> str:
+    links = {"change": "change"} if declared(step_type(step.name).parameters) else {}
+    action = escape(step.action)
+    if step.doubtful:
+        mark = "In doubt" if step.taken else "In doubt, not applied"
+        action = f"<span style='color: {theme.colours.highlight}'>{mark}:</span> {action}"
+        links = {**links, "on": "keep"} if step.taken else {"on": "apply"}
+    links["off"] = "off" if step.taken else "dismiss"
+    reason = _muted(f"<small>{escape(step.reason)}</small>")
+    below = f"<tr><td colspan='2' style='padding: 0 3px 2px 3px'>{reason}</td></tr>"
+    return _row(action, step.name, links) + below
+
+
+def _row(markup: str, name: str, links: dict[str, str]) -> str:
+    anchors = "&nbsp;·&nbsp;".join(
+        f"<a href='{action}:{name}' style='text-decoration: none'>{words}</a>"
+        for action, words in links.items()
+    )
+    return (
+        f"<tr><td style='padding: 2px 3px 0 3px'>{markup}</td>"
+        "<td align='right' style='white-space: nowrap; padding: 3px 3px 0 0'>"
+        f"<small>{anchors}</small></td></tr>"
+    )
+
+
+def _muted(markup: str) -> str:
+    return f"<span style='color: {theme.colours.muted}'>{markup}</span>"
+
+
+def fill_add_menu(menu: QMenu, workspace: Workspace) -> None:
+    menu.clear()
+    taken = [step.name for step in workspace.preparation.steps] if workspace.preparation else []
+    for name in STEP_NAMES:
+        action = menu.addAction(step_type(name).title, partial(preparing.turn_on, workspace, name))
+        action.setToolTip(as_tooltip(preparing.step_help(name)))
+        action.setEnabled(name not in taken)
+    menu.addSeparator()
+    reset = menu.addAction("Back to the automatic steps", partial(preparing.reset, workspace))
+    reset.setEnabled(workspace.entry is not None and workspace.entry.recipe is not True)
