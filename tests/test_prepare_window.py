@@ -7,9 +7,11 @@ import pytest
 from PySide6.QtCore import QUrl
 
 import variscope
+from variscope.engine.prepare import unit_rows
+from variscope.engine.prepare.step import Evidence
 from variscope.gui import analyses, edits, preparing
 from variscope.gui.forms import ParameterForm
-from variscope.storage.project import Project, SampleEntry
+from variscope.storage.project import Project, ResultEntry, SampleEntry
 from variscope.storage.script import python_script
 
 
@@ -151,13 +153,40 @@ def test_points_are_drawn_only_in_their_own_space(app):
     np.testing.assert_allclose(tangent.mean(axis=0), app.viewer.scene.positions[5], atol=1e-5)
     app.viewer.top.view.pick("columns")
     assert len(vertices()) == len(with_tangent) - 1
-    assert app.viewer.bottom.caption.text() == "As given · time, a, b"
+    assert app.viewer.bottom.caption.text().startswith("As given · time, a, b · Shapes")
     workspace.set_focus(np.array([10.0, 2, 3]))
     assert len(vertices()) == 2
     app.viewer.top.view.pick("principal")
     assert len(vertices()) == 1
     app.viewer.input_layer.probed.emit(np.zeros(3))
     assert "as given" in app.window.banner.message.text()
+
+
+def test_one_click_settles_a_doubt(app, monkeypatch):
+    doubt = Evidence("It may be so.", {}, doubtful=True, taken=False)
+    monkeypatch.setattr(unit_rows, "STEP", replace(unit_rows.STEP, evidence=lambda _: doubt))
+    add(app, timed_ring())
+    assert "In doubt, not applied" in findings(app) and app.workspace.stored("local").other_reading
+    follow(app, "off:unit-rows")
+    assert "doubt" not in findings(app) and "outdated" not in findings(app)
+    assert "other_reading" not in app.workspace.stored("local").fields
+    app.workspace.undo.undo()
+    app.settle()
+    follow(app, "on:unit-rows")
+    assert "doubt" not in findings(app) and "unit-rows" in steps(app.workspace.stored("local"))
+
+
+def test_a_result_from_before_preparation_is_shown_marked_and_renewed(app):
+    cloud, workspace = timed_ring(), app.workspace
+    old = replace(variscope.local_dimension(cloud, prepare=False), version="0.1.0")
+    workspace.start(Project((SampleEntry.of(cloud, results=(ResultEntry.of(old),)),)))
+    local = app.panel("local")
+    assert workspace.stored("local") is old and "outdated" in findings(app)
+    assert "no step" in local.provenance.text() and local.body.isVisible()
+    assert "prepare=False" in python_script(workspace.project, workspace.entry, old)
+    analyses.bring_up_to_date(workspace, ["local"])
+    app.settle()
+    assert steps(workspace.stored("local")) == ["labels"] and not local.provenance.isVisible()
 
 
 def test_a_part_keeps_what_the_whole_showed_of_its_columns(app):

@@ -1,6 +1,6 @@
 """Random actions at a real window, with no waiting in between, checked against a plain model.
 
-The model of a project is the tuple of its samples' names. VARISCOPE_SEEDS=50 tries more seeds.
+The model of a project is a name and a recipe for each sample. VARISCOPE_SEEDS=50 tries more seeds.
 """
 
 import itertools
@@ -14,7 +14,7 @@ import numpy as np
 import pytest
 
 from driver import pause
-from variscope.gui import analyses, dialogs, edits
+from variscope.gui import analyses, dialogs, edits, preparing
 from variscope.gui.jobs import Lane
 from variscope.storage import catalogue, recovery
 from variscope.storage.project_file import ProjectFile
@@ -22,11 +22,13 @@ from variscope.storage.project_file import ProjectFile
 WEIGHTS = {
     **{"add": 5, "subsample": 2, "rename": 4, "delete": 2, "undo": 3, "redo": 2, "switch": 1},
     **{"analyse": 2, "cancel": 1, "save": 3, "save_as": 2, "new": 2, "open": 3},
+    "prepare": 6,
 }
+STEPS = {"logarithm", "unit-rows"}
 
 
-def names(project):
-    return tuple(sample.name for sample in project.samples)
+def model(project):
+    return tuple((sample.name, repr(sample.recipe)) for sample in project.samples)
 
 
 def result_ids(project):
@@ -58,6 +60,9 @@ class User:
         self.last_seen = self.workspace.project
         #: The samples that this project has asked for, and those of them that must still come.
         self.asked, self.owed = set(), set()
+        #: The samples whose steps the user has tried to change.
+        self.prepared = set()
+        self.seen_results = set(itertools.chain(*result_ids(self.last_seen)))
 
     @property
     def shown(self):
@@ -79,19 +84,37 @@ class User:
 
     def edited(self):
         self.last_seen = self.workspace.project
-        if names(self.last_seen) != self.shown:
-            arrived = names(self.last_seen)[-1]
+        now = model(self.last_seen)
+        if len(now) > len(self.shown):
+            arrived = now[-1][0]
             assert arrived in self.asked, "a sample came to a project that did not ask for it"
             self.asked.remove(arrived)
             self.owed.discard(arrived)
-            self.record([*self.shown, arrived])
-        assert names(self.last_seen) == self.shown
+            self.record([*self.shown, now[-1]])
+        elif now != self.shown:
+            entry = self.workspace.entry
+            assert entry.id in self.prepared, "steps changed that nobody had touched"
+            changed = entry.name, repr(entry.recipe)
+            self.record(changed if old[0] == entry.name else old for old in self.shown)
+        assert now == self.shown
+        self.check_new_results()
+
+    def check_new_results(self):
+        """However late it comes, an automatic result is one of the present recipe."""
+        for sample in self.last_seen.samples:
+            choices = sample.recipe if isinstance(sample.recipe, dict) else {}
+            for entry in sample.results:
+                if entry.id not in self.seen_results:
+                    self.seen_results.add(entry.id)
+                    result = entry.result.get()
+                    wanted = {n for n in STEPS if choices.get(n) and result.method == "auto"}
+                    assert {step["name"] for step in result.steps} & STEPS == wanted
 
     def check_nothing_is_lost(self):
         if self.answer is True:
             assert not self.owed
         if self.answer is not False and self.path:
-            assert names(on_disk(self.path)) == self.shown
+            assert model(on_disk(self.path)) == self.shown
             assert result_ids(on_disk(self.path)) == result_ids(self.last_seen)
         elif self.answer is not False:
             assert not self.shown
@@ -99,9 +122,9 @@ class User:
     def started(self):
         self.check_nothing_is_lost()
         path = None if self.commands[0] == "new" else self.commands[0]
-        contents = names(on_disk(path)) if path else ()
+        contents = model(on_disk(path)) if path else ()
         assert not path or contents in self.files[path]
-        assert names(self.workspace.project) == contents
+        assert model(self.workspace.project) == contents
         self.answer = None
         self.begin(contents, path)
 
@@ -151,12 +174,12 @@ class User:
     def rename(self):
         if entry := self.workspace.entry:
             name = f"renamed {self.fresh_number()}"
-            self.record(name if old == entry.name else old for old in self.shown)
+            self.record((name if old == entry.name else old, recipe) for old, recipe in self.shown)
             edits.rename_sample(self.workspace, entry, name)
 
     def delete(self):
         if entry := self.workspace.entry:
-            self.record(name for name in self.shown if name != entry.name)
+            self.record(sample for sample in self.shown if sample[0] != entry.name)
             edits.delete_sample(self.workspace, entry)
 
     def undo(self):
@@ -174,6 +197,20 @@ class User:
     def analyse(self):
         parameters = {"method": "mle", "neighbors": self.chance.randrange(5, 15)}
         analyses.start(self.workspace, "local", parameters)
+
+    def prepare(self):
+        if self.workspace.study:
+            self.prepared.add(self.workspace.entry.id)
+            step = self.chance.choice(sorted(STEPS))
+            change, choice = self.chance.choice(
+                [
+                    (preparing.turn_on, step),
+                    (preparing.turn_on, step),
+                    (preparing.turn_off, step),
+                    (preparing.show_as_given, self.workspace.study.recipe is not False),
+                ]
+            )
+            change(self.workspace, choice)
 
     def cancel(self):
         """With an analysis under way, so that it is not the saves that are cancelled."""
@@ -217,9 +254,10 @@ class User:
         self.app.wait(lambda: not self.projects.recovery_is_due)
         self.app.settle()
         project, saver = self.workspace.project, self.projects.saver
-        assert names(project) == self.shown and not self.owed and not self.commands
+        assert model(project) == self.shown and not self.owed and not self.commands
         assert saver.path == self.path
         assert (self.workspace.sample is not None) == bool(self.shown)
+        assert not self.shown or self.workspace.embedded_steps == self.present_steps()
         assert self.app.window.welcome.isVisible() != bool(self.shown)
         assert not self.app.window.banner.isVisible(), self.app.window.banner.message.text()
         for sample in project.samples:
@@ -231,13 +269,18 @@ class User:
             kept = on_disk(shutil.copy(copies[0], self.folder / "copy"))
         else:
             kept = on_disk(self.path) if self.path else project
-        assert names(kept) == self.shown and result_ids(kept) == result_ids(project)
+        assert model(kept) == self.shown and result_ids(kept) == result_ids(project)
         assert copies or self.path or not self.shown
+
+    def present_steps(self):
+        study = self.workspace.study
+        assert study.recipe == self.workspace.entry.recipe
+        return study.preparation.sample.origin.steps
 
     def check_files(self):
         assert set(self.folder.glob("*.variscope")) == set(self.files)
         for path, allowed in self.files.items():
-            assert names(on_disk(path)) in allowed
+            assert model(on_disk(path)) in allowed
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("VARISCOPE_SEEDS", 1))))

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from functools import partial
+from html import escape
 from itertools import cycle
 
 import numpy as np
@@ -75,6 +76,8 @@ class EquationsPanel(AnalysisPanel):
             f"<span {muted}>&nbsp;±{about['residual']:.1g}</span></p>"
             for line, about in zip(lines[:_MOST_SHOWN], result.equations, strict=False)
         )
+        if result.unit:
+            rows += f"<p {muted}>The distances (±) are in {escape(result.unit)}.</p>"
         more = len(lines) - _MOST_SHOWN
         self.page.write(f"{rows}and {more} more: export them" if more > 0 else rows)
         if not lines:

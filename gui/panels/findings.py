@@ -19,7 +19,7 @@ from .base import Group, Panel
 
 _WAITING = "The answers appear here as they are found."
 _OLDER = "Some answers are from an older version. Analyse everything renews them."
-_OUTDATED = "The grey answers were found under other steps."
+_OUTDATED = "The grey answers were found under other steps. Analyse everything renews them."
 
 
 class FindingsPanel(Panel):
@@ -41,6 +41,7 @@ class FindingsPanel(Panel):
             lambda: analyses.bring_up_to_date(workspace, EVERYTHING),
         )
         self.page = Page("Click a finding's name to see its evidence", self._follow)
+        self._last_height = 0
         self.add_menu = QMenu(self, toolTipsVisible=True)
         self.add_menu.aboutToShow.connect(lambda: steps.fill_add_menu(self.add_menu, workspace))
         self.add_step = tool("Add step", "Prepare the data before they are analysed", self.add_menu)
@@ -73,7 +74,8 @@ class FindingsPanel(Panel):
             parts = [f"<div><b>{_unbroken(headline(found))}</b></div>" if found else _WAITING]
         else:
             parts = [f"<div {muted}><b>{_unbroken(headline(outdated))}</b></div>"]
-        if outdated:
+        is_renewing = all(analyses.is_running(workspace, QUESTIONS[k].evidence) for k in outdated)
+        if outdated and not is_renewing:
             parts.append(f"<div {muted}>{_OUTDATED}</div>")
         if any(results[QUESTIONS[key].evidence].is_older for key in every):
             parts.append(f"<div {muted}>{_OLDER}</div>")
@@ -86,9 +88,11 @@ class FindingsPanel(Panel):
         table = f"<table width='100%' cellspacing='0' style='margin-top: 4px'>{rows}</table>"
         above = steps.steps_markup(workspace)
         self.page.write(above + "".join(parts) + table)
-        lacking = round(self.page.document().size().height()) - self.page.viewport().height()
-        if above and lacking > 0:
-            self.room_wanted.emit(lacking)
+        height = round(self.page.document().size().height())
+        # Only text that has grown asks for room, so the user can still make the panel smaller.
+        if above and height > max(self._last_height, self.page.viewport().height()):
+            self.room_wanted.emit(height - self.page.viewport().height())
+        self._last_height = height
 
     def _show_tools(self) -> None:
         workspace, study = self.workspace, self.workspace.study

@@ -3,7 +3,8 @@
 from functools import partial
 from html import escape
 
-from PySide6.QtWidgets import QMenu
+from PySide6.QtGui import QFontInfo
+from PySide6.QtWidgets import QApplication, QMenu
 
 from ...engine.parameters import declared
 from ...engine.prepare.preparation import STEP_NAMES, Step, step_type
@@ -47,8 +48,8 @@ def _step_rows(step: Step) -> str:
         mark = "In doubt" if step.taken else "In doubt, not applied"
         action = f"<span style='color: {theme.colours.highlight}'>{mark}:</span> {action}"
         links = {**links, "on": "keep"} if step.taken else {"on": "apply"}
-    links["off"] = "off" if step.taken else "dismiss"
-    reason = _muted(f"<small>{escape(step.reason)}</small>")
+    links["off"] = "turn off" if step.taken else "dismiss"
+    reason = _muted(_smaller(escape(step.reason)))
     below = f"<tr><td colspan='2' style='padding: 0 3px 2px 3px'>{reason}</td></tr>"
     return _row(action, step.name, links) + below
 
@@ -60,9 +61,15 @@ def _row(markup: str, name: str, links: dict[str, str]) -> str:
     )
     return (
         f"<tr><td style='padding: 2px 3px 0 3px'>{markup}</td>"
-        "<td align='right' style='white-space: nowrap; padding: 3px 3px 0 0'>"
-        f"<small>{anchors}</small></td></tr>"
+        "<td align='right' style='white-space: nowrap; padding: 3px 3px 0 4px'>"
+        f"{_smaller(anchors)}</td></tr>"
     )
+
+
+def _smaller(markup: str) -> str:
+    """Qt's own <small> is too small to read."""
+    size = QFontInfo(QApplication.font()).pixelSize() - 1
+    return f"<span style='font-size: {size}px'>{markup}</span>"
 
 
 def _muted(markup: str) -> str:

@@ -75,6 +75,7 @@ class Viewer(QWidget):
         workspace.view_changed.connect(self._view_changed)
         workspace.marks_changed.connect(self._later.start)
         workspace.overlays_changed.connect(self._later.start)
+        workspace.overlays_changed.connect(lambda: self._describe(None))
         theme.changed.connect(self._later.start)
 
     def warm_up(self) -> None:
@@ -174,12 +175,15 @@ class Viewer(QWidget):
         assert embedding and self._positions is not None
         if overlay.points is None:
             vertices = self._positions if overlay.rows is None else self._positions[overlay.rows]
-        elif embedding.place and overlay.steps == self._workspace.embedded_steps:
+        elif embedding.place and not self._is_elsewhere(overlay):
             vertices = self._toured(embedding.place(overlay.points))
         else:
             return None
         parts = overlay.dots, overlay.edges, overlay.triangles
         return PlacedOverlay(vertices, *parts, overlay.colour, overlay.bold)
+
+    def _is_elsewhere(self, overlay: Overlay) -> bool:
+        return overlay.points is not None and overlay.steps != self._workspace.embedded_steps
 
     def _describe(self, row: int | None) -> None:
         workspace = self._workspace
@@ -190,6 +194,9 @@ class Viewer(QWidget):
         elif row is None:
             has_steps = bool(workspace.preparation and workspace.preparation.steps)
             text = captioned(workspace.embedding, bool(workspace.embedded_steps), has_steps)
+            if any(self._is_elsewhere(o) for owned in workspace.overlays.values() for o in owned):
+                other = "given" if workspace.embedded_steps else "prepared"
+                text += f" · Shapes and probes in the {other} coordinates are not drawn"
         else:
             cloud = workspace.sample.cloud
             coloured = self._field or result_fields(workspace).get("local:dimension")
