@@ -41,6 +41,8 @@ class Origin(NamedTuple):
     given_columns: tuple[str, ...] = ()
     #: For each coordinate that is the given column of its name divided by a number, that number.
     divisors: dict[str, float] | None = None
+    #: The standard deviation of the noise in each coordinate, where a step has measured it.
+    noise: tuple[float, ...] | None = None
 
 
 _AS_GIVEN = Origin()

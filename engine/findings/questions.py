@@ -70,6 +70,8 @@ def _dimension(blank: Finding, results: Results) -> Finding:
         for who, other in others.items()
         if other is not None and abs(other - value) >= _DISAGREEMENT
     )
+    if low == 0 and value >= 1:
+        remark = f"{remark} The spread that is seen may be noise alone.".lstrip()
     sureness = "unsure" if remark else _narrowness(high - low, _DIMENSION_INTERVAL_WIDTH)
     phrase = f"{in_words(value)}-dimensional"
     return replace(

@@ -32,6 +32,8 @@ class Draft:
     analysed: np.ndarray | None = None
     #: What a length is measured in, such as "standard deviations". Empty for the data's own unit.
     unit: str = ""
+    #: The standard deviation of the noise in each coordinate, where a step has measured it.
+    noise: tuple[float, ...] | None = None
 
     @classmethod
     def of(cls, given: Cloud) -> Self:
@@ -48,7 +50,7 @@ class Draft:
         None of them counts as a given column any more, unless `divisors` is among the changes.
         """
         cloud = replace(self.cloud, points=points, columns=tuple(columns) or self.cloud.columns)
-        return replace(self, cloud=cloud, **{"divisors": {}, **changes})
+        return replace(self, cloud=cloud, **{"divisors": {}, "noise": None, **changes})
 
     def positions(self, names: Sequence[str]) -> list[int]:
         """Where the coordinates of these names stand."""

@@ -57,7 +57,7 @@ def local_auto(context: Context, parameters: Parameters) -> Result:
             _preview(context, space)
         reduced = reduced_sample(space)
     with stage(0.1, 0.5 if parameters.tangents else 1):
-        found = estimate_points(reduced, space.ambient)
+        found = estimate_points(reduced, space.ambient, known_noise=context.sample.origin.noise)
     with uncounted():
         dimension = _pooled(space, found.dimension, found.confidence)
     piece, pieces = _number_pieces(found.piece, dimension)

@@ -7,6 +7,7 @@ import numpy as np
 from ...space import monomials
 from ...space.graphs import linked_components
 from ...work import progress, stage
+from .above_noise import without_noise
 from .consensus import try_cubics, vote
 from .gaps import measure_gaps, neighbourhood_sizes
 from .membership import absorb_tiny_pieces, find_background, find_uncovered
@@ -28,9 +29,15 @@ class PointEstimates(NamedTuple):
 
 
 def estimate_points(
-    reduced: ReducedSample, ambient: int, least_sites: int = 1000
+    reduced: ReducedSample,
+    ambient: int,
+    least_sites: int = 1000,
+    known_noise: tuple[float, ...] | None = None,
 ) -> PointEstimates:
-    """Read the dimension at some sites, fit a patch at each, and give every point to a patch."""
+    """Read the dimension at some sites, fit a patch at each, and give every point to a patch.
+
+    `known_noise` is the standard deviation in each of the sample's coordinates.
+    """
     with stage(0, 0.35, "Finding neighbours"):
         graph = NeighbourGraph(reduced)
     sites = graph.choose_sites(least_sites + len(reduced.points) // 1000)
@@ -41,6 +48,10 @@ def estimate_points(
         if len(more) > len(sites):
             cover = _Cover(graph, more, ambient)
     owner, misfit, patches = cover.owner, cover.misfit, cover.patches
+    dimension, certainty = cover.dimension[owner], cover.certainty[owner]
+    if known_noise and not reduced.mirrored:
+        in_noise_units = reduced.points @ reduced.axes * reduced.unit / known_noise
+        dimension, certainty = without_noise(in_noise_units, dimension, certainty)
     with stage(0.95, 0.98, "Joining pieces"):
         outlier = find_uncovered(graph, patches, owner, misfit)
         # Two more links: to the point's site, which closes the chance gaps of a long curve, and
@@ -49,12 +60,12 @@ def estimate_points(
         site = np.where(misfit < 1, patches.sites[owner], opposite)
         links = np.concatenate([graph.fewer_links, np.c_[site, opposite]], axis=1, dtype=np.int32)
         progress(0.5)
-        piece = linked_components(links, np.where(outlier, 0, cover.dimension[owner]))
+        piece = linked_components(links, np.where(outlier, 0, dimension))
         absorb_tiny_pieces(piece, owner, outlier, graph.links)
     with stage(0.98, 1):
-        found = np.where(outlier, 0, cover.dimension[owner])
+        found = np.where(outlier, 0, dimension)
         agreement = graph.agreement(found)
-    confidence = cover.certainty[owner] * (1 + agreement) / 2 / misfit.clip(1, 4)
+    confidence = certainty * (1 + agreement) / 2 / misfit.clip(1, 4)
     confidence[outlier] = 0
     point, patch = reduced.point_of, owner[reduced.point_of]
     scale, noise = reduced.length(patches.radii)[patch], reduced.length(cover.noise)[patch]

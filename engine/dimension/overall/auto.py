@@ -9,6 +9,7 @@ from ...space.outliers import sparseness
 from ...space.repeats import distinct
 from ...space.spaces import Space
 from ...work import stage, uncounted
+from ..multiscale.above_noise import UNCONFIRMED
 from .cone import is_cone
 from .estimate import Estimate, SeedOnly, affordable_points, conclude, evidence
 from .mass_scaling import MassScaling, mass_scaling
@@ -62,6 +63,9 @@ def global_auto(context: Context, parameters: SeedOnly) -> Result:
         else:
             found = whole_dimension(space, leading, support, random)
             estimate, summary = _as_whole(found, scaling, measured)
+        if context.sample.origin.noise and support <= UNCONFIRMED:
+            estimate = Estimate(estimate.dimension, 0, max(estimate.high, space.ambient))
+            summary = f"Dimension at most {estimate.high:.0f}: the noise hides the rest"
         cone = Number(is_cone(context.space, local), "Is a cone")
     radii, masses, fit = np.exp([scaling.log_radii, scaling.log_masses, law.line])
     plot = evidence(radii, "Distance", "Neighbours within it", {"measured": masses, "fit": fit})

@@ -1,0 +1,126 @@
+"""The split of a table's spectrum into a few axes of signal and a bulk of independent noise."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..space.pca import principal_axes
+from ..space.subsample import some_rows
+from ..work import progress
+
+# The spectrum is read from about this many values, within these limits on the rows.
+_VALUES, _FEWEST_ROWS, _MOST_ROWS = 200_000, 500, 3000
+#: The largest eigenvalue of noise passes its edge by a few per cent (Tracy and Widom).
+_EDGE_MARGIN = 1.12
+#: A spectrum that is still falling after this many axes, or this share of them, has no bulk.
+_MOST_AXES, _MOST_SHARE = 60, 0.6
+#: Variances below this share of the largest are rounding error.
+_RESOLUTION = 1e-12
+#: The quietest columns or rows, which hold this share of all the noise, are not scaled up further.
+_QUIET_SHARE = 0.03
+#: An excess kurtosis this many standard errors below 0 is not that of Gaussian noise.
+_LIGHT_TAILS = 4
+_ROUNDS = 3
+
+
+class Bulk(NamedTuple):
+    """The spectrum of some rows, after each column is divided by its entry in `scales`.
+
+    `variances` are along the axes that stand above the noise, largest first, and `axes` holds those
+    as rows. Noise has the variance `level` in each of `width` columns, and alone would give no axis
+    more than `edge`.
+    """
+
+    variances: np.ndarray
+    axes: np.ndarray
+    level: float
+    width: float
+    edge: float
+    scales: np.ndarray
+
+    @property
+    def noise_share(self) -> float:
+        """The share of all the variance that lies off the axes."""
+        rest = self.level * (self.width - len(self.variances))
+        return rest / (rest + self.variances.sum())
+
+
+def rows_to_read(points: np.ndarray) -> np.ndarray:
+    size, width = points.shape
+    return some_rows(size, int(np.clip(_VALUES // width, _FEWEST_ROWS, _MOST_ROWS)))
+
+
+def even_bulk(table: np.ndarray) -> Bulk | None:
+    """The bulk if the noise is the same in every column that varies. None if there is no bulk."""
+    centred = table - table.mean(axis=0)
+    bulk, is_found = _split(centred, int(np.count_nonzero(np.ptp(table, axis=0))), len(table))
+    return bulk if is_found else None
+
+
+def uneven_bulk(table: np.ndarray, is_gaussian: bool = False) -> Bulk | None:
+    """The bulk if each column and each row has a noise level of its own. None if there is no bulk.
+
+    The levels are those of what the axes leave over, so the two are found in turn. Scaling both
+    sides restores Marchenko and Pastur's law, as in Landa, Zhang and Kluger's biwhitening. A column
+    that varies independently of the others is all noise, unless it is too light-tailed for noise
+    that `is_gaussian`.
+    """
+    centred = table - table.mean(axis=0)
+    columns = np.mean(centred**2, axis=0)
+    if not columns.any():
+        return None
+    if is_gaussian:
+        squares = centred**2 / np.where(columns > 0, columns, 1)
+        is_light = np.mean(squares**2, axis=0) < 3 - _LIGHT_TAILS * np.sqrt(24 / len(table))
+        columns = np.where(is_light, np.minimum(columns, np.median(columns[columns > 0])), columns)
+    # To start too high is safe. A noisy row that starts too low takes an axis and seems quiet.
+    rows = _row_noise(centred**2 / floored(columns), np.sum(columns > 0))
+    for _ in range(_ROUNDS):
+        progress(0)
+        column_levels, row_levels = floored(columns), floored(rows)
+        scaled = centred - np.average(centred, axis=0, weights=1 / row_levels)
+        scaled /= np.sqrt(np.outer(row_levels, column_levels))
+        bulk, is_found = _split(scaled, np.sum(columns / column_levels), np.sum(rows / row_levels))
+        left = (scaled - scaled @ bulk.axes.T @ bulk.axes) ** 2
+        if left.mean() <= _RESOLUTION:
+            return None
+        # An axis takes its share of a column's noise with it.
+        free = np.maximum(1 - np.sum(bulk.axes**2, axis=0), _RESOLUTION)
+        columns = column_levels * left.mean(axis=0) / free
+        rows = _row_noise(left * row_levels[:, None], bulk.width - len(bulk.axes))
+    return bulk._replace(scales=np.sqrt(column_levels)) if is_found else None
+
+
+def floored(variances: np.ndarray) -> np.ndarray:
+    """Variances that are safe to divide by."""
+    rising = np.sort(variances)
+    quiet = np.searchsorted(np.cumsum(rising), _QUIET_SHARE * rising.sum())
+    return np.maximum(variances, rising[quiet])
+
+
+def _row_noise(squares: np.ndarray, freedom: float) -> np.ndarray:
+    """Each row's share of the noise, about 1, less the scatter that few columns give by chance."""
+    shares = squares.mean(axis=1) / squares.mean()
+    chance = 2 / max(freedom, 1)
+    return 1 + (shares - 1) * (1 - chance / max(shares.var(), chance))
+
+
+def _split(centred: np.ndarray, width: float, size: float) -> tuple[Bulk, bool]:
+    """The fewest axes that leave a bulk, or else the most allowed; and whether they leave one.
+
+    Noise of variance 1 in `width` columns and `size` rows has no squared singular value above
+    (√width + √size)² (Marchenko and Pastur). Quiet columns and rows count as fractions.
+    """
+    (spreads,), (axes,) = principal_axes(centred[None], _MOST_AXES)
+    variances = spreads**2
+    most = int(min(_MOST_AXES, _MOST_SHARE * min(width, size - 1)))
+    taken = np.arange(most + 1)
+    rests = np.cumsum(variances[::-1])[::-1][taken]
+    columns, rows = width - taken, size - 1 - taken
+    levels = rests / np.maximum(columns * rows, _RESOLUTION)
+    edges = levels * (np.sqrt(columns) + np.sqrt(np.maximum(rows, 0))) ** 2
+    fits = variances[taken] <= _EDGE_MARGIN * edges
+    count = int(fits.argmax()) if fits.any() else most
+    level, scales = levels[count] * len(centred), np.ones(centred.shape[1])
+    bulk = Bulk(variances[:count], axes[:count], level, width, edges[count], scales)
+    return bulk, bool(fits.any() and level > _RESOLUTION * variances[0])
