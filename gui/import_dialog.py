@@ -24,7 +24,13 @@ _ROLE_TITLES = {role: role for role in readers.ROLES} | {
 }
 _DEFAULTS = readers.ReadOptions()
 #: Choices after which the columns are still the same ones.
-_KEEPING_COLUMNS = {"standardise", "drop_bad_rows", "align", *readers.ROLES.values()}
+_KEEPING_COLUMNS = {
+    "standardise",
+    "drop_bad_rows",
+    "fill_missing",
+    "align",
+    *readers.ROLES.values(),
+}
 
 
 @dataclass(frozen=True)

@@ -139,11 +139,12 @@ def _shown(table: Table, options: ReadOptions, roles: list[str]) -> Preview:
 def _cloud(loader: Loader, given: dict[str, Any], name: str, path: str | None) -> Cloud:
     options = validate(ReadOptions, given, "Reading")
     recorded = {key: getattr(options, key) for key, value in given.items() if value is not None}
+    share = 0.3 if options.fill_missing else 0.9
     # Infinite and missing cells are reported by row and column, not by numpy.
     with np.errstate(all="ignore"):
-        with work.stage(0, 0.9, f"Reading {name}"):
+        with work.stage(0, share, f"Reading {name}"):
             table = loader(options, None)
-        with work.stage(0.9, 1, f"Reading {name}"):
+        with work.stage(share, 1, f"Reading {name}"):
             reading = {"path": path, "options": plain(recorded)}
             return assemble(arranged(table, options), options, name, reading)
 

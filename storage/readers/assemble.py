@@ -9,6 +9,7 @@ from ...engine import work
 from ...engine.cloud import LARGEST_VALUE, Cloud
 from ...engine.errors import InputError
 from . import distances, pairs, transforms
+from .blanks import blank_cells, too_blank
 from .cells import is_complex, is_missing
 from .options import (
     COORDINATE,
@@ -40,7 +41,10 @@ def arranged(table: Table, options: ReadOptions) -> Table:
     if not numeric:
         raise InputError("There is no column of numbers to transpose.")
     if not options.drop_bad_rows or any(count > table.width for count in table.ragged.values()):
-        _refuse_bad_rows(table, numeric, table.take(numeric), options)
+        values = table.take(numeric)
+        blank = blank_cells(table, numeric, values)
+        checked = np.where(blank, 0, values) if options.fill_missing else values
+        _refuse_bad_rows(table, numeric, checked, options, may_fill=True)
     names = next((words.tolist() for words in table.words.values()), [""] * len(table))
     turned = Table(table.take(numeric).T.copy(), names, how=[*table.how, "transposed"])
     turned.resolved, turned.arrays, turned.form = table.resolved, table.arrays, table.form
@@ -85,14 +89,20 @@ def assemble(table: Table, options: ReadOptions, name: str, reading: dict[str, A
     }
     how = [*table.how, *_described(table, roles), *conversions]
     checked = values if matrix is None else _with_gaps_allowed(table, measured, matrix, options)
+    is_filling = options.fill_missing and matrix is None
+    if is_filling:
+        checked = _with_blanks_allowed(table, measured, values, options)
     bad = _bad_rows(table, checked)
     if not options.drop_bad_rows or bad.all():
-        _refuse_bad_rows(table, measured, checked, options)
+        _refuse_bad_rows(table, measured, checked, options, may_fill=matrix is None)
     if bad.any():
         how.append(f"{_counted(bad.sum(), 'bad row')} dropped")
         values = values[~bad]
         matrix = None if matrix is None else matrix[np.ix_(~bad, ~bad)]
         labels = {column: cells[~bad] for column, cells in labels.items()}
+    if is_filling and (blanks := int(np.isnan(values).sum())):
+        values = _filled(table, measured, values, options)
+        how.append(f"{_counted(blanks, 'blank cell')} filled from the nearest rows")
     work.progress(1)
     if matrix is None:
         names = [_name(table, c) if table.heading(c) else "" for c in measured]
@@ -140,6 +150,56 @@ def _with_gaps_allowed(
     return checked
 
 
+def _with_blanks_allowed(
+    table: Table, columns: list[int], values: np.ndarray, options: ReadOptions
+) -> np.ndarray:
+    """The values with NaN just where a cell is at fault. A blank that can be filled is not."""
+    blank = blank_cells(table, columns, values)
+    _refuse_blank_columns(table, columns, blank, options)
+    hopeless = too_blank(blank, axis=1)
+    if hopeless.any() and not options.drop_bad_rows:
+        row, count = int(hopeless.argmax()), int(hopeless.sum())
+        problem = (
+            f"Row {table.line(row)} has {np.sum(~blank[row]):,} of its {len(columns):,} "
+            "coordinates, too few to fill in the rest."
+        )
+        if count > 1:
+            problem += f" In all, {count:,} rows have so few."
+        raise NeedsChoice(
+            problem, [(f"Drop {_counted(count, 'such row')}", {"drop_bad_rows": True})]
+        )
+    return np.where(blank & ~hopeless[:, None], 0, values)
+
+
+def _refuse_blank_columns(
+    table: Table, columns: list[int], blank: np.ndarray, options: ReadOptions
+) -> None:
+    places = np.flatnonzero(too_blank(blank, axis=0))
+    if not len(places):
+        return
+    names = [table.names[columns[place]] for place in places]
+    problem = (
+        f"There is a number in only {np.sum(~blank[:, places[0]]):,} of {len(blank):,} rows under "
+        f"{names[0]:.40}, too few to fill in the rest."
+    )
+    if len(places) == len(columns):
+        raise InputError(problem)
+    raise NeedsChoice(
+        problem, [(f"Leave out {listing(names, 3)}", {"ignore": (*options.ignore, *names)})]
+    )
+
+
+def _filled(
+    table: Table, columns: list[int], values: np.ndarray, options: ReadOptions
+) -> np.ndarray:
+    # Deferred, with numba, as few tables need it.
+    from ...engine.prepare.filling import filled
+
+    # The rows that were dropped may have held most of a column.
+    _refuse_blank_columns(table, columns, np.isnan(values), options)
+    return filled(values)
+
+
 def _name(table: Table, column: int) -> str:
     unnamed_first = column == 0 and table.header and not table.header[0]
     return "" if unnamed_first else STATED_ROLE.sub("", table.names[column])
@@ -176,7 +236,7 @@ def _bad_rows(table: Table, values: np.ndarray) -> np.ndarray:
 
 
 def _refuse_bad_rows(
-    table: Table, columns: list[int], values: np.ndarray, options: ReadOptions
+    table: Table, columns: list[int], values: np.ndarray, options: ReadOptions, may_fill: bool
 ) -> None:
     """Name the first fault among the `values` of these columns, if any, with the ways out."""
     bad = _bad_rows(table, values)
@@ -187,6 +247,9 @@ def _refuse_bad_rows(
     if (count < len(table) or options.transpose) and not options.drop_bad_rows:
         text = "Drop the bad points" if options.transpose else f"Drop {_counted(count, 'bad row')}"
         choices.append((text, {"drop_bad_rows": True}))
+    may_fill = may_fill and not options.fill_missing and len(columns) > 1 and len(table) > 2
+    if may_fill and blank_cells(table, columns, values).any():
+        choices.append(("Fill blank cells from the nearest rows", {"fill_missing": True}))
     if row in table.ragged:
         cells = table.ragged[row]
         problem = (

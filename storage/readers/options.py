@@ -77,6 +77,7 @@ class ReadOptions:
     drop_bad_rows: bool = declare(
         Switch(False, "Leave out rows with a missing or non-numeric coordinate.")
     )
+    fill_missing: bool = declare(Switch(False, "Fill blank cells from the nearest rows."))
     distance_matrix: str = declare(
         Setting(
             AUTO,
