@@ -5,17 +5,19 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
 from .. import work
 from ..errors import InputError
-from ..parameters import AUTO, Auto, Whole, declare
+from ..parameters import AUTO, Auto, Switch, Whole, declare
+from ..space.subsample import some_rows
 from . import paths
 from .step import Draft, Evidence, StepType, Transformed, listed
 from .timeline import PROBES, Timeline
 
 #: Three signals are seldom too few for a state that a sample of ordinary size can resolve.
 _MOST_SIGNALS = 3
-_FEWEST_ROWS = 200
+FEWEST_ROWS = 200
 _LONGEST = 8
 #: A record holds at least this many delays, which for a tone is three and a half periods.
 _FEWEST_DELAYS = 14
@@ -35,6 +37,8 @@ _PARTED = 0.7
 _MANY_FALSE = 0.12
 #: With no more than this share, they do.
 _FEW_FALSE = 0.03
+#: Where rows meet every phase, windows between them are no further from the sample than its own.
+_GAPPED = 1.5
 #: Values in a table of delay coordinates: 2 GB.
 _MOST_VALUES = 250_000_000
 
@@ -44,6 +48,9 @@ class Parameters:
     delay: int | Auto = declare(Whole(AUTO, "The rows from one coordinate to the next.", low=1))
     length: int | Auto = declare(
         Whole(AUTO, "The number of values taken from each signal.", low=2, high=1000)
+    )
+    stagger: bool | Auto = declare(
+        Switch(AUTO, "Start each window a random part of a row late, by interpolation.")
     )
 
 
@@ -60,10 +67,11 @@ def delays(draft: Draft, parameters: Parameters) -> Transformed:
 
     Left to themselves, the delay is the lag at which the autocorrelation falls fastest, and the
     length is one more than false nearest neighbours need. No window spans two runs: rows too near
-    the end of a run repeat its last whole window.
+    the end of a run repeat its last whole window. Windows are staggered if the sampling keeps in
+    step with the signal, and so meets only a few of its phases.
     """
     timeline = Timeline.of(draft)
-    delay = _delay(timeline) if parameters.delay == AUTO else parameters.delay
+    delay = natural_delay(timeline) if parameters.delay == AUTO else parameters.delay
     length = parameters.length
     if length == AUTO:
         length = _unfolding(list(_false_shares(timeline, delay))).length
@@ -75,12 +83,40 @@ def delays(draft: Draft, parameters: Parameters) -> Transformed:
     if draft.cloud.points.size * length > _MOST_VALUES:
         raise InputError(f"That would make {len(names) * length:,} coordinates, which is too many.")
     lags = delay * np.arange(length)
-    windows = timeline.rows[_window_starts(timeline, span)[:, None] + lags]
-    points = draft.cloud.points[windows].reshape(len(windows), -1)
+    stagger = _is_in_step(timeline, lags) if parameters.stagger == AUTO else parameters.stagger
+    starts = _window_starts(timeline, span)
+    if stagger:
+        points = _staggered_windows(timeline, starts, lags)
+    else:
+        points = draft.cloud.points[timeline.rows[starts[:, None] + lags]].reshape(len(starts), -1)
     columns = [f"{name}[+{lag}]" if lag else name for lag in lags for name in names]
     rows = "row" if delay == 1 else "rows"
     action = f"Took {length} values of {listed(names)}, {delay:,} {rows} apart, as coordinates"
-    return Transformed(draft.with_points(points, columns), Parameters(delay, length), action)
+    if stagger:
+        action += ", starting between the rows"
+    used = Parameters(delay, length, stagger)
+    return Transformed(draft.with_points(points, columns), used, action)
+
+
+def _staggered_windows(timeline: Timeline, starts: np.ndarray, lags: np.ndarray) -> np.ndarray:
+    """Equal starts give equal windows. The last of a run has no room to start late."""
+    late = np.random.default_rng(0).random(len(timeline))[starts]
+    times = np.minimum(starts + late, timeline.run_of(starts)[1] - lags[-1])
+    signals = [replace(timeline, points=column[:, None]) for column in timeline.points.T]
+    return np.hstack([signal.between(times + lag) for lag in lags for signal in signals])
+
+
+def _is_in_step(timeline: Timeline, lags: np.ndarray) -> bool:
+    """Whether the windows that start between rows fall into gaps that those on rows leave."""
+    if timeline.points.shape[1] > _MOST_SIGNALS or timeline.correlation(1) < paths.CORRELATED:
+        return False
+    starts = timeline.starts(lags[-1], _MOST_CANDIDATES)
+    windows = timeline.at(starts[:, None] + lags).reshape(len(starts), -1)
+    probes = some_rows(len(starts), PROBES // 2)
+    own = cdist(windows[probes], windows)
+    own[np.arange(len(probes)), probes] = np.inf
+    staggered = cdist(_staggered_windows(timeline, starts[probes], lags), windows)
+    return bool(staggered.min(axis=1).mean() > _GAPPED * own.min(axis=1).mean())
 
 
 def _window_starts(timeline: Timeline, span: int) -> np.ndarray:
@@ -96,12 +132,12 @@ def _window_starts(timeline: Timeline, span: int) -> np.ndarray:
 
 def evidence(draft: Draft) -> Evidence | None:
     size, width = draft.cloud.points.shape
-    if width > _MOST_SIGNALS or size < _FEWEST_ROWS:
+    if width > _MOST_SIGNALS or size < FEWEST_ROWS:
         return None
     timeline = Timeline.of(draft)
-    if not (_may_be_one_signal if width == 1 else _may_be_signals)(draft, timeline):
+    if not (_may_be_one_signal if width == 1 else _may_be_signals)(timeline):
         return None
-    delay = _delay(timeline)
+    delay = natural_delay(timeline)
     if _FEWEST_DELAYS * delay > timeline.longest_run:
         return None
     shares = _false_shares(timeline, delay)
@@ -118,18 +154,18 @@ def evidence(draft: Draft) -> Evidence | None:
     return Evidence(reason, {"delay": delay, "length": found.length})
 
 
-def _may_be_one_signal(draft: Draft, timeline: Timeline) -> bool:
+def _may_be_one_signal(timeline: Timeline) -> bool:
     if not _depends_on_last(timeline):
         return False
     if timeline.correlation(1) >= paths.CORRELATED:
         return paths.returns(timeline)
-    return not _is_evenly_spread(draft.cloud.points[:_MOST_CANDIDATES, 0])
+    return not _is_evenly_spread(timeline.points[:_MOST_CANDIDATES, 0])
 
 
-def _may_be_signals(draft: Draft, timeline: Timeline) -> bool:
+def _may_be_signals(timeline: Timeline) -> bool:
     if timeline.correlation(1) < paths.CORRELATED or not paths.returns(timeline):
         return False
-    return draft.runs is not None or not paths.is_closed_curve(timeline)
+    return timeline.has_clock or not paths.is_closed_curve(timeline)
 
 
 def _is_evenly_spread(values: np.ndarray) -> bool:
@@ -158,7 +194,7 @@ def _blurred(timeline: Timeline) -> Timeline:
     return replace(timeline, points=points, rows=np.arange(len(timeline)))
 
 
-def _delay(timeline: Timeline) -> int:
+def natural_delay(timeline: Timeline) -> int:
     """Where the autocorrelation falls fastest: a quarter of a tone's period, and 1 for a map."""
     run = np.diff(timeline.bounds).argmax()
     values = timeline.at(np.arange(*timeline.bounds[run : run + 2])[:_MOST_CORRELATED])

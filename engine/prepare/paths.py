@@ -14,9 +14,15 @@ _NEIGHBOURS = 4
 #: The least share of a coarse sample's neighbours that are over a quarter of the record apart.
 #: It is 9/16 for a path that forgets where it was, and near 0 for a spiral, a grid or a mesh.
 _RETURNING = 0.25
-#: Laps, or the two ends of a closed curve, are at most a step apart; the rest allows for noise.
-_RETRACING_STEPS = 1.2
-_PERIODS_TRIED = 16
+#: The ends of a closed curve are a step apart, and its laps as far as noise puts them. Each may be
+#: exceeded by this factor.
+_SLACK = 1.3
+#: The variance of white noise in a fourth difference (70) over that in a first (2).
+_FOURTH_DIFFERENCE_GAIN = 35
+#: A squared gap under this share of a squared step is no gap.
+_ROUNDING = 1e-6
+_PERIODS_TRIED = 8
+_REFINEMENTS = 4
 #: Squared third differences grow as this power of the lag: 0 for noise, 1 for diffusion, 3 for
 #: diffusion with inertia, and 6 for a smooth curve. A random walk stays between these bounds.
 _WALK_POWERS = 0.6, 3.5
@@ -24,8 +30,9 @@ _WALK_POWERS = 0.6, 3.5
 _WALK_OCTAVES = 4
 #: A power that rises by more than this over those doublings shows a drift that outgrows chance.
 _DRIFT_RISE = 1.3
-#: Steps whose squares vary by less than this share are constructed, as in Koch's curve.
-_EQUAL_STEPS = 0.02
+#: Its differences are nearly normal: see `_kurtosis`. Those of a fractal curve, such as Koch's,
+#: are more alike, and those of a mesh or of a Cantor set have jumps.
+_WALK_KURTOSES = 0.6, 2.5
 _LONGEST_LAG = 256
 _DISTANCES_AT_ONCE = 2_000_000
 
@@ -45,33 +52,65 @@ def returns(timeline: Timeline) -> bool:
 def is_closed_curve(timeline: Timeline) -> bool:
     """Whether the rows go round one closed curve, once or more: some late row starts it anew."""
     size = len(timeline)
-    steps = timeline.squared_differences(1)
     late = np.arange(size // 2, size)
     squares = ((timeline.at(late) - timeline.at(np.arange(1))) ** 2).sum(axis=1)
-    for period in late[np.argsort(squares)[:_PERIODS_TRIED]]:
-        moments = np.linspace(0, size - 1 - period, PROBES).astype(int)
-        gaps = ((timeline.at(moments + period) - timeline.at(moments)) ** 2).sum(axis=1)
-        # The two ends alone are a single gap, which is compared with the longer of the steps.
-        allowed = np.quantile(steps, 0.95) if period == size - 1 else steps.mean()
-        if gaps.mean() <= _RETRACING_STEPS**2 * allowed:
-            return True
-    return False
+    steps = timeline.squared_differences(1)
+    if squares[-1] <= _SLACK**2 * np.quantile(steps, 0.95) and _ends_agree(timeline):
+        return True
+    fourth = timeline.squared_differences(1, order=4)
+    noise = fourth.mean() / _FOURTH_DIFFERENCE_GAIN if fourth.size else 0
+    periods = late[np.argsort(squares)[:_PERIODS_TRIED]]
+    allowed = _SLACK**2 * noise + _ROUNDING * steps.mean()
+    return any(_squared_lap_gap(timeline, period) <= allowed for period in periods)
+
+
+def _ends_agree(timeline: Timeline) -> bool:
+    """Whether the path runs from its end into its start as smoothly as it runs elsewhere."""
+    joint = timeline.at(np.arange(-2, 2) % len(timeline))
+    bends = timeline.squared_differences(1, order=2)
+    is_repeated = np.sum((joint[2] - joint[1]) ** 2) <= bends.max(initial=0)
+    sharpest = (np.diff(joint, 2, axis=0) ** 2).sum(axis=1).max()
+    return bool(is_repeated or sharpest <= _SLACK**2 * bends.max(initial=0))
+
+
+def _squared_lap_gap(timeline: Timeline, period: float) -> float:
+    """The mean between the path and itself a period later, once that is refined (Gauss–Newton)."""
+    moments = np.linspace(0, max(len(timeline) - 2 - period, 0), PROBES // 4).astype(int)
+    here = timeline.at(moments)
+    velocity = 2 * (timeline.between(moments + 0.5) - here)
+    gaps, least = np.zeros(()), np.inf
+    for _ in range(_REFINEMENTS):
+        period -= np.clip(np.sum(gaps * velocity) / (np.sum(velocity**2) or 1), -1, 1)
+        gaps = timeline.between(np.minimum(moments + period, len(timeline) - 1)) - here
+        least = min(least, (gaps**2).sum(axis=1).mean())
+    return least
 
 
 def is_random_walk(timeline: Timeline) -> bool:
-    """Whether the path is as rough as diffusion, over a wide range of lags."""
-    steps = timeline.squared_differences(1)
-    steps = steps / (steps.max() or 1)
-    if steps.std() <= _EQUAL_STEPS * steps.mean():
+    """Whether the path is as rough and as random as diffusion, over a wide range of lags."""
+    octaves = min(_LONGEST_LAG, timeline.longest_run // 6).bit_length()
+    differences = [timeline.differences(2**octave, order=3) for octave in range(octaves)]
+    roughness = [np.median((each**2).sum(axis=1)) for each in differences]
+    if not all(roughness):
         return False
-    lags = [2**n for n in range(min(_LONGEST_LAG, timeline.longest_run // 6).bit_length())]
-    roughness = [np.median(timeline.squared_differences(lag, order=3)) for lag in lags]
-    if len(lags) <= _WALK_OCTAVES or not all(roughness):
-        return False
-    powers = np.lib.stride_tricks.sliding_window_view(np.diff(np.log2(roughness)), _WALK_OCTAVES)
-    low, high = _WALK_POWERS
-    is_rough = (powers.min(axis=1) >= low) & (powers.max(axis=1) <= high)
-    return bool(np.any(is_rough & (powers[:, -1] - powers[:, 0] <= _DRIFT_RISE)))
+    all_powers = np.diff(np.log2(roughness))
+    for first in range(octaves - _WALK_OCTAVES):
+        powers = all_powers[first : first + _WALK_OCTAVES]
+        if _are_within(powers, *_WALK_POWERS) and powers[-1] - powers[0] <= _DRIFT_RISE:
+            kurtoses = [_kurtosis(each) for each in differences[first : first + _WALK_OCTAVES]]
+            return _are_within(np.array(kurtoses), *_WALK_KURTOSES)
+    return False
+
+
+def _are_within(values: np.ndarray, low: float, high: float) -> bool:
+    return bool(low <= values.min() and values.max() <= high)
+
+
+def _kurtosis(vectors: np.ndarray) -> float:
+    """The variance of the squared lengths, over 2 tr C², which it is for a normal distribution."""
+    scaled = vectors / np.abs(vectors).max()
+    covariance = scaled.T @ scaled / len(scaled)
+    return float((scaled**2).sum(axis=1).var() / (2 * (covariance**2).sum()))
 
 
 def _neighbour_lags(points: np.ndarray) -> np.ndarray:

@@ -6,8 +6,18 @@ import numpy as np
 
 from ..errors import InputError
 from ..parameters import Whole, declare
-from .step import Draft, StepType, Transformed
+from . import delays
+from .paths import CORRELATED
+from .step import Draft, Evidence, StepType, Transformed
 from .timeline import Timeline
+
+#: Noise with this share of a signal's variance begins to make true neighbours part.
+_NOISY = 0.01
+#: The variance of white noise in a fourth difference, from which a smooth signal all but drops out.
+_FOURTH_DIFFERENCE_GAIN = 70
+#: A window of half the delay, an eighth of a period, takes under 3 % from a tone's amplitude.
+_WINDOWS_IN_DELAY = 2
+_SHORTEST_WINDOW = 3
 
 
 @dataclass(frozen=True)
@@ -36,4 +46,22 @@ def smoothing(draft: Draft, parameters: Parameters) -> Transformed:
     return Transformed(smoothed, parameters, f"Averaged over {window:,} rows in time")
 
 
-STEP = StepType("Smoothing in time", Parameters, smoothing)
+def evidence(draft: Draft) -> Evidence | None:
+    """Only for one noisy, finely sampled signal, which once smoothed has delay coordinates."""
+    if draft.cloud.points.shape[1] > 1:
+        return None
+    timeline = Timeline.of(draft)
+    if timeline.longest_run < delays.FEWEST_ROWS or timeline.correlation(1) < CORRELATED:
+        return None
+    noise = timeline.squared_differences(1, order=4).mean() / _FOURTH_DIFFERENCE_GAIN
+    share = noise / draft.cloud.points.var()
+    if share < _NOISY:
+        return None
+    window = delays.natural_delay(timeline) // _WINDOWS_IN_DELAY
+    if window < _SHORTEST_WINDOW or not delays.evidence(smoothing(draft, Parameters(window)).draft):
+        return None
+    reason = f"The rows are a signal in time, and {100 * share:.0f} % of its variance is noise."
+    return Evidence(reason, {"window": window})
+
+
+STEP = StepType("Smoothing in time", Parameters, smoothing, evidence)

@@ -66,7 +66,7 @@ def evidence(draft: Draft) -> Evidence | None:
         f"{seen}, and it is too short to have explored its set.",
         {"every": _longest_stride(timeline)},
         doubtful=True,
-        taken=returns or draft.runs is not None,
+        taken=returns or timeline.has_clock,
         caveat=_TOO_SHORT,
     )
 

@@ -1,11 +1,13 @@
 """Rows in time order, and what the steps for signals and paths measure along them."""
 
+import math
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
 from ..space.subsample import some_rows
+from .labels import time_runs
 from .step import Draft
 
 #: Rows on which a mean over the sample is taken: enough to know a share to about 3 %.
@@ -22,12 +24,15 @@ class Timeline:
     rows: np.ndarray
     #: The first moment of each run, and then the number of moments.
     bounds: np.ndarray
+    #: Whether a column or a label gives the time. If not, it is the rows' own order.
+    has_clock: bool = False
 
     @classmethod
     def of(cls, draft: Draft) -> Self:
-        runs = draft.time_order
+        clocked = time_runs(draft)
+        runs = clocked or draft.time_order
         rows = runs[0] if len(runs) == 1 else np.concatenate(runs)
-        return cls(draft.cloud.points, rows, np.cumsum([0, *map(len, runs)]))
+        return cls(draft.cloud.points, rows, np.cumsum([0, *map(len, runs)]), clocked is not None)
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -43,6 +48,17 @@ class Timeline:
             return self.points[rows]
         return self.points[rows[..., None], some_rows(width, _MOST_COLUMNS)]
 
+    def between(self, times: np.ndarray) -> np.ndarray:
+        """As `at`, for times between the moments: on the cubic through the four rows around."""
+        first, last = self.run_of(times.astype(int))
+        start = np.maximum(np.minimum(times.astype(int) - 1, last - 3), first)
+        offset = (np.minimum(times, last) - start)[..., None]
+        total = np.zeros(())
+        for node in range(4):
+            weight = math.prod((offset - k) / (node - k) for k in range(4) if k != node)
+            total = total + weight * self.at(np.minimum(start + node, last))
+        return total
+
     def run_of(self, moments: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The first and the last moment of the run that each belongs to."""
         run = np.searchsorted(self.bounds, moments, side="right")
@@ -56,10 +72,13 @@ class Timeline:
         run = np.searchsorted(ends, chosen, side="right")
         return self.bounds[run] + chosen - (ends - counts)[run]
 
-    def squared_differences(self, lag: int, order: int = 1, most: int = PROBES) -> np.ndarray:
-        """The squared lengths of some differences of this order between points `lag` apart."""
-        moments = self.starts(order * lag, most)[:, None] + lag * np.arange(order + 1)
-        return (np.diff(self.at(moments), order, axis=1)[:, 0] ** 2).sum(axis=1)
+    def differences(self, lag: int, order: int = 1) -> np.ndarray:
+        """Some of the differences of this order between points `lag` apart in one run."""
+        moments = self.starts(order * lag)[:, None] + lag * np.arange(order + 1)
+        return np.diff(self.at(moments), order, axis=1)[:, 0]
+
+    def squared_differences(self, lag: int, order: int = 1) -> np.ndarray:
+        return (self.differences(lag, order) ** 2).sum(axis=1)
 
     def correlation(self, lag: int) -> float:
         """Between points `lag` apart, over all coordinates. 0 if there is nothing to correlate."""
