@@ -31,7 +31,11 @@ _BLUR = 0.02
 _DEPENDENT = 45
 #: Kolmogorov's statistic of a random sample falls below this twice in 10⁸.
 _TOO_EVEN = 0.25
-#: A neighbour is false if, two delays on, it is this many standard deviations away.
+#: Beside the natural delay, these parts of it are tried: at any one, two tones may turn alike.
+_OTHER_DELAYS = 0.8, 0.6
+#: A neighbour is false if, after any of these numbers of delays,
+_LOOKS_AHEAD = 0.5, 1, 1.5, 2
+#: it is this many standard deviations away. Unrelated values are, six times in ten.
 _PARTED = 0.7
 #: With this share of false neighbours, the signals do not determine the state.
 _MANY_FALSE = 0.12
@@ -39,6 +43,10 @@ _MANY_FALSE = 0.12
 _FEW_FALSE = 0.03
 #: Where rows meet every phase, windows between them are no further from the sample than its own.
 _GAPPED = 1.5
+#: A share within this of the lowest has ended its fall: it is known no better.
+_SAME_SHARE = 0.01
+#: With a shorter delay, the signal changes too much within a row to be followed between rows.
+_SHORTEST_INTERPOLATED = 3
 #: Values in a table of delay coordinates: 2 GB.
 _MOST_VALUES = 250_000_000
 
@@ -55,11 +63,16 @@ class Parameters:
 
 
 class Unfolding(NamedTuple):
-    """The shares of false neighbours among the signals alone, and among windows of `length`."""
+    """The share of `false` neighbours among windows of the `needed` length, which ends its fall."""
 
-    length: int
-    false_before: float
-    false_after: float
+    delay: int
+    needed: int
+    false: float
+
+    @property
+    def length(self) -> int:
+        """One more than is needed, since the test misses crossings that few points are near."""
+        return max(self.needed, 2) + 1
 
 
 def delays(draft: Draft, parameters: Parameters) -> Transformed:
@@ -71,10 +84,10 @@ def delays(draft: Draft, parameters: Parameters) -> Transformed:
     step with the signal, and so meets only a few of its phases.
     """
     timeline = Timeline.of(draft)
-    delay = natural_delay(timeline) if parameters.delay == AUTO else parameters.delay
-    length = parameters.length
-    if length == AUTO:
-        length = _unfolding(list(_false_shares(timeline, delay))).length
+    delay, length = parameters.delay, parameters.length
+    if delay == AUTO or length == AUTO:
+        found = _best_unfolding(timeline) if delay == AUTO else _unfolding(timeline, delay, delay)
+        delay, length = found.delay, found.length if length == AUTO else length
     span, names = delay * (length - 1), draft.cloud.columns
     if span + 1 >= timeline.longest_run:
         raise InputError(
@@ -140,18 +153,17 @@ def evidence(draft: Draft) -> Evidence | None:
     delay = natural_delay(timeline)
     if _FEWEST_DELAYS * delay > timeline.longest_run:
         return None
-    shares = _false_shares(timeline, delay)
-    before = next(shares, 0.0)
+    before = next(_false_shares(_at_every_phase(timeline, delay), delay, delay), 0.0)
     if before < _MANY_FALSE:
         return None
-    found = _unfolding([before, *shares])
-    if found.false_after > _FEW_FALSE:
+    found = _best_unfolding(timeline)
+    if found.false > _FEW_FALSE:
         return None
     reason = (
-        f"The rows are a signal in time: {100 * before:.0f} % of near values soon part, but only "
-        f"{100 * found.false_after:.0f} % of near windows do."
+        f"The rows are a signal in time: {100 * before:.0f} % of near values soon part, against "
+        f"{100 * found.false:.0f} % of near windows."
     )
-    return Evidence(reason, {"delay": delay, "length": found.length})
+    return Evidence(reason, {"delay": found.delay, "length": found.length})
 
 
 def _may_be_one_signal(timeline: Timeline) -> bool:
@@ -186,6 +198,15 @@ def _depends_on_last(timeline: Timeline) -> bool:
     return bool(((counts - expected) ** 2 / np.maximum(expected, 1)).sum() > _DEPENDENT)
 
 
+def _at_every_phase(timeline: Timeline, delay: int) -> Timeline:
+    """A lone signal between its rows. The few values of a tone in step each fix the next."""
+    if timeline.points.shape[1] > 1 or delay < _SHORTEST_INTERPOLATED:
+        return timeline
+    moments = np.arange(len(timeline))
+    points = timeline.between(moments + np.random.default_rng(0).random(len(moments)))
+    return replace(timeline, points=points, rows=moments)
+
+
 def _blurred(timeline: Timeline) -> Timeline:
     """In standard deviations of the widest signal, with noise of `_BLUR`."""
     points = timeline.at(np.arange(len(timeline)))
@@ -213,32 +234,42 @@ def natural_delay(timeline: Timeline) -> int:
     return int(1 + early + slopes.argmin())
 
 
-def _false_shares(timeline: Timeline, delay: int) -> Iterator[float]:
-    """The share of false nearest neighbours among windows of 1, 2, … values (Kennel et al.)."""
+def _false_shares(timeline: Timeline, delay: int, horizon: int) -> Iterator[float]:
+    """The share of false nearest neighbours among windows of 1, 2, … values (Kennel et al.).
+
+    A neighbour is false if it parts within twice `horizon` rows of the window's end.
+    """
     timeline = _blurred(timeline)
-    span = (_LONGEST + 1) * delay
+    span = (_LONGEST - 1) * delay + 2 * horizon
     probes = timeline.starts(span, seed=1)
     candidates = timeline.starts(span, _MOST_CANDIDATES)
     if len(probes) < 2:
         return
     # Theiler's window: rows of the same passage are near whatever the length.
-    squares = np.where(np.abs(probes[:, None] - candidates) <= 2 * delay, np.inf, 0).astype("f4")
+    squares = np.where(np.abs(probes[:, None] - candidates) <= 2 * horizon, np.inf, 0).astype("f4")
     for lag in range(0, _LONGEST * delay, delay):
         work.progress(0)
         own, others = timeline.at(probes + lag), timeline.at(candidates + lag)
         for column, other in zip(own.T.astype("f4"), others.T.astype("f4"), strict=True):
             squares += (column[:, None] - other) ** 2
-        ahead = lag + delay * np.arange(1, 3)
+        ahead = lag + np.ceil(horizon * np.array(_LOOKS_AHEAD)).astype(int)
         nearest = candidates[squares.argmin(axis=1)]
         gaps = timeline.at(probes[:, None] + ahead) - timeline.at(nearest[:, None] + ahead)
         yield float(np.mean(np.abs(gaps).max(axis=(1, 2)) > _PARTED))
 
 
-def _unfolding(shares: list[float]) -> Unfolding:
-    if not shares:
-        return Unfolding(2, 1.0, 1.0)
-    enough = next(n for n, share in enumerate(shares, 1) if share <= min(shares) + 0.01)
-    return Unfolding(enough + 1, shares[0], shares[enough - 1])
+def _unfolding(timeline: Timeline, delay: int, horizon: int) -> Unfolding:
+    shares = list(_false_shares(timeline, delay, horizon)) or [1.0]
+    needed = next(n for n, share in enumerate(shares, 1) if share <= min(shares) + _SAME_SHARE)
+    return Unfolding(delay, needed, shares[needed - 1])
+
+
+def _best_unfolding(timeline: Timeline) -> Unfolding:
+    """At the natural delay, unless a somewhat shorter one needs fewer coordinates."""
+    natural = natural_delay(timeline)
+    tried = dict.fromkeys([natural, *(round(part * natural) for part in _OTHER_DELAYS)])
+    found = [_unfolding(timeline, delay, natural) for delay in tried]
+    return min(found, key=lambda each: (each.false > _FEW_FALSE, each.needed))
 
 
 STEP = StepType("Delay coordinates", Parameters, delays, evidence)

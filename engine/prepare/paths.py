@@ -32,7 +32,11 @@ _WALK_OCTAVES = 4
 _DRIFT_RISE = 1.3
 #: Its differences are nearly normal: see `_kurtosis`. Those of a fractal curve, such as Koch's,
 #: are more alike, and those of a mesh or of a Cantor set have jumps.
-_WALK_KURTOSES = 0.6, 2.5
+_WALK_KURTOSES = 0.6, 3.5
+#: Between these parts of a run, a path that forgets has at most this root mean square correlation.
+#: That of a tone, and so of a coil or a spiral, is 0.7.
+_FORGETTING_LAGS = 0.1, 0.4
+_FORGOTTEN = 0.35
 _LONGEST_LAG = 256
 _DISTANCES_AT_ONCE = 2_000_000
 
@@ -89,17 +93,30 @@ def _squared_lap_gap(timeline: Timeline, period: float) -> float:
 def is_random_walk(timeline: Timeline) -> bool:
     """Whether the path is as rough and as random as diffusion, over a wide range of lags."""
     octaves = min(_LONGEST_LAG, timeline.longest_run // 6).bit_length()
-    differences = [timeline.differences(2**octave, order=3) for octave in range(octaves)]
-    roughness = [np.median((each**2).sum(axis=1)) for each in differences]
+    lags = [2**octave for octave in range(octaves)]
+    roughness = [np.median(timeline.squared_differences(lag, order=3)) for lag in lags]
     if not all(roughness):
         return False
     all_powers = np.diff(np.log2(roughness))
     for first in range(octaves - _WALK_OCTAVES):
         powers = all_powers[first : first + _WALK_OCTAVES]
         if _are_within(powers, *_WALK_POWERS) and powers[-1] - powers[0] <= _DRIFT_RISE:
-            kurtoses = [_kurtosis(each) for each in differences[first : first + _WALK_OCTAVES]]
+            # With inertia, first differences change too slowly to show their distribution.
+            order = 1 if powers.mean() < 2 else 3
+            rough_lags = lags[first : first + _WALK_OCTAVES + 1]
+            kurtoses = [_kurtosis(timeline.differences(lag, order)) for lag in rough_lags]
             return _are_within(np.array(kurtoses), *_WALK_KURTOSES)
     return False
+
+
+def wanders(timeline: Timeline) -> bool:
+    """Whether the path, however smooth, forgets where it was and moves with a normal velocity."""
+    lags = np.geomspace(*_FORGETTING_LAGS, 8) * timeline.longest_run
+    correlations = [timeline.correlation(math.ceil(lag)) for lag in lags]
+    if np.mean(np.square(correlations)) > _FORGOTTEN**2:
+        return False
+    kurtoses = [_kurtosis(timeline.differences(lag)) for lag in (1, math.ceil(lags[0] / 4))]
+    return _are_within(np.array(kurtoses), *_WALK_KURTOSES)
 
 
 def _are_within(values: np.ndarray, low: float, high: float) -> bool:
@@ -108,6 +125,8 @@ def _are_within(values: np.ndarray, low: float, high: float) -> bool:
 
 def _kurtosis(vectors: np.ndarray) -> float:
     """The variance of the squared lengths, over 2 tr C², which it is for a normal distribution."""
+    if not vectors.any():
+        return 0.0
     scaled = vectors / np.abs(vectors).max()
     covariance = scaled.T @ scaled / len(scaled)
     return float((scaled**2).sum(axis=1).var() / (2 * (covariance**2).sum()))

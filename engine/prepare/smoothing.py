@@ -1,5 +1,6 @@
 """A moving average in time, against noise that is new in every row."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -57,7 +58,9 @@ def evidence(draft: Draft) -> Evidence | None:
     share = noise / draft.cloud.points.var()
     if share < _NOISY:
         return None
-    window = delays.natural_delay(timeline) // _WINDOWS_IN_DELAY
+    # No wider than it takes: smoothed noise turns each lap into a strand of its own.
+    enough = max(_SHORTEST_WINDOW, math.ceil(share / _NOISY))
+    window = min(enough, delays.natural_delay(timeline) // _WINDOWS_IN_DELAY)
     if window < _SHORTEST_WINDOW or not delays.evidence(smoothing(draft, Parameters(window)).draft):
         return None
     reason = f"The rows are a signal in time, and {100 * share:.0f} % of its variance is noise."

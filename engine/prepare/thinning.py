@@ -13,6 +13,8 @@ from .timeline import Timeline
 
 #: With this share of neighbours in time, trial walks of dimension 2 to 6 began to read too low.
 _CROWDED = 0.3
+#: Rough walks began a little sooner.
+_CROWDED_WALK = 0.22
 #: Thinning goes on until the share is this small, at which all of them read right,
 _FEW = 0.25
 #: and is down to this part of what it was. On laps of one curve it does not fall.
@@ -23,7 +25,7 @@ _UNCROWDED = 0.08
 _FEWEST_KEPT = 100
 #: From one stride that is tried to the next.
 _GROWTH = 1.25
-_TOO_SHORT = "The rows are a random walk that is too short to have explored its set."
+_TOO_SHORT = "The rows are a path that is too short to have explored its set."
 
 
 @dataclass(frozen=True)
@@ -50,10 +52,11 @@ def evidence(draft: Draft) -> Evidence | None:
     timeline = Timeline.of(draft)
     if len(timeline) < 2 * _FEWEST_KEPT or timeline.correlation(1) < paths.CORRELATED:
         return None
-    returns, is_walk = paths.returns(timeline), paths.is_random_walk(timeline)
-    if not is_walk and (not returns or paths.is_closed_curve(timeline)):
+    returns, is_rough = paths.returns(timeline), paths.is_random_walk(timeline)
+    is_walk = is_rough or paths.wanders(timeline)
+    if not (returns or is_walk) or (not is_rough and paths.is_closed_curve(timeline)):
         return None
-    crowded = _crowded_stride(timeline)
+    crowded = _crowded_stride(timeline, _CROWDED_WALK if is_rough else _CROWDED)
     if crowded is None:
         return None
     stride, share = crowded
@@ -80,15 +83,15 @@ def _longest_stride(timeline: Timeline) -> int:
     return max(1, len(timeline) // _FEWEST_KEPT)
 
 
-def _crowded_stride(timeline: Timeline) -> tuple[int, float] | None:
-    """The first stride at which many neighbours are so in time, and their share.
+def _crowded_stride(timeline: Timeline, least: float) -> tuple[int, float] | None:
+    """The first stride with at least that share of neighbours in time, and the share.
 
     It is 1 unless noise hides the order of the nearest rows.
     """
     stride = 1
     while stride <= _longest_stride(timeline) and timeline.correlation(stride) >= paths.CORRELATED:
         share = paths.share_in_time(timeline, stride)
-        if share >= _CROWDED:
+        if share >= least:
             return stride, share
         if share < _UNCROWDED:
             break
