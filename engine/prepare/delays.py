@@ -33,6 +33,8 @@ _DEPENDENT = 45
 _TOO_EVEN = 0.25
 #: Beside the natural delay, these parts of it are tried: at any one, two tones may turn alike.
 _OTHER_DELAYS = 0.8, 0.6
+#: If none serves, these multiples: a window must span the rest between two pulses.
+_LONGER_DELAYS = 2, 4
 #: A neighbour is false if, after any of these numbers of delays,
 _LOOKS_AHEAD = 0.5, 1, 1.5, 2
 #: it is this many standard deviations away. Unrelated values are, six times in ten.
@@ -78,10 +80,10 @@ class Unfolding(NamedTuple):
 def delays(draft: Draft, parameters: Parameters) -> Transformed:
     """Each row x(t) becomes x(t), x(t + delay), … with `length` values of each signal (Takens).
 
-    Left to themselves, the delay is the lag at which the autocorrelation falls fastest, and the
-    length is one more than false nearest neighbours need. No window spans two runs: rows too near
-    the end of a run repeat its last whole window. Windows are staggered if the sampling keeps in
-    step with the signal, and so meets only a few of its phases.
+    Left to themselves, the delay comes from the autocorrelation, and the length from false nearest
+    neighbours. No window spans two runs: rows too near the end of a run repeat its last whole
+    window. Windows are staggered if the sampling keeps in step with the signal, and so meets only
+    a few of its phases.
     """
     timeline = Timeline.of(draft)
     delay, length = parameters.delay, parameters.length
@@ -243,7 +245,7 @@ def _false_shares(timeline: Timeline, delay: int, horizon: int) -> Iterator[floa
     span = (_LONGEST - 1) * delay + 2 * horizon
     probes = timeline.starts(span, seed=1)
     candidates = timeline.starts(span, _MOST_CANDIDATES)
-    if len(probes) < 2:
+    if len(probes) < PROBES // 4:
         return
     # Theiler's window: rows of the same passage are near whatever the length.
     squares = np.where(np.abs(probes[:, None] - candidates) <= 2 * horizon, np.inf, 0).astype("f4")
@@ -265,11 +267,15 @@ def _unfolding(timeline: Timeline, delay: int, horizon: int) -> Unfolding:
 
 
 def _best_unfolding(timeline: Timeline) -> Unfolding:
-    """At the natural delay, unless a somewhat shorter one needs fewer coordinates."""
+    """At the natural delay, unless a shorter one needs fewer coordinates or only a longer works."""
     natural = natural_delay(timeline)
     tried = dict.fromkeys([natural, *(round(part * natural) for part in _OTHER_DELAYS)])
     found = [_unfolding(timeline, delay, natural) for delay in tried]
-    return min(found, key=lambda each: (each.false > _FEW_FALSE, each.needed))
+    for multiple in _LONGER_DELAYS:
+        if all(each.false > _FEW_FALSE for each in found):
+            found.append(_unfolding(timeline, multiple * natural, natural))
+    unfolded = [each for each in found if each.false <= _FEW_FALSE]
+    return min(unfolded, key=lambda each: each.needed, default=found[0])
 
 
 STEP = StepType("Delay coordinates", Parameters, delays, evidence)

@@ -37,6 +37,8 @@ _WALK_KURTOSES = 0.6, 3.5
 #: That of a tone, and so of a coil or a spiral, is 0.7.
 _FORGETTING_LAGS = 0.1, 0.4
 _FORGOTTEN = 0.35
+#: A smooth path has few independent velocities, which lowers their kurtosis. A tone's is 0.25.
+_WANDERING_KURTOSES = 0.45, 3.5
 _LONGEST_LAG = 256
 _DISTANCES_AT_ONCE = 2_000_000
 
@@ -116,7 +118,7 @@ def wanders(timeline: Timeline) -> bool:
     if np.mean(np.square(correlations)) > _FORGOTTEN**2:
         return False
     kurtoses = [_kurtosis(timeline.differences(lag)) for lag in (1, math.ceil(lags[0] / 4))]
-    return _are_within(np.array(kurtoses), *_WALK_KURTOSES)
+    return _are_within(np.array(kurtoses), *_WANDERING_KURTOSES)
 
 
 def _are_within(values: np.ndarray, low: float, high: float) -> bool:

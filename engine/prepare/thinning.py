@@ -65,11 +65,13 @@ def evidence(draft: Draft) -> Evidence | None:
         return Evidence(f"{seen}, so the answers are for the set it explores.", {"every": every})
     if not is_walk:
         return None
+    every = _longest_stride(timeline)
+    # Thinning is the likelier reading if it frees most neighbours, or the rows are surely a path.
     return Evidence(
         f"{seen}, and it is too short to have explored its set.",
-        {"every": _longest_stride(timeline)},
+        {"every": every},
         doubtful=True,
-        taken=returns or timeline.has_clock,
+        taken=returns or timeline.has_clock or paths.share_in_time(timeline, every) < 0.5,
         caveat=_TOO_SHORT,
     )
 
