@@ -7,8 +7,8 @@ import numpy as np
 
 from ..cloud import Cloud
 from ..space.subsample import some_rows
-from .column_names import is_axis, word_set, words
-from .column_values import FEWEST_ROWS, extents, is_noise, is_whole
+from .column_names import is_axis, named_columns, word_set, words
+from .column_values import FEWEST_ROWS, extents, is_noise, is_uniform, is_whole
 
 Runs = tuple[np.ndarray, ...]
 
@@ -34,7 +34,7 @@ _SHORTEST_RUN = 8
 #: A clock with gaps, as for weekends, still takes its usual step this often, to within a tenth.
 _USUAL_STEP_SHARE = 0.7
 #: How many times the other columns' extent a clock spans. Tubes and strips are seldom longer.
-_LONG, _VERY_LONG = 5, 100
+_LONG, _LONG_IF_UNEVEN, _VERY_LONG = 5, 20, 100
 #: A helix or a wave is drawn with up to about ten turns; a recording has more.
 _MOST_DRAWN_TURNS = 12
 _FIRST_ROWS = 64
@@ -81,16 +81,16 @@ def as_times(values: np.ndarray) -> np.ndarray | None:
 
 def named_clocks(cloud: Cloud) -> list[Clock]:
     found = []
-    for name, values in zip(cloud.columns, cloud.points.T, strict=True):
+    for name, values in named_columns(cloud).items():
         parts = set(words(name))
         if _is_time_name(name):
-            found.append(Clock(name, f"{name} is named as a time"))
+            found.append(Clock(name, f"“{name}” is named as a time"))
         elif parts & _POSSIBLE_TIME_WORDS and parts <= _POSSIBLE_TIME_WORDS | _QUALIFIERS:
             is_numbered = any(map(str.isdigit, name))
             if not is_numbered and (_rises(values) or _ticks(values)):
-                found.append(Clock(name, f"{name} is named as a time and runs like a clock"))
+                found.append(Clock(name, f"“{name}” is named as a time and runs like a clock"))
         elif parts & _TIME_WORDS and _rises(values) and _has_usual_step(np.diff(values)):
-            found.append(Clock(name, f"{name} is named as a time and rises in even steps"))
+            found.append(Clock(name, f"“{name}” is named as a time and rises in even steps"))
     return found
 
 
@@ -132,12 +132,18 @@ def _judged(name: str, times: np.ndarray, points: np.ndarray, others: list[int])
     length = np.ptp(times) / sizes.max()
     stands_out = np.abs(rest).max() * _LONG < times.min() and (is_even or length > _LONG)
     if stands_out and (dates := _kind_of_dates(times)):
-        return Clock(name, f"{name} rises through values that are {dates}")
+        return Clock(name, f"“{name}” rises through values that are {dates}")
     rest = rest[:, sizes > 0]
     how = "in even steps" if is_even else "steadily"
-    clock = Clock(name, f"{name} rises {how} over {length:,.1f} times the extent of the rest")
+    span = (
+        f"over {length:,.0f} times the extent of the rest"
+        if length > _LONG
+        else "as the rest swing"
+    )
+    clock = Clock(name, f"“{name}” rises {how} {span}")
     counts = is_even and is_whole(times)
-    if not is_even and not (length > _VERY_LONG / _LONG and _is_steady(times[run])):
+    is_steady = is_uniform(times[run], times[run[0]], times[run[-1]])
+    if not is_even and not (length > _LONG_IF_UNEVEN and is_steady):
         return None
     if _jumps(rest):
         if length < _LONG:
@@ -202,12 +208,6 @@ def _ticks(times: np.ndarray) -> bool:
 def _has_usual_step(steps: np.ndarray) -> bool:
     usual = np.median(steps)
     return bool(usual > 0 and (np.abs(steps - usual) < usual / 10).mean() >= _USUAL_STEP_SHARE)
-
-
-def _is_steady(times: np.ndarray) -> bool:
-    """Whether the rate is constant but for chance, by Kolmogorov's test at the level 0.001."""
-    lag = np.abs(times - np.linspace(times[0], times[-1], len(times))).max()
-    return bool(lag < 1.95 * np.ptp(times) / np.sqrt(len(times)))
 
 
 def _is_round(step: float) -> bool:

@@ -3,6 +3,8 @@
 import re
 from typing import Any
 
+import numpy as np
+
 from ..cloud import Cloud
 
 _LABEL_WORDS = re.compile(
@@ -34,6 +36,11 @@ def is_label_name(name: str) -> bool:
 def is_placeholder(name: str) -> bool:
     """Whether it only numbers the column, as x1 or V2 does."""
     return _PLACEHOLDER.fullmatch(name) is not None
+
+
+def named_columns(cloud: Cloud) -> dict[str, np.ndarray]:
+    """The coordinates whose names may say something."""
+    return {n: cloud.points[:, p] for p, n in enumerate(cloud.columns) if not is_placeholder(n)}
 
 
 def is_axis(name: str) -> bool:

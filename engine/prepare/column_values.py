@@ -42,3 +42,19 @@ def nearest_rows(table: np.ndarray, count: int) -> np.ndarray:
     squares = np.square(centred).sum(axis=1) - 2 * centred @ centred.T
     np.fill_diagonal(squares, np.inf)
     return np.argpartition(squares, count - 1, axis=1)[:, :count]
+
+
+def explained_share(given: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    """For each column, the share of its variance that a function of `given` can account for.
+
+    Rows that are nearest in `given` differ by twice the rest (the Gamma test of Stefánsson et al.).
+    """
+    scores = standardised(columns)
+    differences = scores - scores[nearest_rows(given, 1)[:, 0]]
+    return scores.var(axis=0) - np.square(differences).mean(axis=0) / 2
+
+
+def is_uniform(values: np.ndarray, low: float, high: float) -> bool:
+    """Kolmogorov's test, at the level 0.001."""
+    lag = np.abs(np.sort(values) - np.linspace(low, high, len(values))).max()
+    return bool(lag < 1.95 * (high - low) / np.sqrt(len(values)))

@@ -9,7 +9,15 @@ from ..errors import InputError
 from ..parameters import Words, declare
 from ..space.subsample import some_rows
 from . import clock
-from .column_names import is_axis, is_label_name, is_placeholder, reading_option, word_set, words
+from .column_names import (
+    is_axis,
+    is_label_name,
+    is_placeholder,
+    named_columns,
+    reading_option,
+    word_set,
+    words,
+)
 from .column_values import FEWEST_ROWS, extents, is_whole, nearest_rows
 from .step import Draft, Evidence, StepType, Transformed, listed
 
@@ -67,7 +75,7 @@ def labels(draft: Draft, parameters: Parameters) -> Transformed:
         draft = replace(draft, runs=clock.runs_of(_times(draft, parameters.time), draft.cloud))
         if draft.runs and (not names or _reorders(draft.runs)):
             runs = f", in {len(draft.runs):,} runs" if len(draft.runs) > 1 else ""
-            actions.append(f"ordered the rows by {parameters.time[0]}{runs}")
+            actions.append(f"ordered the rows by {listed(parameters.time)}{runs}")
         elif not names:
             raise InputError(f"{parameters.time[0]} repeats too often to order the rows.")
     action = " and ".join(actions)
@@ -92,11 +100,13 @@ def evidence(draft: Draft) -> Evidence | None:
 
     def add(found: dict[str, str], doubtful: bool = False) -> bool:
         """Unless no coordinate that varies would be left."""
-        left = (cloud.points[:, p] for p in rest() if cloud.columns[p] not in found)
-        if is_added := bool(found) and any(map(np.ptp, left)):
-            reasons.update(found)
-            doubts.append(doubtful)
-        return is_added
+        if not found or not any(
+            np.ptp(cloud.points[:, p]) for p in rest() if cloud.columns[p] not in found
+        ):
+            return False
+        reasons.update(found)
+        doubts.append(doubtful)
+        return True
 
     if not reading_option(cloud, "coordinates"):
         clocks = [c for c in clock.named_clocks(cloud) if add({c.name: c.reason})]
@@ -118,12 +128,12 @@ def evidence(draft: Draft) -> Evidence | None:
     clauses = list(dict.fromkeys(reasons.values()))
     if not time and (labelled := clock.label_clock(cloud)) and _reorders(labelled[1]):
         time = labelled[0]
-        clauses.append(f"{time} gives a time that does not simply rise from row to row")
+        clauses.append(f"“{time}” gives a time that does not simply rise from row to row")
     if not clauses:
         return None
     found = {"columns": list(reasons) or None, "time": [time] if time else None}
     is_doubtful = bool(doubts) and all(doubts)
-    return Evidence(f"The column {'; '.join(clauses)}.", found, is_doubtful)
+    return Evidence("; ".join(clauses) + ".", found, is_doubtful)
 
 
 def _as_label(values: np.ndarray) -> np.ndarray:
@@ -146,20 +156,20 @@ def _reorders(runs: clock.Runs) -> bool:
 
 def _named_classes(cloud: Cloud) -> dict[str, str]:
     found = {}
-    for name, values in zip(cloud.columns, cloud.points.T, strict=True):
+    for name, values in named_columns(cloud).items():
         parts = set(words(name)) - _GROUP_QUALIFIERS
         is_group = bool(parts) and parts <= _GROUP_WORDS
         # trial_1, trial_2 and so on are repeated measurements.
         if (is_group or is_label_name(name)) and not any(map(str.isdigit, name)):
             count = len(np.unique(values))
             if is_whole(values) or count <= min(_MOST_CLASSES, len(values) / 10):
-                found[name] = f"{name} is named as a class and takes {count:,} values"
+                found[name] = f"“{name}” is named as a class and takes {count:,} values"
     return found
 
 
 def _named_appearance(cloud: Cloud, among: list[int]) -> dict[str, str]:
     """Colours and what a scanner records, beside the position at which they were seen."""
-    names = [cloud.columns[place] for place in among]
+    names = [cloud.columns[place] for place in among if not is_placeholder(cloud.columns[place])]
     by_word = {" ".join(w for w in words(n) if w not in _COLOUR_QUALIFIERS): n for n in names}
     axes = sum(is_axis(name) or name.lower().startswith(("lat", "lon")) for name in names)
     if axes < 2:
@@ -170,7 +180,7 @@ def _named_appearance(cloud: Cloud, among: list[int]) -> dict[str, str]:
         if all(channel in by_word for channel in channels[:3]):
             found += [by_word[channel] for channel in channels if channel in by_word]
     return (
-        dict.fromkeys(found, f"{found[0]} tells how a point looks, not where it is")
+        dict.fromkeys(found, f"“{found[0]}” tells how a point looks, not where it is")
         if found
         else {}
     )
@@ -192,7 +202,7 @@ def _unnamed_appearance(cloud: Cloud, some: np.ndarray, among: list[int]) -> dic
     spreads = np.linalg.svd(patches - patches.mean(axis=1, keepdims=True), compute_uv=False)
     if np.median(spreads[:, 2]) >= _THICKEST_PATCH * np.median(spreads[:, 0]):
         return {}
-    reason = f"{names[3]} holds whole numbers up to {high[0]:,.0f} after a surface's x, y and z"
+    reason = f"“{names[3]}” holds whole numbers up to {high[0]:,.0f} after a surface's x, y and z"
     return dict.fromkeys(names[3:], f"{reason}, as a scanner's readings do")
 
 
@@ -223,7 +233,7 @@ def _unnamed_class(
         return nothing
     chance = np.square(counts / len(cloud)).sum()
     agreement = (codes[nearest_rows(rest / extents(rest), 1)[:, 0]] == codes).mean()
-    holds = f"{name} holds {len(distinct)} codes"
+    holds = f"“{name}” holds {len(distinct)} codes"
     if agreement - chance > _LEAST_AGREEMENT * (1 - chance):
         return {name: f"{holds}, and {agreement:.0%} of rows share their nearest row's"}, False
     if is_balanced and len(distinct) >= _FEWEST_FOLDS and levels.min() > len(some) / 2:

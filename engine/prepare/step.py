@@ -99,7 +99,8 @@ class StepType:
 
 
 def listed(names: Sequence[str]) -> str:
-    """Column names for a sentence, such as "a, b and c" or "12 columns"."""
+    """Column names for a sentence, each in quotation marks, or else "12 columns"."""
     if len(names) > _MOST_LISTED:
         return f"{len(names):,} columns"
-    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+    quoted = [f"“{name}”" for name in names]
+    return " and ".join(filter(None, [", ".join(quoted[:-1]), quoted[-1]]))

@@ -1,0 +1,39 @@
+"""Putting columns that wrap around onto circles."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from .step import Draft
+
+DEGREES, RADIANS = 360.0, 2 * np.pi
+Columns = list[tuple[str, np.ndarray]]
+
+
+def on_circle(name: str, values: np.ndarray, turn: float, radius: float = 1) -> Columns:
+    """The cosine and the sine, with their names, of values that repeat after `turn`."""
+    angle = values if turn == RADIANS else values % turn * (RADIANS / turn)
+    return [(f"cos {name}", radius * np.cos(angle)), (f"sin {name}", radius * np.sin(angle))]
+
+
+def with_replaced(draft: Draft, replacements: Mapping[str, Columns], unit: str) -> Draft:
+    """Each named coordinate gives way to its new columns. `unit` holds if no other is left."""
+    cloud = draft.cloud
+    columns: Columns = []
+    for name, values in zip(cloud.columns, cloud.points.T, strict=True):
+        columns += replacements.get(name, [(name, values)])
+    divisors = {name: value for name, value in draft.divisors.items() if name not in replacements}
+    points = np.column_stack([values for _, values in columns])
+    unit = unit if len(replacements) == len(cloud.columns) else draft.unit
+    names = _distinct([name for name, _ in columns])
+    return draft.with_points(points, names, divisors=divisors, unit=unit)
+
+
+def _distinct(names: Sequence[str]) -> list[str]:
+    """A table may hold "cos phi" beside phi already; the second of that name gets a prime."""
+    found: dict[str, None] = {}
+    for name in names:
+        while name in found:
+            name += "′"
+        found[name] = None
+    return list(found)

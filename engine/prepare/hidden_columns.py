@@ -1,0 +1,99 @@
+"""Whether columns that are too small to count hold anything but noise."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from .column_values import STANDARD_ERRORS, explained_share, is_noise, is_uniform, standardised
+
+#: A small column adds a direction if this share of its spread is not linear in the large ones.
+_LEAST_OWN_SHARE = 0.2
+#: Sizes within this factor of each other count as alike.
+ALIKE = 4
+#: Above this share of explained variance, a column is a function of the large ones.
+_GRAPH_SHARE = 0.8
+#: Standard errors for a dependence: thousands of pairs are tried, so more than for one test.
+_DEPENDENT = 5.5
+_POWERS = 4
+#: Fewer distinct values are the last digit of rounding, or parallel sheets.
+_FEWEST_VALUES = 8
+
+
+class Hidden(NamedTuple):
+    """Masks of the columns. Each small column that adds a direction is in one of the last three."""
+
+    #: Independent of the other columns, with one symmetric peak.
+    peaked: np.ndarray
+    #: Independent of the other columns, and uniform.
+    flat: np.ndarray
+    #: Dependent on other columns without being a function of the large ones, or of another shape.
+    structured: np.ndarray
+
+    @property
+    def noise(self) -> np.ndarray:
+        return self.peaked | self.flat
+
+    @property
+    def any(self) -> np.ndarray:
+        return self.noise | self.structured
+
+
+def hidden_columns(table: np.ndarray, is_small: np.ndarray) -> Hidden:
+    """What the small columns hold that the large ones do not show. Every column must vary."""
+    hidden = Hidden(*np.zeros((3, len(is_small)), bool))
+    scores, spreads = standardised(table), table.std(axis=0)
+    large, small = scores[:, ~is_small], scores[:, is_small]
+    own = small - large @ np.linalg.lstsq(large, small, rcond=1e-9)[0]
+    own_shares = own.std(axis=0)
+    adds = own_shares > _LEAST_OWN_SHARE
+    adds &= ~_is_common_thickness(large * spreads[~is_small], own_shares * spreads[is_small])
+    if not adds.any():
+        return hidden
+    places, own = np.flatnonzero(is_small)[adds], standardised(own[:, adds])
+    is_dependent = _is_dependent(own, large)
+    correlations = np.abs(own.T @ own / len(own) - np.eye(len(places)))
+    is_correlated = correlations.max(axis=0) * np.sqrt(len(own)) > _DEPENDENT
+    # Noise may grow with the signal, or lie on a slight sag: so only correlation counts against it.
+    is_peaked = is_noise(own) & ~is_correlated
+    is_flat = [is_uniform(v, v.min(), v.max()) for v in table[:, places].T] & ~is_dependent
+    is_new = np.ones(len(places), bool)
+    if is_dependent.any():
+        is_new = explained_share(table[:, ~is_small], own) < _GRAPH_SHARE
+    is_coarse = np.array([len(np.unique(v)) < _FEWEST_VALUES for v in table[:, places].T])
+    is_new &= ~is_coarse
+    hidden.flat[places] = is_new & is_flat
+    hidden.peaked[places] = is_new & is_peaked & ~is_flat
+    hidden.structured[places] = is_new & ~is_peaked & ~is_flat
+    return hidden
+
+
+def are_equal(spreads: np.ndarray, rows: int) -> bool:
+    """Whether several spreads are the same but for chance, as those of padding are."""
+    tolerance = 1 + 2 * STANDARD_ERRORS / np.sqrt(2 * rows)
+    return len(spreads) > 1 and bool(spreads.max() <= tolerance * spreads.min())
+
+
+def _is_common_thickness(large: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """Whether the large columns are about as thin as each size, in some direction.
+
+    A change of unit makes a table thin only along that axis. Noise and rotation favour none.
+    """
+    thicknesses = np.linalg.svd(large, compute_uv=False)[:, None] / np.sqrt(len(large))
+    return ((thicknesses < ALIKE * sizes) & (sizes < ALIKE * thicknesses)).any(axis=0)
+
+
+def _is_dependent(columns: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """Whether polynomials in each column's ranks correlate with those of any other column.
+
+    This is the smooth test of independence of Kallenberg and Ledwina.
+    """
+    table = np.column_stack([columns, others])
+    rows, width = table.shape
+    ranks = table.argsort(axis=0, kind="stable").argsort(axis=0)
+    legendre = np.polynomial.legendre.legvander(np.linspace(-1, 1, rows), _POWERS)[:, 1:]
+    waves = standardised(legendre)[ranks].reshape(rows, -1)
+    count = columns.shape[1]
+    sums = np.abs(waves[:, : count * _POWERS].T @ waves).reshape(count, _POWERS, width, _POWERS)
+    strongest = sums.max(axis=(1, 3))
+    np.fill_diagonal(strongest, 0)
+    return strongest.max(axis=1) > _DEPENDENT * np.sqrt(rows)
