@@ -134,6 +134,7 @@ class MainWindow(QMainWindow):
     def _end(self) -> None:
         self.preferences.setValue("geometry", self.saveGeometry())
         if self._laid_out:
+            self.workbench.take_back_room()
             self.preferences.setValue("docks", self.workbench.saveState())
         self.preferences.sync()
         QTimer.singleShot(0, self, self.close)

@@ -30,6 +30,8 @@ class Workbench(QMainWindow):
         self.setCentralWidget(self.viewer)
         self.setDockNestingEnabled(True)
         self._arranging = False
+        #: The pixels by which the findings have grown to show their steps.
+        self._lent = 0
         self._retitle_later = QTimer(self, singleShot=True, interval=0)
         self._retitle_later.timeout.connect(self._retitle)
         self.setTabPosition(_AREAS.AllDockWidgetAreas, QTabWidget.TabPosition.North)
@@ -45,6 +47,7 @@ class Workbench(QMainWindow):
             ):
                 self._add(AnalysisPanel(workspace, kind))
         workspace.reveal.connect(self.reveal)
+        workspace.sample_changed.connect(self.take_back_room)
 
     def _add(self, panel: Panel) -> QDockWidget:
         dock = QDockWidget(panel.title, self)
@@ -53,15 +56,32 @@ class Workbench(QMainWindow):
         dock.setWidget(panel)
         dock.visibilityChanged.connect(panel.set_on_show)
         if isinstance(panel, FindingsPanel):
-            panel.room_wanted.connect(lambda pixels: self._grow(dock, pixels))
+            panel.room_wanted.connect(self._lend_room)
         for moved in dock.visibilityChanged, dock.dockLocationChanged, dock.topLevelChanged:
             moved.connect(lambda _: self._retitle_later.start())
         return dock
 
-    def _grow(self, dock: QDockWidget, pixels: int) -> None:
-        height = min(dock.height() + pixels, round(_MOST_FINDINGS_SHARE * self.height()))
-        if height > dock.height():
-            self.resizeDocks([dock], [height], Qt.Orientation.Vertical)
+    def _lend_room(self, pixels: int) -> None:
+        spare = round(_MOST_FINDINGS_SHARE * self.height()) - self.docks["findings"].height()
+        if spare > 0:
+            self._lent += self._resize_findings(min(pixels, spare))
+
+    def take_back_room(self) -> None:
+        """What one sample's steps needed is neither left to the next sample nor saved."""
+        if self._lent:
+            self._resize_findings(-self._lent)
+        self._lent = 0
+
+    def _resize_findings(self, pixels: int) -> int:
+        """At the cost of the panel below, if there is one. Returns the pixels gained."""
+        dock = self.docks["findings"]
+        before = dock.height()
+        beneath = (d for d in self.docks.values() if d.x() == dock.x() and d.y() > dock.y())
+        if below := next((other for other in beneath if other.isVisible()), None):
+            heights = [before + pixels, below.height() - pixels]
+            self.resizeDocks([dock, below], heights, Qt.Orientation.Vertical)
+            self.layout().activate()  # type: ignore[union-attr]
+        return dock.height() - before
 
     def toggle_arranging(self) -> None:
         self._arranging = not self._arranging
@@ -93,6 +113,7 @@ class Workbench(QMainWindow):
         return [self.docks[name] for name, panel in self.panels.items() if panel.group is group]
 
     def reset_layout(self) -> None:
+        self._lent = 0
         groups = [(area, self._tabs(group)) for group, area in _SIDES.items()]
         for dock in self.docks.values():
             dock.setFloating(False)

@@ -3,7 +3,7 @@
 import re
 from html import escape
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QMenu
 
 from ...engine.findings.finding import Finding, headline
@@ -17,6 +17,8 @@ from ..workspace import Workspace
 from . import steps
 from .base import Group, Panel
 
+#: Enough for the scroll bar to go.
+_SPARE_PIXELS = 4
 _WAITING = "The answers appear here as they are found."
 _OLDER = "Some answers are from an older version. Analyse everything renews them."
 _OUTDATED = "The grey answers were found under other steps. Analyse everything renews them."
@@ -42,6 +44,9 @@ class FindingsPanel(Panel):
         )
         self.page = Page("Click a finding's name to see its evidence", self._follow)
         self._last_height = 0
+        # A scroll bar comes a moment after the text, and narrows it.
+        self._measure_later = QTimer(self, singleShot=True, interval=20)
+        self._measure_later.timeout.connect(self._ask_for_room)
         self.add_menu = QMenu(self, toolTipsVisible=True)
         self.add_menu.aboutToShow.connect(lambda: steps.fill_add_menu(self.add_menu, workspace))
         self.add_step = tool("Add step", "Prepare the data before they are analysed", self.add_menu)
@@ -56,6 +61,7 @@ class FindingsPanel(Panel):
         self.setLayout(column(top, self.guide_text, self.page, margin=4, spacing=3))
         workspace.result_changed.connect(self.invalidate)
         workspace.scheduler.changed.connect(self._show_tools)
+        workspace.sample_changed.connect(self._forget_height)
         theme.changed.connect(self.invalidate)
 
     def refresh(self) -> None:
@@ -88,10 +94,17 @@ class FindingsPanel(Panel):
         table = f"<table width='100%' cellspacing='0' style='margin-top: 4px'>{rows}</table>"
         above = steps.steps_markup(workspace)
         self.page.write(above + "".join(parts) + table)
+        if above:
+            self._measure_later.start()
+
+    def _forget_height(self) -> None:
+        self._last_height = 0
+
+    def _ask_for_room(self) -> None:
+        """Only text that has grown asks, so that the user can still make the panel smaller."""
         height = round(self.page.document().size().height())
-        # Only text that has grown asks for room, so the user can still make the panel smaller.
-        if above and height > max(self._last_height, self.page.viewport().height()):
-            self.room_wanted.emit(height - self.page.viewport().height())
+        if height > max(self._last_height, self.page.viewport().height()):
+            self.room_wanted.emit(height - self.page.viewport().height() + _SPARE_PIXELS)
         self._last_height = height
 
     def _show_tools(self) -> None:
@@ -134,5 +147,5 @@ def _lines(finding: Finding, is_outdated: bool) -> str:
     return (
         f"<tr><td style='white-space: nowrap; padding-right: 6px'>{link}</td>"
         f"<td {ink}>{escape(finding.answer)}{known}{remark}</td>"
-        f"<td align='right' width='48' {muted}><nobr>{sureness}</nobr></td></tr>"
+        f"<td align='right' width='54' {muted}><nobr>{sureness}</nobr></td></tr>"
     )

@@ -48,10 +48,8 @@ def _step_rows(step: Step) -> str:
         mark = "In doubt" if step.taken else "In doubt, not applied"
         action = f"<span style='color: {theme.colours.highlight}'>{mark}:</span> {action}"
         links = {**links, "on": "keep"} if step.taken else {"on": "apply"}
-    links["off"] = "turn off" if step.taken else "dismiss"
-    reason = _muted(_smaller(escape(step.reason)))
-    below = f"<tr><td colspan='2' style='padding: 0 3px 2px 3px'>{reason}</td></tr>"
-    return _row(action, step.name, links) + below
+    links["off"] = "turn&nbsp;off" if step.taken else "dismiss"
+    return _row(f"{action}<br>{_muted(_smaller(escape(step.reason)))}", step.name, links)
 
 
 def _row(markup: str, name: str, links: dict[str, str]) -> str:
@@ -59,11 +57,7 @@ def _row(markup: str, name: str, links: dict[str, str]) -> str:
         f"<a href='{action}:{name}' style='text-decoration: none'>{words}</a>"
         for action, words in links.items()
     )
-    return (
-        f"<tr><td style='padding: 2px 3px 0 3px'>{markup}</td>"
-        "<td align='right' style='white-space: nowrap; padding: 3px 3px 0 4px'>"
-        f"{_smaller(anchors)}</td></tr>"
-    )
+    return f"<tr><td style='padding: 2px 4px'>{markup}&nbsp; {_smaller(anchors)}</td></tr>"
 
 
 def _smaller(markup: str) -> str:
