@@ -133,6 +133,12 @@ def test_a_tone_sampled_in_step_is_one_loop():
     assert study.result("barcode").betti[:2] == [1, 1]
 
 
+def test_the_lattice_of_two_tones_is_no_fractal():
+    phase = TAU * 0.0233 * np.arange(6000)
+    signal = np.sin(phase + 1) + np.sin(1.618034 * phase) + 0.01 * noise(6000)
+    assert dimension(variscope.analyse(table(signal))).value == 2
+
+
 def test_windows_stay_in_their_run_and_repeat_at_its_end():
     runs = np.array([0, 2, 4, 6, 8]), np.array([9, 7, 5, 3]), np.array([1])
     made = delays.delays(draft_of(np.arange(10), runs), delays.Parameters(2, 2, False)).draft

@@ -5,12 +5,10 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
-from scipy.spatial.distance import cdist
 
 from .. import work
 from ..errors import InputError
 from ..parameters import AUTO, Auto, Switch, Whole, declare
-from ..space.subsample import some_rows
 from . import paths
 from .step import Draft, Evidence, StepType, Transformed, listed
 from .timeline import PROBES, Timeline
@@ -43,8 +41,6 @@ _PARTED = 0.7
 _MANY_FALSE = 0.12
 #: With no more than this share, they do.
 _FEW_FALSE = 0.03
-#: Where rows meet every phase, windows between them are no further from the sample than its own.
-_GAPPED = 1.5
 #: A share within this of the lowest has ended its fall: it is known no better.
 _SAME_SHARE = 0.01
 #: With a shorter delay, the signal changes too much within a row to be followed between rows.
@@ -59,8 +55,8 @@ class Parameters:
     length: int | Auto = declare(
         Whole(AUTO, "The number of values taken from each signal.", low=2, high=1000)
     )
-    stagger: bool | Auto = declare(
-        Switch(AUTO, "Start each window a random part of a row late, by interpolation.")
+    stagger: bool = declare(
+        Switch(False, "Start each window a random part of a row late, by interpolation.")
     )
 
 
@@ -82,8 +78,7 @@ def delays(draft: Draft, parameters: Parameters) -> Transformed:
 
     Left to themselves, the delay comes from the autocorrelation, and the length from false nearest
     neighbours. No window spans two runs: rows too near the end of a run repeat its last whole
-    window. Windows are staggered if the sampling keeps in step with the signal, and so meets only
-    a few of its phases.
+    window. A steady clock meets a periodic signal on a lattice of phases, which `stagger` fills in.
     """
     timeline = Timeline.of(draft)
     delay, length = parameters.delay, parameters.length
@@ -98,18 +93,17 @@ def delays(draft: Draft, parameters: Parameters) -> Transformed:
     if draft.cloud.points.size * length > _MOST_VALUES:
         raise InputError(f"That would make {len(names) * length:,} coordinates, which is too many.")
     lags = delay * np.arange(length)
-    stagger = _is_in_step(timeline, lags) if parameters.stagger == AUTO else parameters.stagger
     starts = _window_starts(timeline, span)
-    if stagger:
+    if parameters.stagger:
         points = _staggered_windows(timeline, starts, lags)
     else:
         points = draft.cloud.points[timeline.rows[starts[:, None] + lags]].reshape(len(starts), -1)
     columns = [f"{name}[+{lag}]" if lag else name for lag in lags for name in names]
     rows = "row" if delay == 1 else "rows"
     action = f"Took {length} values of {listed(names)}, {delay:,} {rows} apart, as coordinates"
-    if stagger:
+    if parameters.stagger:
         action += ", starting between the rows"
-    used = Parameters(delay, length, stagger)
+    used = Parameters(delay, length, parameters.stagger)
     return Transformed(draft.with_points(points, columns), used, action)
 
 
@@ -119,19 +113,6 @@ def _staggered_windows(timeline: Timeline, starts: np.ndarray, lags: np.ndarray)
     times = np.minimum(starts + late, timeline.run_of(starts)[1] - lags[-1])
     signals = [replace(timeline, points=column[:, None]) for column in timeline.points.T]
     return np.hstack([signal.between(times + lag) for lag in lags for signal in signals])
-
-
-def _is_in_step(timeline: Timeline, lags: np.ndarray) -> bool:
-    """Whether the windows that start between rows fall into gaps that those on rows leave."""
-    if timeline.points.shape[1] > _MOST_SIGNALS or timeline.correlation(1) < paths.CORRELATED:
-        return False
-    starts = timeline.starts(lags[-1], _MOST_CANDIDATES)
-    windows = timeline.at(starts[:, None] + lags).reshape(len(starts), -1)
-    probes = some_rows(len(starts), PROBES // 2)
-    own = cdist(windows[probes], windows)
-    own[np.arange(len(probes)), probes] = np.inf
-    staggered = cdist(_staggered_windows(timeline, starts[probes], lags), windows)
-    return bool(staggered.min(axis=1).mean() > _GAPPED * own.min(axis=1).mean())
 
 
 def _window_starts(timeline: Timeline, span: int) -> np.ndarray:
@@ -165,7 +146,9 @@ def evidence(draft: Draft) -> Evidence | None:
         f"The rows are a signal in time: {100 * before:.0f} % of near values soon part, against "
         f"{100 * found.false:.0f} % of near windows."
     )
-    return Evidence(reason, {"delay": found.delay, "length": found.length})
+    # Noise that needed smoothing has filled the lattice in already.
+    stagger = delay >= _SHORTEST_INTERPOLATED and "smoothing" not in draft.applied
+    return Evidence(reason, {"delay": found.delay, "length": found.length, "stagger": stagger})
 
 
 def _may_be_one_signal(timeline: Timeline) -> bool:

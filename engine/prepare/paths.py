@@ -56,23 +56,27 @@ def returns(timeline: Timeline) -> bool:
 
 
 def is_closed_curve(timeline: Timeline) -> bool:
-    """Whether the rows go round one closed curve, once or more: some late row starts it anew."""
-    size = len(timeline)
-    late = np.arange(size // 2, size)
+    """Whether the rows go round one closed curve, once or more."""
+    return _ends_meet(timeline) or has_laps(timeline)
+
+
+def has_laps(timeline: Timeline) -> bool:
+    """Whether the path starts anew at some late row, and retraces itself from there."""
+    late = np.arange(len(timeline) // 2, len(timeline) - 1)
     squares = ((timeline.at(late) - timeline.at(np.arange(1))) ** 2).sum(axis=1)
-    steps = timeline.squared_differences(1)
-    if squares[-1] <= _SLACK**2 * np.quantile(steps, 0.95) and _ends_agree(timeline):
-        return True
     fourth = timeline.squared_differences(1, order=4)
     noise = fourth.mean() / _FOURTH_DIFFERENCE_GAIN if fourth.size else 0
     periods = late[np.argsort(squares)[:_PERIODS_TRIED]]
-    allowed = _SLACK**2 * noise + _ROUNDING * steps.mean()
+    allowed = _SLACK**2 * noise + _ROUNDING * timeline.squared_differences(1).mean()
     return any(_squared_lap_gap(timeline, period) <= allowed for period in periods)
 
 
-def _ends_agree(timeline: Timeline) -> bool:
+def _ends_meet(timeline: Timeline) -> bool:
     """Whether the path runs from its end into its start as smoothly as it runs elsewhere."""
     joint = timeline.at(np.arange(-2, 2) % len(timeline))
+    steps = timeline.squared_differences(1)
+    if np.sum((joint[2] - joint[1]) ** 2) > _SLACK**2 * np.quantile(steps, 0.95):
+        return False
     bends = timeline.squared_differences(1, order=2)
     is_repeated = np.sum((joint[2] - joint[1]) ** 2) <= bends.max(initial=0)
     sharpest = (np.diff(joint, 2, axis=0) ** 2).sum(axis=1).max()

@@ -54,7 +54,10 @@ def evidence(draft: Draft) -> Evidence | None:
         return None
     returns, is_rough = paths.returns(timeline), paths.is_random_walk(timeline)
     is_walk = is_rough or paths.wanders(timeline)
-    if not (returns or is_walk) or (not is_rough and paths.is_closed_curve(timeline)):
+    if not (returns or is_walk):
+        return None
+    is_closed = not is_rough and paths.is_closed_curve(timeline)
+    if is_closed and not (is_walk and _is_long_way_round(timeline)):
         return None
     crowded = _crowded_stride(timeline, _CROWDED_WALK if is_rough else _CROWDED)
     if crowded is None:
@@ -63,7 +66,7 @@ def evidence(draft: Draft) -> Evidence | None:
     seen = f"The rows are a path: {100 * share:.0f} % of a point's neighbours are so in time"
     if returns and (every := _sufficient_stride(timeline, stride, min(_FEW, _RELIEF * share))):
         return Evidence(f"{seen}, so the answers are for the set it explores.", {"every": every})
-    if not is_walk:
+    if is_closed or not is_walk:
         return None
     every = _longest_stride(timeline)
     # Thinning is the likelier reading if it frees most neighbours, or the rows are surely a path.
@@ -74,6 +77,15 @@ def evidence(draft: Draft) -> Evidence | None:
         taken=returns or timeline.has_clock or paths.share_in_time(timeline, every) < 0.5,
         caveat=_TOO_SHORT,
     )
+
+
+def _is_long_way_round(timeline: Timeline) -> bool:
+    """A random path may end where it began, as one filtered by a Fourier transform does.
+
+    Unlike a tangled curve, it has forgotten its place between any two rows that could be kept.
+    """
+    forgets = timeline.correlation(_longest_stride(timeline)) < paths.CORRELATED
+    return forgets and not paths.has_laps(timeline)
 
 
 def _kept(timeline: Timeline, every: int) -> np.ndarray:
