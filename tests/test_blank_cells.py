@@ -66,6 +66,13 @@ def test_a_wide_table_needs_no_complete_row(fill):
     assert np.quantile(abs(fill(values).points - table)[blank], 0.9) < 0.03
 
 
+def test_columns_that_are_never_known_together(fill):
+    table = SPHERE @ np.random.default_rng(2).normal(size=(3, 6))
+    values = table.copy()
+    values[::2, 0] = values[1::2, 1] = np.nan
+    assert np.quantile(abs(fill(values).points - table)[np.isnan(values)], 0.9) < 0.1
+
+
 def test_a_signal_is_filled_from_its_neighbours_in_time(fill):
     time = np.arange(2000) / 10
     table = np.c_[time, np.sin(time) + np.sin(1.7 * time)]
@@ -123,3 +130,15 @@ def test_a_column_with_too_little_is_named(fill):
 def test_blank_distances_stay_unjoined():
     text = "0,1,,1\n1,0,1,\n,1,0,1\n1,,1,0"
     assert np.isinf(read_text(text, fill_missing=True, distance_matrix="yes").points).sum() == 4
+
+
+def test_the_window_offers_to_fill(app, tmp_path):
+    from variscope.gui.import_dialog import ImportDialog, Source
+
+    np.save(tmp_path / "a.npy", with_blanks(SPHERE[:100])[0])
+    dialog = ImportDialog(app.workspace, Source(tmp_path / "a.npy"), {})
+    dialog.open()
+    app.settle()
+    app.press(dialog, "Fill blank cells from the nearest rows")
+    assert dialog.options == {"fill_missing": True} and not dialog.problem.text()
+    dialog.reject()

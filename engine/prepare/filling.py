@@ -35,7 +35,7 @@ _NEGLIGIBLE = 1e-7
 _TRIAL_ROWS, _MOST_SUSPECTS = 300, 6
 _PAIR_BUDGET, _DONOR_VALUES, _FEWEST_DONORS, _MOST_DONORS = 4e8, 1_000_000, 500, 20_000
 _CHUNK_VALUES = 1_000_000
-_ROUNDS = 2
+_ROUNDS = 3
 
 
 def filled(values: np.ndarray) -> np.ndarray:
@@ -83,12 +83,15 @@ def _fill_from_neighbours(table: np.ndarray, blank: np.ndarray, whole: np.ndarra
     rows = np.flatnonzero(blank.any(axis=1))
     complete, donors = _donors(blank, len(rows))
     filler = _Filler(scores, blank, spread, is_class, suspects)
-    # Donors with blanks of their own are filled first: from complete rows, then from each other.
+    # Donors with blanks of their own are filled first: roughly, and then from each other.
     if len(unfinished := np.setdiff1d(donors, complete)):
         with work.uncounted():
-            first = [complete] if len(complete) >= _PATCH else []
-            for sources in first + [donors] * _ROUNDS:
-                filler.fill(unfinished, sources)
+            if len(complete) >= _PATCH:
+                filler.fill(unfinished, complete)
+            else:
+                filler.copy_nearest(unfinished, donors)
+            for _ in range(_ROUNDS):
+                filler.fill(unfinished, donors)
     filler.fill(rows, donors)
     table[blank] = np.clip(scores * spread + centre, lowest, highest)[blank]
 
@@ -147,6 +150,33 @@ class _Filler:
             (guess,) = self._guesses(fit.weights, some, self.blank[some], patch, [fit.ridge])
             self.scores[some] = np.where(self.blank[some], guess, self.scores[some])
 
+    def copy_nearest(self, rows: np.ndarray, donors: np.ndarray) -> None:
+        """Each blank takes the value of the nearest donor that has one, by the cells they share."""
+        weights, has = self._first_weights(), ~self.blank[donors]
+        theirs = self.scores[donors] * weights * has
+        terms = np.hstack([theirs**2, -2 * theirs, has]).T
+        step = min(self._rows_at_once(), 1 + _CHUNK_VALUES // len(donors))
+        for start in range(0, len(rows), step):
+            work.progress(start / len(rows))
+            some = rows[start : start + step]
+            own, known = self.scores[some] * weights, ~self.blank[some]
+            shared = (known * weights**2) @ has.T
+            squares = np.hstack([known, own, own**2]) @ terms
+            squares = np.divide(
+                squares, shared, out=np.full_like(squares, np.inf), where=shared > 0
+            )
+            near = np.argpartition(squares, min(_PATCH, len(donors) - 1))[:, :_PATCH]
+            order = np.take_along_axis(squares, near, axis=1).argsort()
+            near = donors[np.take_along_axis(near, order, axis=1)]
+            source = np.take_along_axis(near, self.blank[near].argmin(axis=1), axis=1)
+            copied = np.take_along_axis(self.scores, source, axis=0)
+            self.scores[some] = np.where(known, self.scores[some], copied)
+
+    def _first_weights(self) -> np.ndarray:
+        weights = np.ones(len(self.spread))
+        weights[self.suspects] = _TIE_BREAKING
+        return weights
+
     def _rows_at_once(self) -> int:
         return 1 + _CHUNK_VALUES // (_PATCH * max(_PATCH, self.scores.shape[1]))
 
@@ -155,8 +185,7 @@ class _Filler:
         random = np.random.default_rng(0)
         tried = random.permutation(donors)[: min(_TRIAL_ROWS, self._rows_at_once())]
         hidden = self.blank[random.choice(rows, len(tried))]
-        weights = np.ones(len(self.spread))
-        weights[self.suspects] = _TIE_BREAKING
+        weights = self._first_weights()
         best, errors = self._trial(weights, tried, hidden, donors)
 
         def consider(weights: np.ndarray) -> None:
