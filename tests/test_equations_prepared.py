@@ -63,6 +63,13 @@ def test_monomials_and_names_are_the_users():
         run(sample, "equations", {"monomials": "1, x1^2"})
 
 
+def test_a_ring_in_unlike_units_beside_a_clock():
+    cloud = Cloud(np.c_[np.arange(300) / 10, A, 1000 * B], ("time_s", "a", "b"))
+    result = equations(cloud, prepare={"scales": True})
+    assert [step["name"] for step in result.steps] == ["labels", "scales"]
+    assert result.polynomials == [sympy.Poly(x2**2 + x3**2 / 10**6 - 1, x1, x2, x3)]
+
+
 def test_new_coordinates_keep_their_names_everywhere(tmp_path):
     cloud = Cloud(np.exp(RING), ("u", "v"))
     study = variscope.analyse(cloud, prepare={"logarithm": True})
