@@ -1,11 +1,12 @@
 """The opening screen: examples and recent projects."""
 
+from collections.abc import Iterable
 from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QPushButton, QWidget
 
-from ..engine.examples import EXAMPLES
+from ..engine.examples import EXAMPLES, MEASUREMENTS, SHAPES
 from .projects import Projects
 from .widgets import (
     STRETCH,
@@ -28,21 +29,9 @@ class Welcome(QWidget):
     def __init__(self, projects: Projects) -> None:
         super().__init__()
         self._projects = projects
-        examples = QGridLayout()
-        self.examples = {}
-        for place, (name, example) in enumerate(EXAMPLES.items()):
-            self.examples[name] = card = _card(
-                example.title,
-                example.description,
-                "Open this example. File ▸ Example sets its size and noise.",
-                partial(projects.add_example, name),
-            )
-            examples.addWidget(card, *divmod(place, _COLUMNS))
-        self._recent = QGridLayout()
+        self.examples: dict[str, QPushButton] = {}
+        self._recent = _grid(_COLUMNS)
         self._recent_title = label("Recent projects", "strong")
-        for place in range(_COLUMNS):
-            for grid in examples, self._recent:
-                grid.setColumnStretch(place, 1)
         opening = button("Open a file…", "A data file or a project (Ctrl+O)", projects.ask_open)
         page = boxed(
             column(
@@ -58,14 +47,28 @@ class Welcome(QWidget):
                 label(),
                 self._recent_title,
                 self._recent,
-                label("Examples with known answers", "strong"),
-                examples,
+                label("Simulated measurements, prepared for you", "strong"),
+                self._cards(MEASUREMENTS, len(MEASUREMENTS)),
+                label("Shapes with known answers", "strong"),
+                self._cards(SHAPES, _COLUMNS),
                 STRETCH,
                 spacing=8,
             )
         )
         page.setMaximumWidth(1080)
         self.setLayout(column(scrolling(boxed(row(STRETCH, (page, 100), STRETCH, margin=16)))))
+
+    def _cards(self, names: Iterable[str], columns: int) -> QGridLayout:
+        grid = _grid(columns)
+        for place, name in enumerate(names):
+            self.examples[name] = card = _card(
+                EXAMPLES[name].title,
+                EXAMPLES[name].description,
+                "Open this example. File ▸ Example sets its size and noise.",
+                partial(self._projects.add_example, name),
+            )
+            grid.addWidget(card, *divmod(place, columns))
+        return grid
 
     def showEvent(self, event: object) -> None:
         paths = self._projects.recent()[:_MOST_RECENT]
@@ -74,6 +77,13 @@ class Welcome(QWidget):
         for place, path in enumerate(paths):
             card = _card(path.stem, str(path.parent), str(path), partial(self._projects.open, path))
             self._recent.addWidget(card, 0, place)
+
+
+def _grid(columns: int) -> QGridLayout:
+    grid = QGridLayout()
+    for place in range(columns):
+        grid.setColumnStretch(place, 1)
+    return grid
 
 
 def _card(title: str, about: str, help: str, action: Action) -> QPushButton:

@@ -6,13 +6,14 @@ import pytest
 from gudhi.sklearn.rips_persistence import RipsPersistence
 from scipy.spatial import cKDTree
 
-from variscope import InputError, example
-from variscope.engine.examples import EXAMPLES
+from variscope import InputError, analyse, example, read
+from variscope.engine.examples import EXAMPLES, MEASUREMENTS, SHAPES
 from variscope.engine.space.farthest import farthest_points
 from variscope.engine.space.spaces import Euclidean
+from variscope.storage.export import write_rows
 
 
-@pytest.mark.parametrize("name", EXAMPLES)
+@pytest.mark.parametrize("name", SHAPES)
 def test_size_noise_ambient_and_seed(name):
     clean, noisy = (example(name, n=31, ambient=30, noise=noise) for noise in (0, 0.1))
     assert clean.points.shape == (31, 30)
@@ -50,9 +51,7 @@ def residuals(name, points):
 
 @pytest.mark.parametrize(
     "name",
-    sorted(
-        set(EXAMPLES) - {"disk", "circle-and-sphere", "swiss-roll", "cantor", "koch", "hilbert"}
-    ),
+    sorted(set(SHAPES) - {"disk", "circle-and-sphere", "swiss-roll", "cantor", "koch", "hilbert"}),
 )
 def test_points_satisfy_their_equations(name):
     assert abs(residuals(name, example(name).points)).max() < 1e-11
@@ -85,6 +84,41 @@ def test_cyclooctane_has_the_published_shape():
     assert [np.sum((b[:, 0] < 1.05) & (b[:, 1] > 1.2)) for b in bars] == [1, 1, 2]
 
 
+@pytest.mark.parametrize("name", MEASUREMENTS)
+def test_measurements_read_back_and_take_their_parameters(name, tmp_path):
+    cloud = example(name, n=200)
+    write_rows(cloud, np.arange(200), tmp_path / "table.csv")
+    again = read(tmp_path / "table.csv")
+    assert again.columns == cloud.columns and (again.points == cloud.points).all()
+    assert list(again.labels) == list(cloud.labels)
+    assert analyse(again).steps == analyse(cloud).steps != []
+    assert (example(name, n=200, seed=1).points != cloud.points).any()
+    if MEASUREMENTS[name].are_counts:
+        wider = example(name, n=2, ambient=500)
+        assert wider.points.shape == (2, 500) and (wider.points % 1 == 0).all()
+    else:
+        change = abs(example(name, n=200, noise=0.1).points - cloud.points).max(axis=0)
+        is_measured = [c[0] in "XYZvd" for c in cloud.columns]
+        assert change == pytest.approx(np.where(is_measured, 0.1, 0), rel=0.05)
+
+
+@pytest.mark.parametrize(
+    ("name", "steps"),
+    [
+        ("spike-counts", ["counts", "principal-axes"]),
+        ("gene-counts", ["counts", "principal-axes"]),
+        ("signal", ["labels", "delays"]),
+        ("trajectory", ["labels", "thinning"]),
+        ("scan", ["labels"]),
+    ],
+)
+def test_prepared_measurements_have_their_known_holes(name, steps):
+    cloud = example(name)
+    study = analyse(cloud)
+    assert [step.name for step in study.steps] == steps
+    assert study.result("barcode").betti == cloud.truth["euclidean"]["betti"]
+
+
 def test_parts_are_labelled():
     cloud = example("merged", n=101)
     assert ((cloud.labels["part"] == "circle") == (cloud.points[:, 0] < 0)).all()
@@ -105,6 +139,9 @@ def test_names_are_lenient(name):
     [
         ("teapot", {}, "circle, disk"),
         ("so3", {"ambient": 3}, "at least 9"),
+        ("spikes", {"noise": 0.1}, "Poisson noise of their own"),
+        ("genes", {"ambient": 10}, "at least 400"),
+        ("signal", {"ambient": 3}, "its own 2 columns"),
         ("forty", {"n": 41}, "at most 40"),
         ("disk", {"n": 10**6, "ambient": 1000}, "limit"),
     ],

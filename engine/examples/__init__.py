@@ -10,9 +10,10 @@ import numpy as np
 from ..cloud import MAX_VALUES, Cloud
 from ..errors import InputError
 from ..parameters import AUTO, Auto, Real, Whole, declare, declare_seed, validate
-from .catalogue import EXAMPLES, Example
+from .catalogue import EXAMPLES, MEASUREMENTS, SHAPES, Example, Measurement
+from .measurements import Readings
 
-__all__ = ["EXAMPLES", "Example", "Parameters", "generate"]
+__all__ = ["EXAMPLES", "MEASUREMENTS", "SHAPES", "Example", "Parameters", "generate"]
 
 _DEGREE_NAMES = {1: "linear", 2: "quadric", 3: "cubic", 4: "quartic"}
 
@@ -42,6 +43,10 @@ def generate(name: str, **parameters: Any) -> Cloud:
     n = example.size if given.n == AUTO else given.n
     ambient = example.coordinates if given.ambient == AUTO else given.ambient
     extra = ambient - example.coordinates
+    if extra and isinstance(example, Measurement) and not example.are_counts:
+        raise InputError(
+            f"{example.title} always has its own {example.coordinates} columns; leave ambient out."
+        )
     if extra < 0:
         raise InputError(
             f"ambient must be at least {example.coordinates} for {example.title}; got {ambient}."
@@ -49,22 +54,42 @@ def generate(name: str, **parameters: Any) -> Cloud:
     if n * ambient > MAX_VALUES:
         raise InputError(f"n × ambient is {n * ambient:,}; the limit is {MAX_VALUES:,}.")
     random = np.random.default_rng(given.seed)
-    shape = example.sampler(random, n)
-    points = random.uniform(-given.noise, given.noise, (n, ambient))
-    points[:, : example.coordinates] += shape
-    labels = {}
-    if example.parts:
-        ends = np.arange(len(example.parts) + 1) * n // len(example.parts)
-        labels["part"] = np.repeat(example.parts, np.diff(ends))
+    if isinstance(example, Measurement):
+        points, columns, labels = _measured(example, random, n, ambient, given.noise)
+    else:
+        points, columns, labels = _sampled(example, random, n, ambient, given.noise)
     truth = deepcopy(example.truth)
     for known in truth.values():
         if "equations" in known:
             known["equations"] = _describe(known["equations"], extra)
     reading = {"example": name, "options": asdict(given)}
-    return Cloud(points, labels=labels, name=example.title, reading=reading, truth=truth)
+    return Cloud(points, columns, labels, example.title, reading=reading, truth=truth)
 
 
-def _find(name: str) -> Example:
+def _sampled(
+    example: Example, random: np.random.Generator, n: int, ambient: int, noise: float
+) -> Readings:
+    shape = example.sampler(random, n)
+    points = random.uniform(-noise, noise, (n, ambient))
+    points[:, : example.coordinates] += shape
+    labels = {}
+    if example.parts:
+        ends = np.arange(len(example.parts) + 1) * n // len(example.parts)
+        labels["part"] = np.repeat(example.parts, np.diff(ends))
+    return Readings(points, (), labels)
+
+
+def _measured(
+    example: Measurement, random: np.random.Generator, n: int, ambient: int, noise: float
+) -> Readings:
+    if example.are_counts and noise:
+        raise InputError(
+            f"{example.title} are whole numbers with Poisson noise of their own; leave noise at 0."
+        )
+    return example.sampler(random, n, ambient if example.are_counts else noise)
+
+
+def _find(name: str) -> Example | Measurement:
     for key, example in EXAMPLES.items():
         if _letters(name) in map(_letters, (key, example.title, *example.aliases)):
             return example

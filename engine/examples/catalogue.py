@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from . import shapes
+from . import measurements, shapes
 from .cyclooctane import conformations
 from .forty import forty_points
 
@@ -32,6 +32,25 @@ class Example:
     parts: tuple[str, ...] = ()
 
 
+@dataclass(frozen=True)
+class Measurement:
+    """A table as an instrument would give it, whose shape shows once it is prepared.
+
+    Its `sampler` takes the number of rows, and then the number of columns if these `are_counts`,
+    or else the noise to add.
+    """
+
+    title: str
+    description: str
+    sampler: Callable[[np.random.Generator, int, Any], measurements.Readings]
+    coordinates: int
+    size: int
+    truth: dict[str, dict[str, Any]]
+    are_counts: bool = False
+    projective: bool = False
+    aliases: tuple[str, ...] = ()
+
+
 def _known(projective: dict[str, Any] | None = None, **euclidean: Any) -> dict[str, dict[str, Any]]:
     return {"euclidean": euclidean} | ({"projective": projective} if projective else {})
 
@@ -40,7 +59,7 @@ _RP3 = {"dimension": 3, "betti": [1, 1, 1, 1], "betti_z3": [1, 0, 0, 1]}
 _SEGRE = {"equations": {2: 3}, "degree": 3}
 _RANK_TWO = {"equations": {3: 4}, "degree": 6}
 
-EXAMPLES = {
+SHAPES = {
     "circle": Example(
         "Circle", "One loop in the plane", shapes.circle, 2, 1000,
         _known(
@@ -143,3 +162,30 @@ EXAMPLES = {
         aliases=("forty", "40", "40 points"),
     ),
 }  # fmt: skip
+
+MEASUREMENTS = {
+    "spike-counts": Measurement(
+        "Spike counts", "Neurons that track a heading", measurements.spike_counts, 60, 2000,
+        _known(dimension=1, betti=[1, 1]),
+        are_counts=True, aliases=("spikes",),
+    ),
+    "gene-counts": Measurement(
+        "Gene counts", "A cell cycle, with an exit", measurements.gene_counts, 400, 1500,
+        _known(dimension=1, betti=[1, 1]),
+        are_counts=True, aliases=("genes",),
+    ),
+    "signal": Measurement(
+        "Signal", "Two tones that trace a torus", measurements.signal, 2, 4000,
+        _known(dimension=2, betti=[1, 2, 1]),
+    ),
+    "trajectory": Measurement(
+        "Trajectory", "A path that explores a sphere", measurements.trajectory, 4, 20_000,
+        _known(dimension=2, betti=[1, 0, 1], equations={2: 1}, degree=2),
+    ),
+    "scan": Measurement(
+        "Scan", "A pillar, and its colours", measurements.scan, 7, 4000,
+        _known(dimension=2, betti=[1, 1, 0], equations={2: 1}, degree=2),
+    ),
+}  # fmt: skip
+
+EXAMPLES: dict[str, Example | Measurement] = {**SHAPES, **MEASUREMENTS}
