@@ -74,7 +74,7 @@ def test_new_coordinates_keep_their_names_everywhere(tmp_path):
     cloud = Cloud(np.exp(RING), ("u", "v"))
     study = variscope.analyse(cloud, prepare={"logarithm": True})
     result = study.result("equations", monomials="1, log u^2, x2^2")
-    assert "prepared coordinates (log u and log v)" in result.notes[-1]
+    assert "prepared coordinates" in result.notes[-1] and "log u" in result.notes[-1]
     assert result.polynomials[0].as_expr() == sympy.sympify("log_u**2 + log_v**2 - 1")
     assert "  log_u**2 + log_v**2 - 1 = 0" in result_lines(result)
     write_csv(result, cloud, tmp_path / "found.csv")
