@@ -58,7 +58,12 @@ class Cloud:
 
 
 def as_cloud(points: Any) -> Cloud:
-    return points if isinstance(points, Cloud) else Cloud(points)
+    """A data frame keeps its columns' names, which are evidence for the preparation."""
+    if isinstance(points, Cloud):
+        return points
+    names = list(getattr(points, "columns", ()))
+    are_usable = all(isinstance(name, str) and name for name in names)
+    return Cloud(points, tuple(names) if are_usable and len(set(names)) == len(names) else ())
 
 
 def as_points(values: Any, allow_infinity: bool = False) -> np.ndarray:

@@ -4,6 +4,7 @@ import json
 from dataclasses import replace
 
 import numpy as np
+import pandas
 import pytest
 
 import variscope
@@ -101,3 +102,13 @@ def test_a_doubt_shows_both_answers_until_it_is_settled(monkeypatch, tmp_path, t
     assert variscope.analyse(tmp_path / "work.variscope").findings["reach"] == reach
     settled = variscope.analyse(tmp_path / "work.variscope", prepare={"logarithm": taken})
     assert "; or " not in settled.findings["reach"].text
+
+
+def test_a_data_frame_is_prepared_by_its_names_and_a_step_makes_no_headline_of_its_own():
+    random = np.random.default_rng(0)
+    frame = pandas.DataFrame({"time": np.arange(300) / 300, "phi": random.uniform(0, 360, 300)})
+    study = variscope.analyse(frame)
+    assert [step.name for step in study.steps] == ["labels", "angles"]
+    assert "Betti numbers 1, 1" in study.summary and "quadric" not in study.summary
+    assert "prepared coordinates" in study.findings["equations"].text
+    assert list(study.to_frame()["phi"]) == list(frame["phi"])

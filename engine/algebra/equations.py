@@ -119,6 +119,7 @@ def equations(context: Context, parameters: Parameters) -> Result:
     return context.result(
         summary,
         polynomials=Polynomials(as_field(found, variables), "Equations"),
+        in_prepared=Number(variables.are_prepared, "In prepared coordinates", listed=False),
         variables=Array(list(variables.names), "Variables"),
         equations=Table(
             [{"degree": each.degree, "residual": each.residual} for each in found],

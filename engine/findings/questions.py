@@ -129,7 +129,8 @@ def _betti(blank: Finding, results: Results) -> Finding:
     if other and other != barcode.betti:
         remark = f"Over Z/{barcode.other_field} they are {in_words(other)}, so there is torsion."
     if sum(barcode.betti) == 1:
-        sureness, remark = "likely", f"A hole under {low:.2g} across could hide between the points."
+        width = f"{low:.2g} {barcode.unit}".strip()
+        sureness, remark = "likely", f"A hole under {width} across could hide between the points."
     words = in_words(barcode.betti)
     return replace(
         blank,
@@ -146,7 +147,8 @@ def _equations(blank: Finding, results: Results) -> Finding:
     degrees = sorted(int(row["degree"]) for row in equations.equations)
     found = replace(blank, value=degrees, answer=_as_phrase(equations.summary))
     if equations.complete:
-        return replace(found, sureness="sure" if equations.exact else "likely", phrase=found.answer)
+        sureness: Sureness = "sure" if equations.exact else "likely"
+        return _of_equations(replace(found, sureness=sureness, phrase=found.answer), results)
     return replace(found, value=None) if equations.points_needed and not degrees else found
 
 
@@ -159,7 +161,15 @@ def _degree(blank: Finding, results: Results) -> Finding:
         found = replace(blank, value=degree, sureness="sure", answer=str(degree))
     else:
         found = replace(blank, interval=(degree, np.inf), answer=f"at least {degree}")
-    return replace(found, phrase=f"degree {found.answer}")
+    return _of_equations(replace(found, phrase=f"degree {found.answer}"), results)
+
+
+def _of_equations(found: Finding, results: Results) -> Finding:
+    """A step can make equations of its own, such as cos² + sin² = 1, so they are no headline."""
+    equations = results.get("equations")
+    if not (equations and equations.equations and getattr(equations, "in_prepared", False)):
+        return found
+    return replace(found, phrase="", remark="In the prepared coordinates, not in those given.")
 
 
 def _reach(blank: Finding, results: Results) -> Finding:
@@ -197,7 +207,7 @@ QUESTIONS = {
     "smoothness": Question("Smoothness", _smoothness, "singular", ("local",)),
     "betti": Question("Betti numbers", _betti, "barcode"),
     "equations": Question("Equations", _equations, "equations"),
-    "degree": Question("Degree", _degree, "geometry"),
+    "degree": Question("Degree", _degree, "geometry", ("equations",)),
     "reach": Question("Reach", _reach, "geometry"),
     "volume": Question("Volume", _volume, "geometry"),
 }

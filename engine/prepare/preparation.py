@@ -5,7 +5,6 @@ from collections import deque
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
@@ -32,7 +31,6 @@ STEP_NAMES = (
     "delays",
     "thinning",
 )
-STEP_NAMES = tuple(n for n in STEP_NAMES if find_spec(f".{n.replace('-', '_')}", __package__))  # type: ignore[assignment]
 
 #: True leaves every step to the evidence, and False applies none. A mapping overrules single
 #: steps by name: False turns one off, and True or a mapping of its parameters turns it on.
