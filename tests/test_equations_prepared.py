@@ -90,3 +90,4 @@ def test_new_coordinates_keep_their_names_everywhere(tmp_path):
 def test_names_that_are_no_symbols_are_numbered_apart_from_the_columns(names):
     result = equations(Cloud(RING * 2, names), prepare={"unit-rows": True})
     assert result.plain()["polynomials"] == ["y1**2 + y2**2 - 1"]
+    assert "would hold for any data" in result.notes[-1]

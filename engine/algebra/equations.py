@@ -21,6 +21,7 @@ from .variables import Variables
 
 MAX_MONOMIALS = 3000
 _AUTOMATIC_MONOMIALS = 1000
+_STEPS_ONTO_SPHERES = ("angles", "periodic-box", "unit-rows")
 _NAMES = ("linear equation", "quadric", "cubic", "quartic", "quintic", "sextic")
 
 
@@ -103,10 +104,7 @@ def equations(context: Context, parameters: Parameters) -> Result:
     context.chose(degree=degree, max_monomials=limit)
     complete, needed = _outcome(context, ideal, bool(found), automatic)
     if found and variables.are_prepared:
-        context.note(
-            f"These equations are in the prepared coordinates ({listed(variables.names)}), since "
-            "the steps taken do not let them be written in the columns as given."
-        )
+        _note_preparation(context, variables)
     dimension = _dimension(system, ideal) if complete and found else None
     summary = _counted(found) or "No equations"
     # Past quartics, a lack of points is seldom why nothing was found.
@@ -152,6 +150,18 @@ def _own_monomials(
     if context.space.homogeneous and len(set(map(len, own))) > 1:
         raise InputError("monomials: in projective space they must all have the same degree.")
     return own
+
+
+def _note_preparation(context: Context, variables: Variables) -> None:
+    context.note(
+        f"These equations are in the prepared coordinates ({listed(variables.names)}), since the "
+        "steps taken do not let them be written in the columns as given."
+    )
+    if any(step["name"] in _STEPS_ONTO_SPHERES for step in context.sample.origin.steps):
+        context.note(
+            "The preparation itself put the points on circles or a sphere. Those equations would "
+            "hold for any data, so only the others say something about this sample."
+        )
 
 
 def _outcome(
