@@ -33,7 +33,9 @@ def is_noise(table: np.ndarray) -> np.ndarray:
     squares = scores * scores
     skewness, kurtosis = (squares * scores).mean(axis=0), (squares * squares).mean(axis=0)
     skewness_spread = (scores * (squares - 3)).std(axis=0)
-    return (np.abs(skewness) <= error * skewness_spread) & (kurtosis > 3 - error * np.sqrt(24))
+    # The kurtosis has the standard error √(24/n), and its reciprocal is nearer to normal.
+    least_kurtosis = 1 / (1 / 3 + error * np.sqrt(24) / 9)
+    return (np.abs(skewness) <= error * skewness_spread) & (kurtosis > least_kurtosis)
 
 
 def nearest_rows(table: np.ndarray, count: int) -> np.ndarray:

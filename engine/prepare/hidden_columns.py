@@ -15,6 +15,8 @@ _GRAPH_SHARE = 0.8
 #: Standard errors for a dependence: thousands of pairs are tried, so more than for one test.
 _DEPENDENT = 5.5
 _POWERS = 4
+#: A bell has 3; a ball, a sphere or a turned square has at most 2.4 along any axis.
+_SHORT_KURTOSIS = 2.5
 #: Fewer distinct values are the last digit of rounding, or parallel sheets.
 _FEWEST_VALUES = 8
 
@@ -53,8 +55,9 @@ def hidden_columns(table: np.ndarray, is_small: np.ndarray) -> Hidden:
     is_dependent = _is_dependent(own, large)
     correlations = np.abs(own.T @ own / len(own) - np.eye(len(places)))
     is_correlated = correlations.max(axis=0) * np.sqrt(len(own)) > _DEPENDENT
-    # Noise may grow with the signal, or lie on a slight sag: so only correlation counts against it.
-    is_peaked = is_noise(own) & ~is_correlated
+    # Noise may grow with the signal, or lie on a slight sag, but it then keeps its tails.
+    is_short = (own**4).mean(axis=0) < _SHORT_KURTOSIS
+    is_peaked = is_noise(own) & ~is_correlated & ~(is_dependent & is_short)
     is_flat = [is_uniform(v, v.min(), v.max()) for v in table[:, places].T] & ~is_dependent
     is_new = np.ones(len(places), bool)
     if is_dependent.any():

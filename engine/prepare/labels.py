@@ -40,6 +40,7 @@ _LEAST_AGREEMENT = 0.5
 #: A patch of a scanned surface is at most this thick for its width. In a solid it is about 0.7.
 _THICKEST_PATCH = 0.3
 _PATCH_ROWS = 12
+_FEWEST_PIXELS = 16
 _JUDGED_ROWS = 500
 
 
@@ -224,11 +225,13 @@ def _unnamed_class(
     rest = rest[:, extents(rest) > 0]
     levels = np.count_nonzero(np.diff(np.sort(rest, axis=0), axis=0), axis=0) + 1
     is_balanced = counts.max() <= 2 * counts.min()
-    # Among counts or on a lattice, the other columns hold such numbers too.
+    # Counts, lattices and rounded shapes hold such numbers in every column. Only images have many
+    # whole columns and classes of equal size.
+    may_be_images = is_balanced and len(levels) >= _FEWEST_PIXELS
     if (
         len(levels) < 2
         or np.median(levels) <= len(distinct)
-        or (is_whole(rest) and not is_balanced)
+        or (is_whole(rest) and not may_be_images)
     ):
         return nothing
     chance = np.square(counts / len(cloud)).sum()

@@ -22,7 +22,10 @@ _STATED, _WORDED, _MEASURED, _BARE = 2, 4, 8, 25
 _FLATTEST_SCENE = 75
 #: How many spreads from zero a positive quantity lies: most vary by 1 %, and air pressure by less.
 _FURTHEST, _FURTHEST_IF_NAMED = 100, 1000
-_MOST_MEASURED_SIGNED = 0.25
+#: Error takes a few rows of a positive quantity below zero, and a table may have a signed one.
+_MOST_NEGATIVE, _LEAST_POSITIVE = 0.05, 0.75
+#: In standard deviations: a side spans 3.5, a disk 4, and a hundred draws from a bell 5.
+_WIDEST_SHAPE = 4.5
 #: Wider tables are images, spectra or panels of genes, unless their names state units.
 _MOST_COLUMNS = 100
 _FEWEST_IN_SERIES = 16
@@ -96,9 +99,7 @@ def _weigh(table: np.ndarray, names: list[str]) -> Evidence | None:
     def case(lost: np.ndarray, why: str, divisors: np.ndarray) -> Evidence:
         narrowest = int(np.argmin(np.where(lost, spreads, np.inf)))
         ratio = float(f"{spreads[widest] / spreads[narrowest]:.2g}")
-        seen = (
-            f"The spread of “{names[widest]}” is {ratio:,.10g} times that of “{names[narrowest]}”"
-        )
+        seen = f"“{names[widest]}” spreads {ratio:,.10g} times as far as “{names[narrowest]}”"
         return Evidence(f"{seen}, {why}.", {"divisors": divisors})
 
     stated = {(unit.kind, unit.factor) for unit in units if unit.is_stated}
@@ -115,74 +116,77 @@ def _weigh(table: np.ndarray, names: list[str]) -> Evidence | None:
     is_small = smallness > (_WORDED if is_named else _MEASURED)
     if not is_small.any() or is_small.all() or _is_one_series(table, spreads):
         return None
-    hidden = hidden_columns(table, is_small)
-    if not hidden.any.any():
-        return None
-    from_zero = np.abs(table.mean(axis=0)) / spreads
-    is_positive = np.quantile(table, 0.05, axis=0) >= 0
-    is_quantity = is_positive & (from_zero < (_FURTHEST_IF_NAMED if is_named else _FURTHEST))
-    padding = _padding(table, spreads, is_small, hidden, is_quantity, is_named)
-    lost = hidden.any & ~padding
     if not is_named and _is_scene(table, is_small, smallness):
         return None
-    is_measured = (~is_quantity).mean() <= _MOST_MEASURED_SIGNED
-    is_bell_or_skewed = is_noise(table) | (
-        np.median(table, axis=0) < table.mean(axis=0) - spreads / 8
-    )
-    if lost.any() and is_named:
-        why = "and the headings name different quantities"
-        return case(lost, why, _sparing(shared, padding))
-    if (lost & ~hidden.flat).any() and is_measured and is_bell_or_skewed.mean() > 0.5:
-        why = "and the columns' sizes go with their spreads, as in different units"
-        return case(lost, why, _sparing(shared, padding))
-    lost &= smallness > _BARE
+    hidden, sizes = hidden_columns(table, is_small), _sizes(table, spreads)
+    padding = _padding(table[:, ~is_small], spreads, sizes, hidden, is_named)
+    lost = hidden.any & ~padding
     if not lost.any():
         return None
+    if is_named:
+        return case(lost, "and the headings name different quantities", _sparing(shared, padding))
+    in_proportion = "and their sizes differ likewise, as in different units"
+    if _look_measured(table, sizes):
+        return case(lost, in_proportion, _sparing(shared, padding))
+    lost &= smallness > _BARE
     divisors = _sparing(_by_level(shared), padding)
+    if not lost.any():
+        return None
     if (lost & hidden.structured).any():
-        return case(lost & hidden.structured, "which is not noise but is lost beside it", divisors)
-    if _has_levels(spreads[hidden.noise]) or (lost & hidden.peaked).any():
-        return case(lost, "and the columns are not of the sizes that noise would have", divisors)
-    why = "which is uniform, and may be a side in another unit or only noise"
-    return case(lost, why, divisors)._replace(doubtful=True)
+        return case(lost & hidden.structured, "which is more than noise", divisors)
+    if _has_levels(spreads[hidden.noise], _BARE):
+        return case(lost, "and the columns differ too much in size to be noise", divisors)
+    if (lost & hidden.peaked).any() or (~is_small).sum() == 1:
+        return case(lost, in_proportion, divisors)
+    return case(lost, "which may be a side or only noise", divisors)._replace(doubtful=True)
+
+
+def _sizes(table: np.ndarray, spreads: np.ndarray) -> np.ndarray:
+    """How many spreads each column's mean lies above zero. Infinite if it takes both signs."""
+    is_positive = np.quantile(table, _MOST_NEGATIVE, axis=0) >= 0
+    return np.where(is_positive, table.mean(axis=0) / spreads, np.inf)
+
+
+def _look_measured(table: np.ndarray, sizes: np.ndarray) -> bool:
+    """Whether most columns are positive quantities, with a peak or a tail as no shape's have."""
+    has_tail = np.median(table, axis=0) < table.mean(axis=0) - table.std(axis=0) / 8
+    is_bell = is_noise(table) & ~_is_bounded(table)
+    return bool((sizes < _FURTHEST).mean() >= _LEAST_POSITIVE and (is_bell | has_tail).mean() > 0.5)
 
 
 def _padding(
-    table: np.ndarray,
-    spreads: np.ndarray,
-    is_small: np.ndarray,
-    hidden: Hidden,
-    is_quantity: np.ndarray,
-    is_named: bool,
+    large: np.ndarray, spreads: np.ndarray, sizes: np.ndarray, hidden: Hidden, is_named: bool
 ) -> np.ndarray:
     """The small columns that hold only noise, as opposed to a quantity that varies at random."""
     noise = hidden.noise
-    if are_equal(spreads[noise], len(table)):
+    if are_equal(spreads[noise], len(large)):
         return noise
-    large = table[:, ~is_small]
+    is_bounded = _is_bounded(large).all()
     # Noise is noise only beside a shape: a lone column, or a bell, is no more of one than it is.
-    is_shapeless = large.shape[1] == 1 or is_noise(large).all()
-    if is_shapeless and (is_named or _has_levels(spreads[noise])):
+    is_shapeless = large.shape[1] == 1 or (is_noise(large).all() and not is_bounded)
+    if is_shapeless and (is_named or _has_levels(spreads[noise], _BARE)):
         return np.zeros_like(noise)
     if is_named:
-        return noise & ~is_quantity
-    is_side = hidden.flat & (np.abs(table.mean(axis=0)) < ALIKE * spreads)
-    is_among_quantities = hidden.structured.any() or not _is_bounded(large)
-    return noise & ~(is_quantity & (is_side | is_among_quantities))
+        return noise & (sizes > _FURTHEST_IF_NAMED)
+    # A side in another unit lies as far from zero, for its length, as the longest side does.
+    is_side = hidden.flat & (sizes < ALIKE * min(sizes[spreads.argmax()], _FURTHEST))
+    is_side &= np.isfinite(sizes[spreads.argmax()]) | (sizes < ALIKE)
+    is_among_quantities = hidden.structured.any() or not is_bounded
+    return noise & ~(is_side | (is_among_quantities & (sizes < _FURTHEST)))
 
 
-def _is_bounded(table: np.ndarray) -> bool:
-    """Whether the columns stop short as a shape's do: within three spreads, and on both sides."""
-    return bool((extents(table) < 4.5 * table.std(axis=0)).all())
+def _is_bounded(table: np.ndarray) -> np.ndarray:
+    """For each column, whether it stops short as a shape's does, where a bell has tails."""
+    return extents(table) < _WIDEST_SHAPE * table.std(axis=0)
 
 
 def _is_scene(table: np.ndarray, is_small: np.ndarray, smallness: np.ndarray) -> bool:
     """Whether the table reads as x and y of some ground, and a height in the same unit."""
-    if is_small.tolist() != [False, False, True] or not _is_bounded(table[:, :2]):
+    if is_small.tolist() != [False, False, True] or not _is_bounded(table[:, :2]).all():
         return False
-    height = table[:, 2:]
-    is_ground = explained_share(table[:, :2], height)[0] > 0.5
-    return bool(is_ground or smallness[2] < _FLATTEST_SCENE)
+    return bool(
+        smallness[2] < _FLATTEST_SCENE or explained_share(table[:, :2], table[:, 2:])[0] > 0.5
+    )
 
 
 def _is_one_series(table: np.ndarray, spreads: np.ndarray) -> bool:
@@ -194,8 +198,8 @@ def _is_one_series(table: np.ndarray, spreads: np.ndarray) -> bool:
     return bool(is_gradual or (lowest == lowest.min()).mean() > 0.5)
 
 
-def _has_levels(spreads: np.ndarray) -> bool:
-    return len(spreads) > 1 and bool(spreads.max() > ALIKE * spreads.min())
+def _has_levels(spreads: np.ndarray, ratio: float = ALIKE) -> bool:
+    return len(spreads) > 1 and bool(spreads.max() > ratio * spreads.min())
 
 
 def _spreads(table: np.ndarray) -> np.ndarray:
