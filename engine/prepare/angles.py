@@ -11,7 +11,7 @@ from ..parameters import Words, declare
 from ..space.subsample import some_rows
 from .circles import DEGREES, RADIANS, Columns, on_circle, with_replaced
 from .column_names import is_axis, named_columns, reading_option, word_set, words
-from .column_values import FEWEST_ROWS, explained_share, is_uniform, standardised
+from .column_values import FEWEST_ROWS, explained_share, extents, is_uniform, standardised
 from .step import Draft, Evidence, StepType, Transformed, listed
 from .units import METRES, stated_unit
 
@@ -37,6 +37,8 @@ _FURTHEST_FROM_CUT, _LEAST_INNER = 0.1, 0.25
 _WIDEST_GAP = 10
 #: Rayleigh's statistic exceeds this once in three million times if the angles are uniform.
 _UNEVEN = 15
+#: A sample of an ellipse stays this near to the one inscribed in its box; a corner is at 1.41.
+_ROUNDEST = 1.03
 _HARMONICS = 3
 _MOST_PAIRED = 8
 #: Above this share of explained variance, the other columns are a function of the angles.
@@ -190,7 +192,7 @@ def _by_values(cloud: Cloud) -> Evidence | None:
         wide = [place for place in np.flatnonzero(is_wide) if not is_axis(cloud.columns[place])]
         from_cut = {p: (some[:, p] / turn - starts[p] + 0.5) % 1 - 0.5 for p in wide}
         tight = [p for p in wide if _is_tight(from_cut[p]) and _fits(cloud.points[:, p], turn)]
-        if not tight:
+        if not tight or _is_inscribed(some[:, wide] if len(wide) > 1 else some):
             continue
         phases = np.exp(1j * RADIANS / turn * some[:, tight])
         rest = standardised(np.delete(some, tight, axis=1))
@@ -221,6 +223,13 @@ def _by_values(cloud: Cloud) -> Evidence | None:
 
 def _fits(values: np.ndarray, turn: float) -> bool:
     return bool(np.ptp(values) <= turn * (1 + 2 * _ROUNDING))
+
+
+def _is_inscribed(table: np.ndarray) -> bool:
+    """Whether the rows only touch the sides of their box, as a circle of radius π does."""
+    table = table[:, extents(table) > 0]
+    radii = np.linalg.norm(2 * (table - table.min(axis=0)) / extents(table) - 1, axis=1)
+    return table.shape[1] > 1 and bool(radii.max() < _ROUNDEST)
 
 
 def _at_cut(from_cut: np.ndarray) -> np.ndarray:

@@ -154,8 +154,11 @@ def _judged(name: str, times: np.ndarray, points: np.ndarray, others: list[int])
         return clock._replace(doubtful=True) if is_even and _is_round(np.median(steps)) else None
     # The rest follow the column, so the table may be a graph or a helix, which need few columns.
     is_wide = rest.shape[1] > 2
-    if _turns(rest) > _MOST_DRAWN_TURNS and (length > _LONG or (is_wide and is_even)):
+    turns = _turns(rest)
+    if turns > _MOST_DRAWN_TURNS and (length > _LONG or (is_wide and is_even)):
         return clock
+    if turns > _MOST_DRAWN_TURNS and is_even and rest.shape[1] == 1:
+        return clock._replace(doubtful=turns <= 2 * _MOST_DRAWN_TURNS)
     is_long = length > (_LONG if is_wide else _VERY_LONG)
     return clock if is_long and is_even and rest.shape[1] > 1 else None
 

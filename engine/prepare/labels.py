@@ -41,6 +41,7 @@ _LEAST_AGREEMENT = 0.5
 _THICKEST_PATCH = 0.3
 _PATCH_ROWS = 12
 _FEWEST_PIXELS = 16
+_FEWEST_IN_SPACE = 4
 _JUDGED_ROWS = 500
 
 
@@ -233,6 +234,9 @@ def _unnamed_class(
         or np.median(levels) <= len(distinct)
         or (is_whole(rest) and not may_be_images)
     ):
+        return nothing
+    # With two other columns, a few codes are the heights of lines or sheets in space.
+    if len(levels) == 2 and len(distinct) < _FEWEST_IN_SPACE:
         return nothing
     chance = np.square(counts / len(cloud)).sum()
     agreement = (codes[nearest_rows(rest / extents(rest), 1)[:, 0]] == codes).mean()
