@@ -30,8 +30,8 @@ class Workbench(QMainWindow):
         self.setCentralWidget(self.viewer)
         self.setDockNestingEnabled(True)
         self._arranging = False
-        #: The pixels by which the findings have grown to show their steps.
-        self._lent = 0
+        #: That of the findings before they grew to show their steps.
+        self._usual_height: int | None = None
         self._retitle_later = QTimer(self, singleShot=True, interval=0)
         self._retitle_later.timeout.connect(self._retitle)
         self.setTabPosition(_AREAS.AllDockWidgetAreas, QTabWidget.TabPosition.North)
@@ -62,26 +62,28 @@ class Workbench(QMainWindow):
         return dock
 
     def _lend_room(self, pixels: int) -> None:
-        spare = round(_MOST_FINDINGS_SHARE * self.height()) - self.docks["findings"].height()
-        if spare > 0:
-            self._lent += self._resize_findings(min(pixels, spare))
+        height, most = self.docks["findings"].height(), round(_MOST_FINDINGS_SHARE * self.height())
+        if height < most:
+            self._usual_height = self._usual_height or height
+            self._resize_findings(min(height + pixels, most))
 
     def take_back_room(self) -> None:
         """What one sample's steps needed is neither left to the next sample nor saved."""
-        if self._lent:
-            self._resize_findings(-self._lent)
-        self._lent = 0
+        if self._usual_height:
+            self._resize_findings(self._usual_height)
+        self._usual_height = None
 
-    def _resize_findings(self, pixels: int) -> int:
-        """At the cost of the panel below, if there is one. Returns the pixels gained."""
+    def _resize_findings(self, height: int) -> None:
+        """At the cost of the panel below, if there is one."""
         dock = self.docks["findings"]
-        before = dock.height()
         beneath = (d for d in self.docks.values() if d.x() == dock.x() and d.y() > dock.y())
         if below := next((other for other in beneath if other.isVisible()), None):
-            heights = [before + pixels, below.height() - pixels]
-            self.resizeDocks([dock, below], heights, Qt.Orientation.Vertical)
-            self.layout().activate()  # type: ignore[union-attr]
-        return dock.height() - before
+            rest = dock.height() + below.height() - height
+            # Qt shares the height of the tabs between the two. A second pass hands it to the lower.
+            for _ in range(2):
+                self.resizeDocks([dock, below], [height, rest], Qt.Orientation.Vertical)
+                self.layout().activate()  # type: ignore[union-attr]
+                rest += 2 * (dock.height() - height)
 
     def toggle_arranging(self) -> None:
         self._arranging = not self._arranging
@@ -113,7 +115,7 @@ class Workbench(QMainWindow):
         return [self.docks[name] for name, panel in self.panels.items() if panel.group is group]
 
     def reset_layout(self) -> None:
-        self._lent = 0
+        self._usual_height = None
         groups = [(area, self._tabs(group)) for group, area in _SIDES.items()]
         for dock in self.docks.values():
             dock.setFloating(False)

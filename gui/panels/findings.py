@@ -83,14 +83,17 @@ class FindingsPanel(Panel):
         is_renewing = all(analyses.is_running(workspace, QUESTIONS[k].evidence) for k in outdated)
         if outdated and not is_renewing:
             parts.append(f"<div {muted}>{_OUTDATED}</div>")
-        if any(results[QUESTIONS[key].evidence].is_older for key in every):
+        elif any(results[QUESTIONS[key].evidence].is_older for key in every):
             parts.append(f"<div {muted}>{_OLDER}</div>")
         if not study.projective and getattr(results.get("dimension"), "cone", False):
             parts.append(
                 "<div>The sample looks like a cone, so its rows may stand for lines. "
                 "<a href='projective'>Try projective space.</a></div>"
             )
-        rows = "".join(_lines(every[key], key in outdated) for key in QUESTIONS if key in every)
+        width = self.fontMetrics().horizontalAdvance("  outdated" if outdated else "  unsure")
+        rows = "".join(
+            _lines(every[key], key in outdated, width) for key in QUESTIONS if key in every
+        )
         table = f"<table width='100%' cellspacing='0' style='margin-top: 4px'>{rows}</table>"
         above = steps.steps_markup(workspace)
         self.page.write(above + "".join(parts) + table)
@@ -99,6 +102,7 @@ class FindingsPanel(Panel):
 
     def _forget_height(self) -> None:
         self._last_height = 0
+        self._measure_later.stop()
 
     def _ask_for_room(self) -> None:
         """Only text that has grown asks, so that the user can still make the panel smaller."""
@@ -136,7 +140,7 @@ def _unbroken(text: str) -> str:
     return re.sub(r"(?<=\d,) (?=\d\b[^ ]|\d$)", "&nbsp;", escape(text))
 
 
-def _lines(finding: Finding, is_outdated: bool) -> str:
+def _lines(finding: Finding, is_outdated: bool, width: int) -> str:
     muted = f"style='color: {theme.colours.muted}'"
     known = (
         f" <span {muted}>(known:&nbsp;{_unbroken(finding.known)})</span>" if finding.known else ""
@@ -147,5 +151,5 @@ def _lines(finding: Finding, is_outdated: bool) -> str:
     return (
         f"<tr><td style='white-space: nowrap; padding-right: 6px'>{link}</td>"
         f"<td {ink}>{escape(finding.answer)}{known}{remark}</td>"
-        f"<td align='right' width='54' {muted}><nobr>{sureness}</nobr></td></tr>"
+        f"<td align='right' width='{width}' {muted}><nobr>{sureness}</nobr></td></tr>"
     )
