@@ -62,7 +62,7 @@ def random():
 )
 def test_totals_are_made_equal_only_where_they_are_a_nuisance(random, make, equal_totals):
     found = steps(make(random))
-    assert found["counts"] == {"equal_totals": equal_totals}
+    assert found["counts"]["equal_totals"] == equal_totals
     assert "principal-axes" in found
 
 
@@ -74,6 +74,7 @@ LOOK_ALIKES = {
     "rounded": lambda r: np.round(60 + 40 * buried(r, sphere(r, 400, 1), 30, 0.1)),
     "rounded Gaussian": lambda r: np.round(r.normal(25, 5, (400, 30))),
     "products": lambda r: np.einsum("ni,nj->nij", *r.integers(0, 9, (2, 400, 4))).reshape(-1, 16),
+    "mixed units": lambda r: np.round(r.gamma(6, np.geomspace(1, 9000, 9), (400, 9))),
     "light noise": lambda r: buried(r, sphere(r, 400, 2), 100, 0.05),
     "Gaussian": lambda r: r.normal(size=(400, 60)),
     "stretched Gaussian": lambda r: r.normal(size=(400, 60)) * np.linspace(1, 4, 60),
@@ -96,6 +97,13 @@ def test_roots_have_unit_noise(random):
     table = random.poisson([4, 30, 900], (4000, 3))
     roots = variscope.analyse(table, prepare={"counts": True}).cloud.points
     assert roots.std(axis=0) == pytest.approx(1, abs=0.05)
+
+
+def test_overdispersed_counts_get_even_noise(random):
+    table = random.poisson(np.geomspace(5, 5000, 40) * random.gamma(4, 1 / 4, (600, 40)))
+    study = variscope.analyse(table)
+    assert study.steps[0].parameters["overdispersion"] == pytest.approx(1 / 4, rel=0.2)
+    assert study.cloud.points.std(axis=0) == pytest.approx(1, abs=0.25)
 
 
 def test_equal_totals_leave_no_trace_of_the_depth(random):

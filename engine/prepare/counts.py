@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..errors import InputError
-from ..parameters import Switch, declare
+from ..parameters import Real, Switch, declare
 from ..space.subsample import some_rows
 from ..work import map_chunks
 from .column_values import FEWEST_ROWS, STANDARD_ERRORS, is_noise, is_whole, nearest_rows
@@ -16,13 +16,16 @@ from .step import Draft, Evidence, StepType, Transformed
 _FEWEST_COLUMNS = 8
 _COLUMNS_READ, _ROWS_COMPARED, _NEIGHBOURS = 500, 500, 5
 _CHUNK_VALUES = 1_000_000
-#: The variance of the noise over the mean count: 1 for Poisson, less for regular spikes, and a few
-#: for bursts. Ratings are below this range, and the grey levels of images far above it.
-_DISPERSIONS = 0.5, 10
+#: The variance of the noise over the mean count, in the quietest tenth of the columns: 1 for
+#: Poisson, less for regular spikes, and a few for bursts. That of ratings is lower.
+_DISPERSIONS = 0.4, 10
+#: Among few columns, one that is this overdispersed is likelier a quantity in another unit.
+_MANY_COLUMNS, _MOST_DISPERSION = 20, 30
 #: Counts thin out towards their largest value. A scale with a top has this many columns reach it.
 _CEILING_SHARE = 0.5
-#: Noise grows with the count if its variance rises by at least this power of the mean.
-_LEAST_POWER = 0.5
+#: Noise grows with the count if its variance rises by at least this power of the mean,
+#: where the logarithms of the means have at least this spread.
+_LEAST_POWER, _LEAST_RANGE = 0.5, 0.3
 #: Totals are a nuisance if those of like rows differ by this share beyond their Poisson noise,
 #: and if that is at least this share of the variance of all totals.
 _DEPTH_SPREAD, _UNEXPLAINED_SHARE = 0.1, 0.3
@@ -31,6 +34,9 @@ _DEPTH_SPREAD, _UNEXPLAINED_SHARE = 0.1, 0.3
 @dataclass(frozen=True)
 class Parameters:
     equal_totals: bool = declare(Switch(False, "First scale every row to the same total."))
+    overdispersion: float = declare(
+        Real(0.0, "The α in variance = mean + α·mean²; 0 for Poisson counts.", low=0, high=100)
+    )
 
 
 def counts(draft: Draft, parameters: Parameters) -> Transformed:
@@ -40,15 +46,27 @@ def counts(draft: Draft, parameters: Parameters) -> Transformed:
     decile of the totals, and y = qx becomes 2√(y + 1) + (q − 1)y / 4(y + 1.3)^1.5. The second term
     offsets the bias of the root, which would otherwise bring the totals back as a direction of
     their own. An empty row then gets the mean of the others.
+
+    With an `overdispersion` α, each root r then becomes 2·arsinh(r√α / 2) / √α, which does the same
+    for negative binomial noise: large counts are compared by their ratios. A column
+    of mean m then has the weight 1 / (1 + αm) in the totals.
     """
     points = draft.cloud.points
     if points.min() < 0:
         column = draft.cloud.columns[points.min(axis=0).argmin()]
         raise InputError(f"{column} has negative values, so it holds no counts.")
-    roots, action = _roots(points), "Took square roots of the counts"
     if parameters.equal_totals:
-        roots = _equalised_roots(points, points.sum(axis=1))
-        action = "Gave the rows equal totals and took square roots of the counts"
+        # Large overdispersed counts would pass their noise through the total to the whole row.
+        totals = points @ (1 / (1 + parameters.overdispersion * points.mean(axis=0)))
+        roots, action = _equalised_roots(points, totals), "Equalised the totals and took"
+    else:
+        roots, action = _roots(points), "Took"
+    action += " square roots of the counts"
+    if bend := np.sqrt(parameters.overdispersion) / 2:
+        roots *= bend
+        np.arcsinh(roots, out=roots)
+        roots /= bend
+        action += ", bending to logarithms for large ones"
     columns = [f"root of {name}" for name in draft.cloud.columns]
     return Transformed(
         draft.with_points(roots, columns, unit="roots of counts"), parameters, action
@@ -72,13 +90,15 @@ def evidence(draft: Draft) -> Evidence | None:
     roots = _roots(table)
     if not (bulk := uneven_bulk(roots)):
         return None
-    dispersion = _dispersion(table, roots, bulk)
-    if dispersion is None or not _DISPERSIONS[0] <= dispersion <= _DISPERSIONS[1]:
+    noise, means = _noise(table, roots, bulk), table.mean(axis=0)
+    if not _is_count_noise(noise, means):
         return None
+    dispersion = np.median(np.mean(noise**2, axis=0) / means)
+    overdispersion = _overdispersion(_noise(roots, roots, bulk), means)
     reason = f"They are whole numbers whose noise has {dispersion:.1f} times Poisson's variance"
     if spread := _nuisance_spread(table, totals):
         reason += f", and rows that are otherwise alike differ in total by {100 * spread:.0f} %"
-    return Evidence(f"{reason}.", {"equal_totals": bool(spread)})
+    return Evidence(f"{reason}.", {"equal_totals": bool(spread), "overdispersion": overdispersion})
 
 
 def _roots(table: np.ndarray) -> np.ndarray:
@@ -90,7 +110,7 @@ def _roots(table: np.ndarray) -> np.ndarray:
 def _equalised_roots(table: np.ndarray, totals: np.ndarray) -> np.ndarray:
     is_empty = totals == 0
     if is_empty.all():
-        return table
+        return table.copy()
     # The bias is offset well only in rows that are scaled down.
     common = np.quantile(totals[~is_empty], 0.1)
     factors = common / np.where(is_empty, common, totals)[:, None]
@@ -121,28 +141,42 @@ def _has_ceiling(table: np.ndarray) -> bool:
     return bool(top == 1 or is_piled or np.mean(highest == top) >= _CEILING_SHARE)
 
 
-def _dispersion(table: np.ndarray, roots: np.ndarray, bulk: Bulk) -> float | None:
-    """The noise's variance over the expected count, in the median column.
-
-    None unless the noise grows with the count, which that of rounded coordinates does not. Either
-    the columns with higher means are noisier, or the noise is skewed upwards as Poisson's is.
-    """
+def _noise(table: np.ndarray, roots: np.ndarray, bulk: Bulk) -> np.ndarray:
+    """What the axes of the roots leave over of `table`, scaled up to the noise's full size."""
     scores = (roots - roots.mean(axis=0)) / bulk.scales @ bulk.axes.T
     basis = np.linalg.qr(np.column_stack([np.ones(len(table)), scores])).Q
-    noise = table - basis @ (basis.T @ table)
-    means, variances = table.mean(axis=0), np.mean(noise**2, axis=0)
-    variances /= (1 - len(bulk.axes) / bulk.width) * (1 - basis.shape[1] / len(table))
-    seen = variances > 1e-9 * means
-    if np.count_nonzero(seen) < _FEWEST_COLUMNS:
-        return None
-    noise, means, variances = noise[:, seen], means[seen], variances[seen]
-    log_means = np.log(means) - np.log(means).mean()
-    is_rising = log_means.std() > 0.3 and (
-        log_means @ np.log(variances) > _LEAST_POWER * (log_means @ log_means)
-    )
-    scaled = noise / np.sqrt(variances)
-    is_skewed = np.mean(scaled * scaled * scaled) > STANDARD_ERRORS * np.sqrt(6 / noise.size)
-    return float(np.median(variances / means)) if is_rising or is_skewed else None
+    free = (1 - len(bulk.axes) / bulk.width) * (1 - basis.shape[1] / len(table))
+    return (table - basis @ (basis.T @ table)) / np.sqrt(free)
+
+
+def _is_count_noise(noise: np.ndarray, means: np.ndarray) -> bool:
+    """Whether it is at least Poisson's and grows with the count, unlike that of coordinates.
+
+    The signs are that columns with higher means are noisier, and that the noise is skewed upwards.
+    One is enough where the noise has about Poisson's size.
+    """
+    variances = np.mean(noise**2, axis=0)
+    dispersions = variances / means
+    quiet = np.quantile(dispersions, 0.1)
+    is_mixed = len(means) < _MANY_COLUMNS and dispersions.max() > _MOST_DISPERSION
+    if quiet < _DISPERSIONS[0] or is_mixed:
+        return False
+    seen = dispersions > _DISPERSIONS[0] / 10
+    logs = np.log(means[seen]) - np.log(means[seen]).mean()
+    has_range = logs.std() > _LEAST_RANGE
+    is_rising = has_range and logs @ np.log(variances[seen]) > _LEAST_POWER * (logs @ logs)
+    scaled = noise[:, seen] / np.sqrt(variances[seen])
+    is_skewed = np.mean(scaled * scaled * scaled) > STANDARD_ERRORS * np.sqrt(6 / scaled.size)
+    if quiet > _DISPERSIONS[1]:
+        return bool(is_rising and is_skewed)
+    return bool(is_rising or is_skewed)
+
+
+def _overdispersion(root_noise: np.ndarray, means: np.ndarray) -> float:
+    """The α of a negative binomial, whose roots have noise of variance 1 + α·mean; or 0."""
+    high = means >= np.quantile(means, 0.75)
+    excess = np.mean(root_noise[:, high] ** 2, axis=0) - 1
+    return float(f"{np.median(excess / means[high]):.2g}") if np.median(excess) > 1 else 0
 
 
 def _nuisance_spread(table: np.ndarray, totals: np.ndarray) -> float:

@@ -7,6 +7,7 @@ import numpy as np
 from ..space.pca import principal_axes
 from ..space.subsample import some_rows
 from ..work import progress
+from .column_values import STANDARD_ERRORS, standardised
 
 # The spectrum is read from about this many values, within these limits on the rows.
 _VALUES, _FEWEST_ROWS, _MOST_ROWS = 200_000, 500, 3000
@@ -18,9 +19,10 @@ _MOST_AXES, _MOST_SHARE = 60, 0.6
 _RESOLUTION = 1e-12
 #: The quietest columns or rows, which hold this share of all the noise, are not scaled up further.
 _QUIET_SHARE = 0.03
-#: An excess kurtosis this many standard errors below 0 is not that of Gaussian noise.
-_LIGHT_TAILS = 4
-_ROUNDS = 3
+#: Noise is even if the columns' variances differ by no more than this share, beyond chance.
+_EVEN = 0.15
+#: The levels are settled once a round changes them by this share.
+_SETTLED, _MOST_ROUNDS = 0.07, 7
 
 
 class Bulk(NamedTuple):
@@ -28,7 +30,7 @@ class Bulk(NamedTuple):
 
     `variances` are along the axes that stand above the noise, largest first, and `axes` holds those
     as rows. Noise has the variance `level` in each of `width` columns, and alone would give no axis
-    more than `edge`.
+    more than `edge`. `noise_share` is the share of the unscaled variance that lies off the axes.
     """
 
     variances: np.ndarray
@@ -37,12 +39,7 @@ class Bulk(NamedTuple):
     width: float
     edge: float
     scales: np.ndarray
-
-    @property
-    def noise_share(self) -> float:
-        """The share of all the variance that lies off the axes."""
-        rest = self.level * (self.width - len(self.variances))
-        return rest / (rest + self.variances.sum())
+    noise_share: float
 
 
 def rows_to_read(points: np.ndarray) -> np.ndarray:
@@ -54,7 +51,12 @@ def even_bulk(table: np.ndarray) -> Bulk | None:
     """The bulk if the noise is the same in every column that varies. None if there is no bulk."""
     centred = table - table.mean(axis=0)
     bulk, is_found = _split(centred, int(np.count_nonzero(np.ptp(table, axis=0))), len(table))
-    return bulk if is_found else None
+    if not is_found:
+        return None
+    varies = np.ptp(table, axis=0) > 0
+    levels = _column_noise(_left_over(centred, bulk.axes), bulk.axes)[varies] / bulk.level
+    by_chance = 2 / len(table)
+    return bulk if levels.var() <= _EVEN**2 + 2 * by_chance else None
 
 
 def uneven_bulk(table: np.ndarray, is_gaussian: bool = False) -> Bulk | None:
@@ -69,33 +71,59 @@ def uneven_bulk(table: np.ndarray, is_gaussian: bool = False) -> Bulk | None:
     columns = np.mean(centred**2, axis=0)
     if not columns.any():
         return None
+    # Levels start too high and fall: a column that starts too low takes an axis and seems quiet.
+    rows = _row_noise(centred**2 / _floored(columns), np.sum(columns > 0))
+    columns = np.mean(centred**2 / _floored(rows)[:, None], axis=0)
     if is_gaussian:
-        squares = centred**2 / np.where(columns > 0, columns, 1)
-        is_light = np.mean(squares**2, axis=0) < 3 - _LIGHT_TAILS * np.sqrt(24 / len(table))
-        columns = np.where(is_light, np.minimum(columns, np.median(columns[columns > 0])), columns)
-    # To start too high is safe. A noisy row that starts too low takes an axis and seems quiet.
-    rows = _row_noise(centred**2 / floored(columns), np.sum(columns > 0))
-    for _ in range(_ROUNDS):
+        usual = np.median(columns[columns > 0])
+        columns = np.where(_is_light_tailed(centred), np.minimum(columns, usual), columns)
+    for _ in range(_MOST_ROUNDS):
         progress(0)
-        column_levels, row_levels = floored(columns), floored(rows)
+        column_levels, row_levels = _floored(columns), _floored(rows)
         scaled = centred - np.average(centred, axis=0, weights=1 / row_levels)
         scaled /= np.sqrt(np.outer(row_levels, column_levels))
-        bulk, is_found = _split(scaled, np.sum(columns / column_levels), np.sum(rows / row_levels))
-        left = (scaled - scaled @ bulk.axes.T @ bulk.axes) ** 2
+        width, size = np.sum(columns / column_levels), np.sum(rows / row_levels)
+        bulk, is_found = _split(scaled, width, size)
+        # Only an axis that noise of the present levels could not give is surely signal.
+        edge = (np.sqrt(width) + np.sqrt(size)) ** 2 / len(table)
+        axes = bulk.axes[bulk.variances > _EDGE_MARGIN * edge]
+        left = _left_over(scaled, axes)
         if left.mean() <= _RESOLUTION:
             return None
-        # An axis takes its share of a column's noise with it.
-        free = np.maximum(1 - np.sum(bulk.axes**2, axis=0), _RESOLUTION)
-        columns = column_levels * left.mean(axis=0) / free
-        rows = _row_noise(left * row_levels[:, None], bulk.width - len(bulk.axes))
-    return bulk._replace(scales=np.sqrt(column_levels)) if is_found else None
+        left *= row_levels[:, None]
+        rows = _row_noise(left, width - len(axes))
+        before, columns = (
+            columns,
+            column_levels * _column_noise(left / _floored(rows)[:, None], axes),
+        )
+        if is_found and np.mean(((columns - before) / column_levels) ** 2) < _SETTLED**2:
+            break
+    noise = _left_over(scaled, bulk.axes).sum(axis=0) @ column_levels
+    share = float(noise / (np.sum(scaled**2, axis=0) @ column_levels))
+    return bulk._replace(scales=np.sqrt(column_levels), noise_share=share) if is_found else None
 
 
-def floored(variances: np.ndarray) -> np.ndarray:
+def _is_light_tailed(centred: np.ndarray) -> np.ndarray:
+    """For each column, whether its kurtosis is below a Gaussian's by more than chance."""
+    squares = standardised(centred) ** 2
+    return np.mean(squares**2, axis=0) < 3 - STANDARD_ERRORS * np.sqrt(24 / len(centred))
+
+
+def _floored(variances: np.ndarray) -> np.ndarray:
     """Variances that are safe to divide by."""
     rising = np.sort(variances)
     quiet = np.searchsorted(np.cumsum(rising), _QUIET_SHARE * rising.sum())
     return np.maximum(variances, rising[quiet])
+
+
+def _left_over(centred: np.ndarray, axes: np.ndarray) -> np.ndarray:
+    """The square of each value's part off the axes."""
+    return (centred - centred @ axes.T @ axes) ** 2
+
+
+def _column_noise(squares: np.ndarray, axes: np.ndarray) -> np.ndarray:
+    """Each column's variance off the axes, with the share of its noise that they took put back."""
+    return squares.mean(axis=0) / np.maximum(1 - np.sum(axes**2, axis=0), _RESOLUTION)
 
 
 def _row_noise(squares: np.ndarray, freedom: float) -> np.ndarray:
@@ -122,5 +150,6 @@ def _split(centred: np.ndarray, width: float, size: float) -> tuple[Bulk, bool]:
     fits = variances[taken] <= _EDGE_MARGIN * edges
     count = int(fits.argmax()) if fits.any() else most
     level, scales = levels[count] * len(centred), np.ones(centred.shape[1])
-    bulk = Bulk(variances[:count], axes[:count], level, width, edges[count], scales)
+    share = rests[count] / (rests[0] or 1)
+    bulk = Bulk(variances[:count], axes[:count], level, width, edges[count], scales, share)
     return bulk, bool(fits.any() and level > _RESOLUTION * variances[0])

@@ -17,7 +17,8 @@ from .step import Draft, Evidence, StepType, Transformed
 #: In fewer coordinates, the analyses see through any noise that leaves a shape to see.
 _FEWEST_COLUMNS = 20
 #: Noise matters once it outweighs the shape: this share of the variance then lies off the axes.
-_HEAVY_SHARE = 0.55
+#: Noise that differs between columns matters sooner, as its loudest pass for directions.
+_HEAVY_SHARE, _HEAVY_SHARE_IF_UNEVEN = 0.55, 0.25
 _GLANCE_ROWS = 64
 #: Axes stand clear if most of their variance is on axes this many times the edge of the bulk, or
 #: if the last is this many times the edge. Otherwise the spectrum merely decays.
@@ -71,15 +72,16 @@ def evidence(draft: Draft) -> Evidence | None:
     points, are_counts = draft.cloud.points, "counts" in draft.applied
     if len(points) < FEWEST_ROWS:
         return None
-    if not are_counts and _rough_noise_share(points) < _HEAVY_SHARE / 3:
+    if not are_counts and _rough_noise_share(points) < _HEAVY_SHARE_IF_UNEVEN:
         return None
     # The roots of small counts are less noisy than those of large ones.
     for equal_noise in (True,) if are_counts else (False, True):
         bulk = _bulk(draft, equal_noise)
-        if bulk and not len(bulk.axes):
-            return None
-        if bulk and (are_counts or _stands_clear(bulk)):
-            if not are_counts and bulk.noise_share < _HEAVY_SHARE:
+        if bulk:
+            if not (len(bulk.axes) and (are_counts or _stands_clear(bulk))):
+                return None
+            heavy = _HEAVY_SHARE_IF_UNEVEN if equal_noise else _HEAVY_SHARE
+            if not are_counts and bulk.noise_share < heavy:
                 return None
             share = f"{100 * bulk.noise_share:.0f} %"
             reason = f"The other directions hold {share} of the variance, spread as noise would be."
@@ -98,7 +100,7 @@ def _bulk(draft: Draft, equal_noise: bool) -> Bulk | None:
 
 
 def _rough_noise_share(points: np.ndarray) -> float:
-    """The median eigenvalue of a few rows over the mean one, which is small if noise is light."""
+    """A generous figure, from the median eigenvalue of a few rows over the mean one."""
     if points.shape[1] < _FEWEST_COLUMNS:
         return 0
     table = points[some_rows(len(points), _GLANCE_ROWS)]
@@ -107,7 +109,9 @@ def _rough_noise_share(points: np.ndarray) -> float:
         return 0
     table /= np.abs(table).max()
     variances = np.linalg.eigvalsh(smaller_gram((table - table.mean(axis=0))[None]))
-    return float(np.median(variances) / variances.mean())
+    # The bulk is widest, and its median lowest, in a square table.
+    squareness = min(table.shape) / max(table.shape)
+    return float((1 + 2 * squareness) * np.median(variances) / variances.mean())
 
 
 def _stands_clear(bulk: Bulk) -> bool:

@@ -3,9 +3,12 @@
 Without its level, a ring whose noise is a quarter of its radius is just as well a flat annulus.
 """
 
+from math import comb
+
 import numpy as np
 
-from ...space.pca import local_spreads
+from ...space.local_fit import fit_graph
+from ...space.pca import local_pca, local_spreads
 from ...space.spaces import Euclidean
 from ...space.subsample import some_rows
 from ...work import uncounted
@@ -13,9 +16,9 @@ from ..answers import LOW_CONFIDENCE
 
 _POINTS, _CENTRES = 2000, 60
 _SMALLEST_SIZE, _GROWTH = 30, 1.4
-# Variances, with that of the noise as 1. Curvature adds to a normal direction, and the edge of a
-# neighbourhood takes from a tangent one.
-_NOISE_AT_MOST, _SIGNAL_AT_LEAST = 1.7, 2.6
+_MOST_DIRECTIONS, _POINTS_A_TERM = 12, 8
+# Variances, with that of the noise as 1. Its level is only an average over the sample.
+_NOISE_AT_MOST, _SIGNAL_AT_LEAST = 1.35, 2.6
 #: Chance alone seldom makes one variance this many times the next.
 _GAP = 2.0
 #: From one size to the next, the variance along a curve grows by 2, and across a void by more.
@@ -40,7 +43,7 @@ def without_noise(
         with uncounted():
             centres = points[alike[some_rows(len(alike), _CENTRES)]]
             near = space.nearest_to(centres, space.size // 2).indices
-        shown = _directions_above_noise(space.coordinates, near)
+        shown = _directions_above_noise(space.coordinates, near, min(voted, _MOST_DIRECTIONS))
         if 0 < shown < voted:
             checked[alike], trust[alike] = shown, _OVERRULED
         elif not shown and voted == points.shape[1]:
@@ -48,16 +51,32 @@ def without_noise(
     return checked, trust
 
 
-def _directions_above_noise(points: np.ndarray, near: np.ndarray) -> int:
+def _directions_above_noise(points: np.ndarray, near: np.ndarray, most: int) -> int:
     """How many directions first outgrow the noise while the others stay at it; 0 if none do."""
     size, widest = _SMALLEST_SIZE, np.inf
     while size <= near.shape[1]:
-        variances = np.median(local_spreads(points[near[:, :size]]) ** 2, axis=0)
+        pca = local_pca(points[near[:, :size]])
+        variances = np.median(pca.spreads**2, axis=0)
         if variances[0] > _LEAP * widest:
             return 0
-        count = int(np.sum(variances > _NOISE_AT_MOST))
-        following = variances[count] if count < len(variances) else 0
-        if count and variances[count - 1] >= max(_SIGNAL_AT_LEAST, _GAP * following):
-            return count
+        scores = pca.centred @ pca.axes.mT
+        for count in range(1, min(most, np.count_nonzero(variances >= _SIGNAL_AT_LEAST)) + 1):
+            rest = _thickness(scores, count)
+            # The widest of several directions of noise is wider by chance (Marchenko and Pastur).
+            by_chance = (1 + np.sqrt((len(variances) - count) / size)) ** 2
+            if rest <= min(_NOISE_AT_MOST * by_chance, variances[count - 1] / _GAP):
+                return count
         size, widest = round(size * _GROWTH), variances[0]
     return 0
+
+
+def _thickness(scores: np.ndarray, count: int) -> float:
+    """The typical largest variance off the first `count` axes, once their curvature is removed."""
+    tangent, normal = scores[..., :count], scores[..., count:]
+    size = scores.shape[1]
+    if not normal.size:
+        return 0
+    quadratics, free = comb(count + 1, 2), size
+    if _POINTS_A_TERM * quadratics <= size:
+        normal, free = fit_graph(tangent / tangent.std(), normal).residuals, size - quadratics
+    return float(np.median(local_spreads(normal)[:, 0] ** 2) * size / free)
