@@ -81,6 +81,11 @@ LOOK_ALIKES = {
     "mixed Gaussian": lambda r: r.normal(size=(400, 40)) @ r.normal(size=(40, 40)),
     "box": lambda r: r.random((400, 40)) * r.uniform(1, 3, 40),
     "decay": lambda r: buried(r, r.normal(size=(400, 150)) / np.arange(1, 151) ** 0.3, 150, 0),
+    "Gaussian with an outlier": lambda r: (
+        r.normal(size=(200, 200)) * np.r_[8, np.ones(199)][:, None]
+    ),
+    "heavy tails": lambda r: r.normal(size=(400, 60)) / np.sqrt(r.chisquare(3, (400, 1))),
+    "clutter": lambda r: np.r_[buried(r, sphere(r, 400, 2), 40, 0.01), r.uniform(-1, 1, (150, 40))],
     "huge": lambda r: 1e139 * r.random((40, 30)),
     "tiny": lambda r: 1e-130 * r.random((40, 30)),
     "two rows repeated": lambda r: np.repeat(r.poisson(3, (2, 30)), 30, axis=0),
@@ -127,6 +132,13 @@ def test_heavy_noise_in_the_kept_axes_is_no_dimension(random, dimension):
     study = variscope.analyse(buried(random, sphere(random, 900, dimension), 60, 0.22))
     assert study.cloud.points.shape[1] == dimension + 1
     assert [finding(study, key).value for key in ("dimension", "pieces")] == [dimension, 1]
+
+
+def test_a_far_row_takes_no_axis(random):
+    ring = sphere(random, 500, 1)
+    table = np.r_[buried(random, ring, 100, 0.15), 1e6 * random.normal(size=(1, 100))]
+    radii = np.linalg.norm(variscope.analyse(table).cloud.points[:-1], axis=1)
+    assert np.quantile(radii, [0.1, 0.9]) == pytest.approx([0.8, 1.2], abs=0.1)
 
 
 def test_a_buried_solid_keeps_its_dimension(random):

@@ -30,7 +30,7 @@ class Bulk(NamedTuple):
 
     `variances` are along the axes that stand above the noise, largest first, and `axes` holds those
     as rows. Noise has the variance `level` in each of `width` columns, and alone would give no axis
-    more than `edge`. `noise_share` is the share of the unscaled variance that lies off the axes.
+    more than `edge`.
     """
 
     variances: np.ndarray
@@ -39,7 +39,11 @@ class Bulk(NamedTuple):
     width: float
     edge: float
     scales: np.ndarray
-    noise_share: float
+
+    def noise_share(self, centred: np.ndarray) -> float:
+        """How much of the median row's square lies off the axes, in the table's own units."""
+        noise = _left_over(centred / self.scales, self.axes) @ self.scales**2
+        return float(np.median(noise) / (np.median(np.vecdot(centred, centred)) or np.inf))
 
 
 def rows_to_read(points: np.ndarray) -> np.ndarray:
@@ -98,9 +102,7 @@ def uneven_bulk(table: np.ndarray, is_gaussian: bool = False) -> Bulk | None:
         )
         if is_found and np.mean(((columns - before) / column_levels) ** 2) < _SETTLED**2:
             break
-    noise = _left_over(scaled, bulk.axes).sum(axis=0) @ column_levels
-    share = float(noise / (np.sum(scaled**2, axis=0) @ column_levels))
-    return bulk._replace(scales=np.sqrt(column_levels), noise_share=share) if is_found else None
+    return bulk._replace(scales=np.sqrt(column_levels)) if is_found else None
 
 
 def _is_light_tailed(centred: np.ndarray) -> np.ndarray:
@@ -150,6 +152,5 @@ def _split(centred: np.ndarray, width: float, size: float) -> tuple[Bulk, bool]:
     fits = variances[taken] <= _EDGE_MARGIN * edges
     count = int(fits.argmax()) if fits.any() else most
     level, scales = levels[count] * len(centred), np.ones(centred.shape[1])
-    share = rests[count] / (rests[0] or 1)
-    bulk = Bulk(variances[:count], axes[:count], level, width, edges[count], scales, share)
+    bulk = Bulk(variances[:count], axes[:count], level, width, edges[count], scales)
     return bulk, bool(fits.any() and level > _RESOLUTION * variances[0])

@@ -11,7 +11,7 @@ from ..space.pca import smaller_gram
 from ..space.subsample import some_rows
 from .column_values import FEWEST_ROWS
 from .noise_bulk import Bulk, even_bulk, rows_to_read, uneven_bulk
-from .projection import on_leading_axes
+from .projection import Core, on_leading_axes
 from .step import Draft, Evidence, StepType, Transformed
 
 #: In fewer coordinates, the analyses see through any noise that leaves a shape to see.
@@ -55,9 +55,9 @@ def principal_axes(draft: Draft, parameters: Parameters) -> Transformed:
     scores = on_leading_axes(points, count, scales, start)
     noise = None
     if bulk:
-        level = 1.0 if parameters.equal_noise else bulk.level
-        shown = scores.var(axis=0) / level
-        noise = tuple(np.sqrt(level) * _noise_along(shown, bulk.width / len(points)))
+        deviation = 1.0 if parameters.equal_noise else np.sqrt(bulk.level)
+        shown = Core.of(scores).offsets(scores).var(axis=0) / deviation**2
+        noise = tuple(deviation * _noise_along(shown, bulk.width / len(points)))
     unit = "standard deviations of the noise" if parameters.equal_noise else draft.unit
     columns = [f"axis {number + 1}" for number in range(count)]
     kept = "principal axis" if count == 1 else f"{count:,} principal axes"
@@ -75,28 +75,31 @@ def evidence(draft: Draft) -> Evidence | None:
     if not are_counts and _rough_noise_share(points) < _HEAVY_SHARE_IF_UNEVEN:
         return None
     # The roots of small counts are less noisy than those of large ones.
-    for equal_noise in (True,) if are_counts else (False, True):
-        bulk = _bulk(draft, equal_noise)
-        if bulk:
-            if not (len(bulk.axes) and (are_counts or _stands_clear(bulk))):
-                return None
-            heavy = _HEAVY_SHARE_IF_UNEVEN if equal_noise else _HEAVY_SHARE
-            if not are_counts and bulk.noise_share < heavy:
-                return None
-            share = f"{100 * bulk.noise_share:.0f} %"
-            reason = f"The other directions hold {share} of the variance, spread as noise would be."
-            return Evidence(reason, {"equal_noise": equal_noise})
-    return None
+    equal_noise = are_counts or not _bulk(draft, equal_noise=False)
+    bulk = _bulk(draft, equal_noise)
+    if not bulk or not len(bulk.axes):
+        return None
+    share = bulk.noise_share(_table_to_read(points))
+    is_heavy = share >= (_HEAVY_SHARE_IF_UNEVEN if equal_noise else _HEAVY_SHARE)
+    if not (are_counts or (is_heavy and _stands_clear(bulk))):
+        return None
+    percent = f"{100 * min(share, 1):.0f} %"
+    reason = f"The other directions hold {percent} of the variance, spread as noise would be."
+    return Evidence(reason, {"equal_noise": equal_noise})
 
 
 def _bulk(draft: Draft, equal_noise: bool) -> Bulk | None:
     """Worked out once, for both the evidence and the step."""
     known = _bulks.setdefault(draft, {})
     if equal_noise not in known:
-        table = draft.cloud.points[rows_to_read(draft.cloud.points)]
-        is_gaussian = "counts" not in draft.applied
+        table, is_gaussian = _table_to_read(draft.cloud.points), "counts" not in draft.applied
         known[equal_noise] = uneven_bulk(table, is_gaussian) if equal_noise else even_bulk(table)
     return known[equal_noise]
+
+
+def _table_to_read(points: np.ndarray) -> np.ndarray:
+    table = points[rows_to_read(points)]
+    return Core.of(table).offsets(table)
 
 
 def _rough_noise_share(points: np.ndarray) -> float:
@@ -107,6 +110,7 @@ def _rough_noise_share(points: np.ndarray) -> float:
     table = (table - table[0])[:, np.ptp(table, axis=0) > 0]
     if table.shape[1] < _FEWEST_COLUMNS:
         return 0
+    table = Core.of(table).offsets(table)
     table /= np.abs(table).max()
     variances = np.linalg.eigvalsh(smaller_gram((table - table.mean(axis=0))[None]))
     # The bulk is widest, and its median lowest, in a square table.

@@ -1,5 +1,7 @@
 """A table on its leading principal axes, without a second copy of the table."""
 
+from typing import NamedTuple, Self
+
 import numpy as np
 
 from ..space.pca import principal_axes
@@ -10,33 +12,61 @@ _CHUNK_VALUES = 1_000_000
 _FEWEST_ROWS, _START_VALUES = 1000, 4_000_000
 #: Spare axes make the last of those wanted converge sooner.
 _SPARE_AXES, _ROUNDS = 10, 2
+#: A lone row at this many times the median distance cannot lift an axis clear of the noise.
+_FARTHEST = 1.5
+
+
+class Core(NamedTuple):
+    """A ball that holds the usual rows. Any beyond it are drawn in, so that none takes an axis."""
+
+    centre: np.ndarray
+    radius: float
+
+    @classmethod
+    def of(cls, table: np.ndarray) -> Self:
+        distances = _lengths(table - np.median(table, axis=0))
+        centre = table[distances <= _FARTHEST * np.median(distances)].mean(axis=0)
+        return cls(centre, _FARTHEST * float(np.median(_lengths(table - centre))) or np.inf)
+
+    def offsets(self, table: np.ndarray) -> np.ndarray:
+        """From the centre, and no longer than the radius."""
+        offsets = table - self.centre
+        offsets /= np.maximum(_lengths(offsets) / self.radius, 1)[:, None]
+        return offsets
 
 
 def on_leading_axes(
     points: np.ndarray, count: int, scales: np.ndarray | float, start: np.ndarray | None
 ) -> np.ndarray:
-    """The coordinates of `points / scales` along `count` principal axes, about their mean.
+    """The coordinates of `points / scales` along `count` principal axes.
 
-    The axes of some rows, which may be given as `start`, are refined on all by subspace iteration.
+    The axes of some rows are refined on all of them by subspace iteration. If they are given as
+    `start`, far rows are drawn in for the fit; otherwise it is plain PCA.
     """
-    centre, step = points.mean(axis=0), _CHUNK_VALUES // points.shape[1]
-
-    def centred(rows: slice | np.ndarray) -> np.ndarray:
-        return (points[rows] - centre) / scales
-
-    def pulled(rows: slice) -> np.ndarray:
-        table = centred(rows)
-        return table.T @ (table @ axes)
-
+    size, width = points.shape
     if start is None:
-        most = max(_FEWEST_ROWS, 2 * count, _START_VALUES // points.shape[1])
-        some = centred(some_rows(len(points), most))
-        start = principal_axes(some[None], count + _SPARE_AXES)[1][0]
-    axes = start.T
-    for _ in range(_ROUNDS):
-        axes = np.linalg.qr(np.sum(map_chunks(pulled, len(points), step), axis=0)).Q
-    scores = np.vstack(map_chunks(lambda rows: centred(rows) @ axes, len(points), step))
-    turn = principal_axes(scores[None])[1][0][:count].T
+        core = Core(points.mean(axis=0) / scales, np.inf)
+        rows = some_rows(size, max(_FEWEST_ROWS, 2 * count, _START_VALUES // width))
+        start = principal_axes(core.offsets(points[rows] / scales)[None], count + _SPARE_AXES)[1][0]
+    else:
+        core = Core.of(points[some_rows(size, _FEWEST_ROWS)] / scales)
+
+    def covariance_times_axes(rows: slice) -> np.ndarray:
+        offsets = core.offsets(points[rows] / scales)
+        return offsets.T @ (offsets @ axes)
+
+    def project(rows: slice) -> np.ndarray:
+        return (points[rows] / scales - core.centre) @ axes
+
+    pulled = start.T
+    for _ in range(_ROUNDS + 1):
+        axes = np.linalg.qr(pulled).Q
+        pulled = np.sum(map_chunks(covariance_times_axes, size, _CHUNK_VALUES // width), axis=0)
+    axes = axes @ np.linalg.eigh(axes.T @ pulled).eigenvectors[:, ::-1][:, :count]
     # An axis has no sign of its own, so its largest loading is made positive.
-    loadings = axes @ turn
-    return scores @ (turn * np.sign(loadings[np.abs(loadings).argmax(axis=0), np.arange(count)]))
+    axes *= np.sign(axes[np.abs(axes).argmax(axis=0), np.arange(count)])
+    return np.vstack(map_chunks(project, size, _CHUNK_VALUES // width))
+
+
+def _lengths(offsets: np.ndarray) -> np.ndarray:
+    return np.sqrt(np.vecdot(offsets, offsets))

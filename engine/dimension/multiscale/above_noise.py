@@ -60,7 +60,7 @@ def _directions_above_noise(points: np.ndarray, near: np.ndarray, most: int) -> 
         if variances[0] > _LEAP * widest:
             return 0
         scores = pca.centred @ pca.axes.mT
-        for count in range(1, min(most, np.count_nonzero(variances >= _SIGNAL_AT_LEAST)) + 1):
+        for count in range(1, min(most, int(np.sum(variances >= _SIGNAL_AT_LEAST))) + 1):
             rest = _thickness(scores, count)
             # The widest of several directions of noise is wider by chance (Marchenko and Pastur).
             by_chance = (1 + np.sqrt((len(variances) - count) / size)) ** 2
