@@ -62,7 +62,9 @@ def as_cloud(points: Any) -> Cloud:
     if isinstance(points, Cloud):
         return points
     names = list(getattr(points, "columns", ()))
-    are_usable = all(isinstance(name, str) and name for name in names)
+    # Steps take names as the user would type them, without the spaces that follow a comma.
+    names = [name.strip() if isinstance(name, str) else "" for name in names]
+    are_usable = all(names)
     return Cloud(points, tuple(names) if are_usable and len(set(names)) == len(names) else ())
 
 

@@ -1,6 +1,7 @@
 """The steps that work on single columns: labels, angles and scales, and their look-alikes."""
 
 import numpy as np
+import pandas
 import pytest
 from scipy.spatial.distance import pdist
 from scipy.spatial.transform import Rotation
@@ -191,6 +192,19 @@ def test_dates_as_text_take_a_step_only_if_they_change_the_order():
     in_order = table("a b", ring(r), labels={"when": dates})
     assert not steps_of(in_order) and runs_after_labels(in_order) == [ROWS.tolist()]
     assert runs_after_labels(in_order.subset(shuffled)) == [shuffled.argsort().tolist()]
+
+
+def test_a_clock_is_found_beside_columns_in_larger_units():
+    steps = steps_of(np.c_[0.5 * ROWS, people(np.random.default_rng(16))])
+    assert list(steps) == ["labels", "scales"] and steps["labels"].parameters["time"] == ["x1"]
+
+
+def test_spaces_around_a_heading_do_not_matter():
+    values = np.c_[EVEN, ring(np.random.default_rng(17))]
+    assert study_of(pandas.DataFrame(values, columns=[" time", " a", "b "])).cloud.columns == (
+        "a",
+        "b",
+    )
 
 
 def test_coordinates_chosen_on_reading_stay(tmp_path):

@@ -37,6 +37,8 @@ _USUAL_STEP_SHARE = 0.7
 _LONG, _LONG_IF_UNEVEN, _VERY_LONG = 5, 20, 100
 #: A helix or a wave is drawn with up to about ten turns; a recording has more.
 _MOST_DRAWN_TURNS = 12
+#: An evenly sampled side of a shape is within this share of the length of another side.
+_SAME_SIDE = 0.5
 _FIRST_ROWS = 64
 _JUDGED_ROWS = 500
 _JUDGED_COLUMNS = 8
@@ -138,7 +140,7 @@ def _judged(name: str, times: np.ndarray, points: np.ndarray, others: list[int])
     span = (
         f"over {length:,.0f} times the extent of the rest"
         if length > _LONG
-        else "as the rest swing"
+        else "while the rest do not"
     )
     clock = Clock(name, f"“{name}” rises {how} {span}")
     counts = is_even and is_whole(times)
@@ -147,7 +149,10 @@ def _judged(name: str, times: np.ndarray, points: np.ndarray, others: list[int])
         return None
     if _jumps(rest):
         if length < _LONG:
-            return None
+            # Beside columns in large units a clock is not long, but it fits none of their extents.
+            fits_a_side = np.isclose(np.ptp(times), sizes, rtol=_SAME_SIDE, atol=0).any()
+            ticks = is_even and _is_round(np.median(steps)) and rest.shape[1] > 2
+            return clock if ticks and restarts is not None and not fits_a_side else None
         if counts or not is_noise(rest[some_rows(len(rest), _JUDGED_ROWS)]).all():
             return clock._replace(doubtful=not is_even)
         # A straight line with noise looks the same, but is seldom sampled at a round step.
