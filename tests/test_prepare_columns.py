@@ -220,6 +220,7 @@ ANGLES = {
     "basin": (lambda r: np.degrees(r.vonmises(np.pi, 6, (N, 2))), "degrees", 2),
     "whole degrees": (lambda r: np.degrees(r.vonmises(0, 6, (N, 2))).round() % 360, "degrees", 2),
     "one cut": (lambda r: np.degrees(r.vonmises([3, -1], 6, (N, 2))), "degrees", 2),
+    "geared": (lambda r: (r.uniform(0, 360, (N, 1)) + np.array([0, 180])) % 360, "degrees", 2),
     "knot": (torus_knot, "radians", 2),
     "beside a length": (lambda r: np.c_[r.vonmises(3, 2, N), r.normal(size=N)], "radians", 1),
     "globe": (globe, "sphere", 2),

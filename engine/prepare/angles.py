@@ -37,8 +37,8 @@ _FURTHEST_FROM_CUT, _LEAST_INNER = 0.1, 0.25
 _WIDEST_GAP = 10
 #: Rayleigh's statistic exceeds this once in three million times if the angles are uniform.
 _UNEVEN = 15
-#: A sample of an ellipse stays this near to the one inscribed in its box; a corner is at 1.41.
-_ROUNDEST = 1.03
+#: A noisy ellipse stays this near to the one inscribed in its box; a corner is at 1.41.
+_ROUNDEST = 1.15
 _HARMONICS = 3
 _MOST_PAIRED = 8
 #: Above this share of explained variance, the other columns are a function of the angles.
@@ -192,7 +192,11 @@ def _by_values(cloud: Cloud) -> Evidence | None:
         wide = [place for place in np.flatnonzero(is_wide) if not is_axis(cloud.columns[place])]
         from_cut = {p: (some[:, p] / turn - starts[p] + 0.5) % 1 - 0.5 for p in wide}
         tight = [p for p in wide if _is_tight(from_cut[p]) and _fits(cloud.points[:, p], turn)]
-        if not tight or _is_inscribed(some[:, wide] if len(wide) > 1 else some):
+        if not tight:
+            continue
+        boxed = list(wide) if len(wide) > 1 else list(range(some.shape[1]))
+        along_side = some[:, [place for place in boxed if place != tight[0]]] / turn
+        if _is_inscribed(some[:, boxed]) and _grazes(along_side, from_cut[tight[0]]):
             continue
         phases = np.exp(1j * RADIANS / turn * some[:, tight])
         rest = standardised(np.delete(some, tight, axis=1))
@@ -230,6 +234,12 @@ def _is_inscribed(table: np.ndarray) -> bool:
     table = table[:, extents(table) > 0]
     radii = np.linalg.norm(2 * (table - table.min(axis=0)) / extents(table) - 1, axis=1)
     return table.shape[1] > 1 and bool(radii.max() < _ROUNDEST)
+
+
+def _grazes(others: np.ndarray, from_cut: np.ndarray) -> bool:
+    """Whether the rows at the cut run along it, at least twice as far as they run across it."""
+    rows = _at_cut(from_cut)
+    return bool(others[rows].std(axis=0).max() > 2 * from_cut[rows].std())
 
 
 def _at_cut(from_cut: np.ndarray) -> np.ndarray:

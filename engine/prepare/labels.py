@@ -197,7 +197,9 @@ def _unnamed_appearance(cloud: Cloud, some: np.ndarray, among: list[int]) -> dic
     if not is_whole(readings) or any(map(is_whole, position.T)):
         return {}
     low, high, sizes = readings.min(axis=0), readings.max(axis=0), np.sort(extents(position))
-    is_reading = (low >= 0) & (2 * low < high) & (high > _MOST_CLASSES) & (high < 2**16)
+    is_colour = (high < 2**8) & (len(high) > 1)
+    is_reading = (low >= 0) & (is_colour | (2 * low < high)) & (high > _MOST_CLASSES)
+    is_reading &= high < 2**16
     if not is_reading.all() or sizes[2] > 10 * sizes[1]:
         return {}
     patches = position[nearest_rows(position, _PATCH_ROWS)]
