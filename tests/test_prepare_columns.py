@@ -354,3 +354,9 @@ def test_odd_tables_are_prepared_without_a_warning():
         columns = tuple(r.choice(names, width + 1, replace=False)) if r.random() < 0.6 else ()
         prepared = study_of(Cloud(points, columns)).cloud
         assert len(prepared) == rows and np.isfinite(prepared.points).all()
+
+
+def test_a_lone_column_of_uniform_near_zeros_is_not_magnified():
+    padding = np.random.default_rng(0).uniform(0, 1e-4, 500)
+    study = variscope.analyse(np.c_[variscope.example("circle", n=500).points, padding])
+    assert not study.steps and study.preparation.doubt.name == "scales"

@@ -138,7 +138,9 @@ def _weigh(table: np.ndarray, names: list[str]) -> Evidence | None:
         return case(lost, "and the columns differ too much in size to be noise", divisors)
     if (lost & hidden.peaked).any() or (~is_small).sum() == 1:
         return case(lost, in_proportion, divisors)
-    return case(lost, "which may be a side or only noise", divisors)._replace(doubtful=True)
+    # Noise is the commoner cause, and magnifying it would add a dimension.
+    doubt = case(lost, "which may be a side or only noise", divisors)
+    return doubt._replace(doubtful=True, taken=False)
 
 
 def _sizes(table: np.ndarray, spreads: np.ndarray) -> np.ndarray:
