@@ -134,6 +134,12 @@ def test_heavy_noise_in_the_kept_axes_is_no_dimension(random, dimension):
     assert [finding(study, key).value for key in ("dimension", "pieces")] == [dimension, 1]
 
 
+def test_noise_leaves_smoothness_and_reach_in_doubt(random):
+    findings = variscope.analyse(buried(random, sphere(random, 300, 1), 200, 0.09)).findings
+    assert (findings["dimension"].value, findings["smoothness"].value) == (1, True)
+    assert (findings["smoothness"].sureness, findings["reach"].sureness) == ("likely", "unsure")
+
+
 def test_a_far_row_takes_no_axis(random):
     ring = sphere(random, 500, 1)
     table = np.r_[buried(random, ring, 100, 0.15), 1e6 * random.normal(size=(1, 100))]

@@ -116,6 +116,8 @@ def _smoothness(blank: Finding, results: Results) -> Finding:
         return replace(blank, answer=words)
     sureness = _local_sureness(results.get("local"))
     is_smooth = not singular.singular_points
+    if is_smooth and sureness == "sure" and _is_blurred(singular):
+        sureness = "likely"
     return replace(blank, value=is_smooth, sureness=sureness, answer=words, phrase=words)
 
 
@@ -179,6 +181,8 @@ def _reach(blank: Finding, results: Results) -> Finding:
     reach = float(geometry.reach)
     # A degree is certain only with consistent equations, whose tangent spaces are exact too.
     sureness: Sureness = "sure" if geometry.degree_status == "certain" else "likely"
+    if sureness == "likely" and _is_blurred(geometry):
+        sureness = "unsure"
     words = in_words(reach)
     found = replace(blank, value=reach, sureness=sureness, answer=words, remark=_in_unit(geometry))
     # In a headline, a length would seem to be in the data's units.
@@ -215,6 +219,11 @@ QUESTIONS = {
 
 def _is_number(value: Any) -> bool:
     return value is not None and not np.isnan(value)
+
+
+def _is_blurred(result: Result) -> bool:
+    """Whether the sample was noisy enough for principal axes: a fork or a bend can hide in that."""
+    return any(step["name"] == "principal-axes" for step in result.steps)
 
 
 def _thinned(values: Any) -> np.ndarray:
