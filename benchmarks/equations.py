@@ -8,7 +8,8 @@ import numpy as np
 from timing import print_table, timed
 
 from variscope import Cloud, equations, example
-from variscope.engine.analysis import Sample, run
+from variscope.engine.analysis import run
+from variscope.engine.sample import Sample
 
 
 def plain_kernel(points, degree):

@@ -4,8 +4,9 @@ import numpy as np
 from timing import print_table, timed
 
 import variscope
-from variscope.engine.analysis import Sample, run
+from variscope.engine.analysis import run
 from variscope.engine.dimension.softmax.sums import softmax_dimension
+from variscope.engine.sample import Sample
 
 
 def plain_shares(points, origins, distances):

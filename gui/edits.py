@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 from PySide6.QtGui import QUndoCommand
 
-from ..engine.analysis import Sample
 from ..engine.cloud import Cloud
 from ..engine.prepare.parts import recipe_for_part
 from ..engine.prepare.preparation import Recipe
 from ..engine.registry import FIRST_LOOK
+from ..engine.sample import Sample
 from ..engine.space.subsample import some_rows
 from ..storage.project import HIDDEN, SELECTED, Payload, ResultEntry, SampleEntry
 from . import analyses

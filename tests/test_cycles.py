@@ -8,7 +8,8 @@ import numpy as np
 import pytest
 
 from variscope import Cloud, InputError, example
-from variscope.engine.analysis import Sample, run
+from variscope.engine.analysis import run
+from variscope.engine.sample import Sample
 from variscope.engine.topology import alpha, rips, skeleton
 from variscope.engine.topology import cycle as cycle_module
 

@@ -7,7 +7,8 @@ import sympy
 import variscope
 from variscope import InputError, equations, example
 from variscope.engine.algebra.system import PolynomialSystem
-from variscope.engine.analysis import Sample, run
+from variscope.engine.analysis import run
+from variscope.engine.sample import Sample
 from variscope.engine.space.monomials import up_to
 
 x1, x2, x3, x4, x5, x6 = sympy.symbols("x1:7")

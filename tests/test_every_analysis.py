@@ -7,11 +7,12 @@ import pytest
 
 import variscope
 from variscope.engine import work
-from variscope.engine.analysis import Sample, find_analysis, run
+from variscope.engine.analysis import find_analysis, run
 from variscope.engine.errors import Cancelled
 from variscope.engine.parameters import as_text, declared
 from variscope.engine.registry import KINDS, Kind
 from variscope.engine.results import PerPoint
+from variscope.engine.sample import Sample
 from variscope.main import execute
 
 PUBLIC = [

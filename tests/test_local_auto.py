@@ -7,8 +7,9 @@ from scipy.spatial.distance import cdist
 
 from variscope import Cloud, InputError, local_dimension
 from variscope.engine import work
-from variscope.engine.analysis import Sample, run
+from variscope.engine.analysis import run
 from variscope.engine.dimension.multiscale.tangents import tangent_spaces
+from variscope.engine.sample import Sample
 from variscope.engine.space.spaces import Euclidean
 
 pytestmark = pytest.mark.filterwarnings("error")

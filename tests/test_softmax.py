@@ -3,8 +3,9 @@ import pytest
 
 import variscope
 from variscope import InputError
-from variscope.engine.analysis import Sample, run
+from variscope.engine.analysis import run
 from variscope.engine.dimension.softmax.sums import Softmax, softmax_dimension
+from variscope.engine.sample import Sample
 
 
 def plain_shares(points, origin, distance, projective=False):

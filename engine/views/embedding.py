@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..analysis import Sample
 from ..errors import InputError
+from ..sample import Sample
 from ..space.classical_scaling import landmark_scaling, signed
 from ..space.pca import principal_axes
 from ..space.subsample import some_rows

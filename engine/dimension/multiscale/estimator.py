@@ -48,10 +48,12 @@ def estimate_points(
         if len(more) > len(sites):
             cover = _Cover(graph, more, ambient)
     owner, misfit, patches = cover.owner, cover.misfit, cover.patches
-    dimension, certainty = cover.dimension[owner], cover.certainty[owner]
+    # By patch, since some points are still to change their owner.
+    dimension, certainty = cover.dimension.copy(), cover.certainty.copy()
     if known_noise and not reduced.mirrored:
         in_noise_units = reduced.points @ reduced.axes * reduced.unit / known_noise
-        dimension, certainty = without_noise(in_noise_units, dimension, certainty)
+        checked = without_noise(in_noise_units, dimension[owner], certainty[owner])
+        dimension[owner], certainty[owner] = checked
     with stage(0.95, 0.98, "Joining pieces"):
         outlier = find_uncovered(graph, patches, owner, misfit)
         # Two more links: to the point's site, which closes the chance gaps of a long curve, and
@@ -60,12 +62,12 @@ def estimate_points(
         site = np.where(misfit < 1, patches.sites[owner], opposite)
         links = np.concatenate([graph.fewer_links, np.c_[site, opposite]], axis=1, dtype=np.int32)
         progress(0.5)
-        piece = linked_components(links, np.where(outlier, 0, dimension))
+        piece = linked_components(links, np.where(outlier, 0, dimension[owner]))
         absorb_tiny_pieces(piece, owner, outlier, graph.links)
     with stage(0.98, 1):
-        found = np.where(outlier, 0, dimension)
+        found = np.where(outlier, 0, dimension[owner])
         agreement = graph.agreement(found)
-    confidence = certainty * (1 + agreement) / 2 / misfit.clip(1, 4)
+    confidence = certainty[owner] * (1 + agreement) / 2 / misfit.clip(1, 4)
     confidence[outlier] = 0
     point, patch = reduced.point_of, owner[reduced.point_of]
     scale, noise = reduced.length(patches.radii)[patch], reduced.length(cover.noise)[patch]
