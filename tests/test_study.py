@@ -63,6 +63,14 @@ def test_findings_have_the_values_of_a_known_circle():
     assert study.summary.startswith("1-dimensional, one piece, smooth; Betti numbers 1, 1")
 
 
+def test_a_clump_on_a_curve_is_no_piece_of_its_own():
+    random = np.random.default_rng(0)
+    line = np.linspace(0, 10, 600)[:, None] * [1, 0, 0]
+    study = variscope.analyse(np.r_[line, random.normal([5, 0, 0], 0.02, (40, 3))], prepare=False)
+    assert len(study.result("local").pieces) > 1
+    assert (study.findings["pieces"].value, study.findings["pieces"].sureness) == (1, "likely")
+
+
 def test_a_question_without_an_answer_has_no_value_and_gives_the_reason():
     distances = np.linalg.norm(CIRCLE[:, None] - CIRCLE, axis=2)
     findings = variscope.analyse(variscope.Cloud(distances, is_distance_matrix=True)).findings

@@ -90,7 +90,8 @@ def _pieces(blank: Finding, results: Results) -> Finding:
     if "dimension" in results and is_fractal(results["dimension"]):
         return replace(blank, answer="not counted where the dimension is a fraction")
     size = len(local.dimension)
-    count = sum(piece["size"] >= _NOTABLE_SHARE * size for piece in local.pieces)
+    notable = [piece for piece in local.pieces if piece["size"] >= _NOTABLE_SHARE * size]
+    count = len(notable)
     others = {"small": len(local.pieces) - count, "outliers": int(np.isnan(local.dimension).sum())}
     extras = ", ".join(f"{number:,} {name}" for name, number in others.items() if number)
     sureness, remark = _local_sureness(local), ""
@@ -98,6 +99,9 @@ def _pieces(blank: Finding, results: Results) -> Finding:
     if betti and betti[0] != count:
         sureness = "likely" if sureness == "sure" else sureness
         remark = f"The barcode counts {betti[0]}: it joins parts that touch or lie close."
+        if betti[0] < count and _has_stray_parts(notable, results.get("dimension")):
+            remark = f"Patches that read as another dimension cut it into {count} parts."
+            count = int(betti[0])
     phrase = "one piece" if count == 1 else f"{count} pieces"
     return replace(
         blank,
@@ -107,6 +111,13 @@ def _pieces(blank: Finding, results: Results) -> Finding:
         remark=remark,
         phrase=phrase if count and sureness != "unsure" else "",
     )
+
+
+def _has_stray_parts(parts: list[dict[str, Any]], overall: Result | None) -> bool:
+    """Whether the shape has one dimension, and a part, such as a clump, reads another."""
+    if overall is None or getattr(overall, "mixture", None):
+        return False
+    return any(part["dimension"] != overall.dimension for part in parts)
 
 
 def _smoothness(blank: Finding, results: Results) -> Finding:
