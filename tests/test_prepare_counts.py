@@ -185,3 +185,10 @@ def test_axes_by_hand_are_those_of_the_singular_values(random):
 def test_refusals(random, recipe, message):
     with pytest.raises(InputError, match=message):
         steps(random.normal(size=(200, 4)), **recipe)
+
+
+def test_noise_that_is_nearly_heavy_leaves_a_doubt():
+    random = np.random.default_rng(0)
+    ring = variscope.example("circle", n=400, ambient=100).points
+    study = variscope.analyse(ring + random.normal(0, 0.1, ring.shape))
+    assert not study.steps and study.preparation.doubt.name == "principal-axes"

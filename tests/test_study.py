@@ -63,10 +63,10 @@ def test_findings_have_the_values_of_a_known_circle():
     assert study.summary.startswith("1-dimensional, one piece, smooth; Betti numbers 1, 1")
 
 
-def test_a_clump_on_a_curve_is_no_piece_of_its_own():
-    random = np.random.default_rng(0)
-    line = np.linspace(0, 10, 600)[:, None] * [1, 0, 0]
-    study = variscope.analyse(np.r_[line, random.normal([5, 0, 0], 0.02, (40, 3))], prepare=False)
+def test_the_crowded_poles_of_a_grid_are_no_pieces_of_their_own():
+    east, south = np.meshgrid(np.linspace(0, 2 * np.pi, 60), np.linspace(0, np.pi, 40))
+    sphere = np.cos(east) * np.sin(south), np.sin(east) * np.sin(south), np.cos(south)
+    study = variscope.analyse(np.reshape(sphere, (3, -1)).T)
     assert len(study.result("local").pieces) > 1
     assert (study.findings["pieces"].value, study.findings["pieces"].sureness) == (1, "likely")
 

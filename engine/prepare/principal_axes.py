@@ -19,6 +19,8 @@ _FEWEST_COLUMNS = 20
 #: Noise matters once it outweighs the shape: this share of the variance then lies off the axes.
 #: Noise that differs between columns matters sooner, as its loudest pass for directions.
 _HEAVY_SHARE, _HEAVY_SHARE_IF_UNEVEN = 0.55, 0.25
+#: From this share on the noise may matter or not, so both readings are worked out.
+_DOUBTFUL_SHARE = 0.45
 _GLANCE_ROWS = 64
 #: Axes stand clear if most of their variance is on axes this many times the edge of the bulk, or
 #: if the last is this many times the edge. Otherwise the spectrum merely decays.
@@ -81,11 +83,12 @@ def evidence(draft: Draft) -> Evidence | None:
         return None
     share = bulk.noise_share(_table_to_read(points))
     is_heavy = share >= (_HEAVY_SHARE_IF_UNEVEN if equal_noise else _HEAVY_SHARE)
-    if not (are_counts or (is_heavy and _stands_clear(bulk))):
+    if not (are_counts or ((is_heavy or share >= _DOUBTFUL_SHARE) and _stands_clear(bulk))):
         return None
     percent = f"{100 * min(share, 1):.0f} %"
     reason = f"The other directions hold {percent} of the variance, spread as noise would be."
-    return Evidence(reason, {"equal_noise": equal_noise})
+    is_taken = bool(are_counts or is_heavy)
+    return Evidence(reason, {"equal_noise": equal_noise}, doubtful=not is_taken, taken=is_taken)
 
 
 def _bulk(draft: Draft, equal_noise: bool) -> Bulk | None:
