@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pandas
@@ -12,6 +13,7 @@ from variscope.engine.prepare import logarithm
 from variscope.engine.prepare.preparation import STEP_NAMES, step_type
 from variscope.engine.prepare.step import Evidence
 from variscope.main import execute
+from variscope.storage.project_file import ProjectFile
 from variscope.storage.study import forget_recent_samples
 
 RING = variscope.example("circle", n=200).points
@@ -112,3 +114,12 @@ def test_a_data_frame_is_prepared_by_its_names_and_a_step_makes_no_headline_of_i
     assert "Betti numbers 1, 1" in study.summary and "quadric" not in study.summary
     assert "prepared coordinates" in study.findings["equations"].text
     assert list(study.to_frame()["phi"]) == list(frame["phi"])
+
+
+def test_a_released_project_keeps_the_steps_of_its_results():
+    path = Path(__file__).parent / "projects" / "prepared-2.variscope"
+    (sample,) = ProjectFile(path).open().samples
+    results, damage = sample.shown_results()
+    assert len(results) == 6 and not damage and sample.recipe is True
+    for result in results.values():
+        assert [step["name"] for step in result.steps] == ["labels", "delays"]
