@@ -148,10 +148,10 @@ def test_a_cancelled_or_failed_save_keeps_the_project_open(app, path, monkeypatc
 
     # Past its last report of progress, a save ends well and the window knows it.
     written, release, write = threading.Event(), threading.Event(), catalogue.write
+    # The recovery copy is written in the same way, and must not be the one that is held up.
+    app.wait(lambda: not app.projects.recovery_is_due and app.scheduler.idle)
     with monkeypatch.context() as patch:
         patch.setattr(catalogue, "write", lambda *a: (write(*a), written.set(), release.wait()))
-        app.wait(lambda: not app.projects.recovery_is_due and app.scheduler.idle)
-        written.clear()
         app.action("Save").trigger()
         app.wait(written.is_set)
         app.action("Cancel all").trigger()
