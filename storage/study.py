@@ -15,7 +15,7 @@ import numpy as np
 
 from ..engine.cloud import Cloud, as_cloud
 from ..engine.errors import InputError
-from ..engine.findings.questions import QUESTIONS
+from ..engine.findings.questions import EVIDENCE_KINDS
 from ..engine.findings.study import Study
 from ..engine.prepare.preparation import Preparations
 from ..engine.results import PerPoint, Result
@@ -75,8 +75,7 @@ class ScriptStudy(Study):
 
         Any other result that was asked of this study is kept too.
         """
-        evidence = dict.fromkeys(question.evidence for question in QUESTIONS.values())
-        results = dict.fromkeys([*self._copies, *self.default_results(evidence)[0].values()])
+        results = dict.fromkeys([*self._copies, *self.default_results(EVIDENCE_KINDS)[0].values()])
         project_file.add_results(
             path, self.given_cloud, self.projective, list(results), self.recipe
         )

@@ -23,7 +23,8 @@ def with_other_reading(result: Result, other: Result | None, doubt: Step) -> Res
         if other and question.evidence == other.kind:
             found = question.answer(question.unanswered, {other.kind: other})
             words = {"answer": found.answer, "phrase": found.phrase, "condition": condition}
-            rows.append({"key": key, "value": found.value, **words, "caveat": doubt.caveat})
+            about = {"step": doubt.name, "caveat": doubt.caveat}
+            rows.append({"key": key, "value": found.value, **words, **about})
     field = Table(rows, "Under the other reading", listed=False)
     return replace(result, fields=result.fields | {OTHER_READING: field})
 

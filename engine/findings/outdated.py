@@ -10,7 +10,7 @@ from ..prepare.preparation import Preparation
 from ..results import Result
 from .finding import Finding
 from .other_reading import OTHER_READING
-from .questions import QUESTIONS, Results
+from .questions import EVIDENCE_KINDS, QUESTIONS, Results
 from .study import Study
 
 AS_GIVEN = "Computed on the data as given."
@@ -40,9 +40,8 @@ def is_outdated(result: Result, preparation: Preparation) -> bool:
         return follows_steps(result)
     doubt, other = preparation.doubt, getattr(result, OTHER_READING, None)
     if other is not None:
-        return doubt is None or any(doubt.title not in row["condition"] for row in other)
-    is_evidence = any(question.evidence == result.kind for question in QUESTIONS.values())
-    return doubt is not None and is_evidence and follows_steps(result)
+        return doubt is None or any(row["step"] != doubt.name for row in other)
+    return doubt is not None and result.kind in EVIDENCE_KINDS and follows_steps(result)
 
 
 def other_steps(result: Result) -> str:

@@ -226,6 +226,8 @@ QUESTIONS = {
     "reach": Question("Reach", _reach, "geometry"),
     "volume": Question("Volume", _volume, "geometry"),
 }
+#: The kinds of result that some finding is read from.
+EVIDENCE_KINDS = tuple(dict.fromkeys(question.evidence for question in QUESTIONS.values()))
 
 
 def _is_number(value: Any) -> bool:

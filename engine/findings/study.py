@@ -19,7 +19,7 @@ from .other_reading import (
     with_other_reading,
     without_other_reading,
 )
-from .questions import QUESTIONS, Results
+from .questions import EVIDENCE_KINDS, QUESTIONS, Results
 
 
 class Study:
@@ -131,7 +131,7 @@ class Study:
             if stored.steps == sample.origin.steps:
                 sample.remember(stored)
         result = run(sample, kind, parameters)
-        if preparation.doubt is None or not any(q.evidence == kind for q in QUESTIONS.values()):
+        if preparation.doubt is None or kind not in EVIDENCE_KINDS:
             return without_other_reading(result)
         if OTHER_READING not in result.fields and result not in self._with_other_reading:
             with work.uncounted():
