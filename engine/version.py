@@ -6,7 +6,7 @@ that made it, so that is how a fix reaches a saved project.
 
 import re
 
-VERSION = "0.3.0"
+VERSION = "0.4.0"
 
 
 def is_older(version: str) -> bool:
