@@ -9,7 +9,7 @@ farther than the true ones.
 import numpy as np
 
 from ..work import map_chunks, stage, uncounted
-from .neighbours import Index, Neighbours
+from .neighbours import Neighbours, ProductSearch
 from .spaces import SHARED_NEIGHBOURS, Euclidean
 from .subsample import some_rows
 
@@ -53,7 +53,8 @@ def approximate_nearest(space: Euclidean, count: int) -> Neighbours:
             if len(rows) <= count:
                 rows = np.arange(space.size)
             if len(members):
-                indices, distances = Index(points[rows]).query(points[members], count + 1)
+                indices, distances = near = Neighbours.empty(len(members), count + 1)
+                ProductSearch(points[rows]).fill(points[members], near)
                 # Among repeated rows a point need not find itself first, or at all.
                 is_other = rows[indices] != members[:, None]
                 others = np.argsort(~is_other, axis=1, kind="stable")[:, :count]

@@ -26,9 +26,8 @@ class BoxTree(NamedTuple):
     high: np.ndarray
 
 
-def box_tree(points: np.ndarray, order: np.ndarray | None = None) -> BoxTree:
-    """`order` may be that of an earlier tree of the same points."""
-    order = _median_splits(points) if order is None else order
+def box_tree(points: np.ndarray) -> BoxTree:
+    order = _median_splits(points)
     rows = np.pad(order, (0, -len(points) % LEAF_SIZE), "edge").reshape(-1, LEAF_SIZE)
     leaves = np.empty((len(rows), points.shape[1], LEAF_SIZE))
     for start in range(0, len(rows), 64):

@@ -11,9 +11,13 @@ from numba import njit
 
 from .box_tree import LEAF_SIZE, BoxTree, box_tree
 
-_PRODUCT_VALUES = 6_000_000
+# Products are made in blocks that stay in the cache, yet of enough rows to repay reading the points.
+_PRODUCT_VALUES, _FEWEST_ORIGINS = 500_000, 96
 # Keeps single-precision products finite, in units of the typical distance from the centre.
 _FARTHEST = 1e15
+# From this many coordinates on, no tree is built for points that are searched as fast as so few
+# of its leaves would be.
+_WIDE, _FEWEST_LEAVES = 16, 4
 _kernel = njit(nogil=True, cache=True, fastmath={"reassoc", "contract", "nsz"}, error_model="numpy")
 
 
@@ -50,22 +54,22 @@ class Index:
 
     def __init__(self, points: np.ndarray) -> None:
         size, width = points.shape
-        tree = box_tree(points)
-        self._points, self.order = points, tree.order
-        self._search: BoxTree | _ProductSearch = tree
-        probes = points[:: 1 + size // 16].astype(float, order="C")
-        leaves = search_tree(tree, probes, Neighbours.empty(len(probes), min(size, 16)), None)
+        self._points, self.order, self.cost = points, np.arange(size), float(size)
         # A matrix product takes a twentieth of the time per coordinate, and 8 more units a pair.
-        by_tree = leaves / len(probes) * LEAF_SIZE * width / (width / 20 + 8)
-        self.cost = min(by_tree, size)
-        if by_tree > size:
-            self._search = _ProductSearch(points)
+        leaf_cost = LEAF_SIZE * width / (width / 20 + 8)
+        tree = None
+        if width < _WIDE or size > _FEWEST_LEAVES * leaf_cost:
+            tree, probes = box_tree(points), points[:: 1 + size // 16].astype(float, order="C")
+            leaves = search_tree(tree, probes, Neighbours.empty(len(probes), min(size, 16)), None)
+            self.order, self.cost = tree.order, leaves / len(probes) * leaf_cost
+        self._search = tree if tree and self.cost <= size else ProductSearch(points)
+        self.cost = min(self.cost, size)
 
     @property
     def tree(self) -> BoxTree:
         """Where the search has no use for the tree, its copy of the points is not kept."""
         search = self._search
-        return search if isinstance(search, BoxTree) else box_tree(self._points, self.order)
+        return search if isinstance(search, BoxTree) else box_tree(self._points)
 
     def query(self, origins: np.ndarray, count: int) -> Neighbours:
         """The `count` nearest points, at most all. Runs on one thread and releases the GIL."""
@@ -80,34 +84,58 @@ class Index:
         return found
 
 
-class _ProductSearch:
+class ProductSearch:
+    """Exact search that looks at every point. It takes next to no time to set up."""
+
     def __init__(self, points: np.ndarray) -> None:
         self._points = np.require(points, float, ["C", "W"])
-        some = points[:: 1 + len(points) // 256]
+        some = points[:: 1 + len(points) // 32]
         self._centre = np.median(some, axis=0)
         spans = np.abs(some - self._centre).max(axis=1)
-        self._unit = np.median(spans[spans > 0]) if spans.any() else 1.0
-        blocks = np.array_split(points, 1 + points.size // 500_000)
-        singles, norms = zip(*map(self._to_single, blocks), strict=True)
-        self._single, self._norms = np.concatenate(singles), np.concatenate(norms)
-
-    def _to_single(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Centred rows in single precision with their squared norms: NaN if out of range."""
-        centred = points - self._centre
-        far = np.abs(centred).max(axis=1) > _FARTHEST * self._unit
-        centred[far] = 0
-        centred /= self._unit
-        norms = np.where(far, np.nan, np.einsum("ij,ij->i", centred, centred))
-        return centred.astype(np.float32), norms
+        self._unit = float(np.median(spans[spans > 0])) if spans.any() else 1.0
+        # The most that rounding can move a squared distance, as a share of the two squared norms.
+        self._error = (points.shape[1] + 8) * 2.0**-22
+        self._single, norms = _to_single(self._points, self._centre, self._unit)
+        self._slack = 2 * self._error * norms
+        # So its product with an origin is |x|² − 2x·o, rounded down.
+        self._single[:, :-1] *= -2
+        self._single[:, -1] = np.where(norms < np.inf, norms * (1 - self._error), -1e37)
 
     def fill(self, origins: np.ndarray, found: Neighbours) -> None:
-        step = max(16, _PRODUCT_VALUES // len(self._points))
+        """`origins` are contiguous and of double precision."""
+        step = max(_FEWEST_ORIGINS, _PRODUCT_VALUES // len(self._points))
+        step = min(step, max(1, 50 * _PRODUCT_VALUES // len(self._points)))
         for start in range(0, len(origins), step):
             block = slice(start, start + step)
-            single, norms = self._to_single(origins[block])
-            products = single @ self._single.T
-            tables = found.indices[block], found.distances[block]
-            _search_products(products, norms, self._norms, self._points, origins[block], *tables)
+            single, norms = _to_single(origins[block], self._centre, self._unit)
+            products, part = single @ self._single.T, Neighbours(*(each[block] for each in found))
+            _search_products(
+                products, norms, self._error, self._slack, origins[block], self._points, part
+            )
+
+
+@_kernel
+def _to_single(
+    points: np.ndarray, centre: np.ndarray, unit: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """Centred rows in single precision, each followed by a 1, and their squared norms.
+
+    A row that is out of range is put at the centre, with an infinite norm.
+    """
+    size, width = points.shape
+    single, norms = np.empty((size, width + 1), np.float32), np.empty(size)
+    for row in range(size):
+        norm = 0.0
+        for c in range(width):
+            value = (points[row, c] - centre[c]) / unit
+            single[row, c] = value
+            norm += value * value
+        if norm > _FARTHEST**2:
+            norm = np.inf
+            for c in range(width):
+                single[row, c] = 0
+        single[row, width], norms[row] = 1, norm
+    return single, norms
 
 
 @_kernel
@@ -220,26 +248,38 @@ def search_tree(
 @_kernel
 def _search_products(
     products: np.ndarray,
-    origin_norms: np.ndarray,
     norms: np.ndarray,
-    points: np.ndarray,
+    error: float,
+    slack: np.ndarray,
     origins: np.ndarray,
-    indices: np.ndarray,
-    distances: np.ndarray,
+    points: np.ndarray,
+    found: Neighbours,
 ) -> None:
-    """A first pass finds a `ceiling` on the last neighbour's squared distance from the products
-    alone. A second measures the rows whose lower bound is under it. A NaN norm rules nothing out.
+    """Measure only the points whose product is under a `ceiling` on that of the last neighbour.
+
+    With its origin's squared norm, a product bounds a squared distance from below, and with the
+    point's `slack` from above. The points are dealt into lanes, whose least products the processor
+    finds many at a time. Those give the ceiling, and a lane whose least is above it is passed over.
     """
+    indices, distances = found
     count, (size, width) = indices.shape[1], points.shape
     squares, rows = np.empty(2 * count), np.empty(2 * count, np.int64)
     spare = np.empty((3, 4 * count + 1), np.int64)
-    # The most that rounding can move a squared distance, as a share of the two squared norms.
-    error = (width + 4) * 2.0**-23
+    lanes = min(size, 16 * int(max(4 * count, np.sqrt(count * size)) // 16 + 1))
+    least, lane_slack = np.empty(lanes, np.float32), np.zeros(lanes)
+    for start in range(0, size, lanes):
+        for lane in range(min(lanes, size - start)):
+            lane_slack[lane] = max(lane_slack[lane], slack[start + lane])
     for query in range(len(origins)):
-        origin_norm = origin_norms[query] + 1e-30
+        for lane in range(lanes):
+            least[lane] = np.inf
+        for start in range(0, size, lanes):
+            part = products[query, start : start + lanes]
+            for lane in range(len(part)):
+                least[lane] = part[lane] if part[lane] < least[lane] else least[lane]
         ceiling, held = np.inf, 0
-        for row in range(size):
-            most = (origin_norm + norms[row]) * (1 + error) - 2 * products[query, row]
+        for lane in range(lanes):
+            most = least[lane] + lane_slack[lane] + norms[query] * (1 + error) + 1e-30
             if most < ceiling:
                 squares[held] = most
                 held += 1
@@ -248,22 +288,23 @@ def _search_products(
                     ceiling, held = squares[count - 1], count
         if held >= count:
             _sort(squares, rows, held, spare)
-            ceiling = squares[count - 1]
+            ceiling = squares[count - 1] - norms[query] * (1 - error)
         bound, held = np.inf, 0
-        for row in range(size):
-            if (origin_norm + norms[row]) * (1 - error) - 2 * products[query, row] > ceiling:
+        for lane in range(lanes):
+            if least[lane] > ceiling or bound == 0:
                 continue
-            square = 0.0
-            for c in range(width):
-                square += (points[row, c] - origins[query, c]) ** 2
-            if square < bound:
-                squares[held], rows[held] = square, row
-                held += 1
-                if held == 2 * count:
-                    _sort(squares, rows, held, spare)
-                    bound, held = squares[count - 1], count
-                    if bound == 0:
-                        break
+            for row in range(lane, size, lanes):
+                if products[query, row] > ceiling:
+                    continue
+                square = 0.0
+                for c in range(width):
+                    square += (points[row, c] - origins[query, c]) ** 2
+                if square < bound:
+                    squares[held], rows[held] = square, row
+                    held += 1
+                    if held == 2 * count:
+                        _sort(squares, rows, held, spare)
+                        bound, held = squares[count - 1], count
         _sort(squares, rows, held, spare)
         for j in range(count):
             indices[query, j], distances[query, j] = rows[j], np.sqrt(squares[j])

@@ -24,8 +24,8 @@ _THIN_SHARE = 1e-3
 _LOCAL_WEIGHT = 0.85
 #: On a lattice the logarithms do not vary at all; differences of 2 % are then still not notable.
 _LEAST_DEVIATION = 0.02
-#: A search that no tree can speed up takes about a second for this many products of coordinates.
-_MOST_PRODUCTS = 4e10
+#: A search that no tree can speed up takes about half a second for this many products of coordinates.
+_MOST_PRODUCTS = 2e10
 #: Up to this many coordinates a tree keeps it fast. Fewer rows than this would blur the shape.
 _TREE_WIDTH, _FEWEST_SEARCHED = 20, 2000
 #: The 95th percentile of the normal distribution.
@@ -94,7 +94,7 @@ def _heights(space: Space, neighbours: np.ndarray, radii: np.ndarray) -> np.ndar
         residual = ridge * form if is_narrow else (offset**2).sum(axis=(1, 2)) - form
         return np.maximum(residual, 0) + ridge / count
 
-    step = 500_000 // (count * max(count, min(space.ambient, 10_000)))
+    step = 200_000 // (count * max(count, min(space.ambient, 10_000)))
     return np.sqrt(np.concatenate(map_chunks(squares, space.size, step)))
 
 
