@@ -11,7 +11,7 @@ from numba import njit
 
 from .box_tree import LEAF_SIZE, BoxTree, box_tree
 
-# Products are made in blocks that stay in the cache, yet of enough rows to repay reading the points.
+# A block of products stays in the cache, yet has enough rows to repay reading all the points.
 _PRODUCT_VALUES, _FEWEST_ORIGINS = 500_000, 96
 # Keeps single-precision products finite, in units of the typical distance from the centre.
 _FARTHEST = 1e15

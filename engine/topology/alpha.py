@@ -89,7 +89,9 @@ def _predict(points: np.ndarray, budget: float) -> tuple[float, int]:
         )
     size, before = min(16, total), 0
     while True:
-        count = DelaunayComplex(points=points[:size]).create_simplex_tree().num_simplices()
+        # Even the fast kernel decides exactly which simplices there are.
+        trial = DelaunayComplex(points=points[:size], precision="fast")
+        count = trial.create_simplex_tree().num_simplices()
         if size == total or (before and count > _TRIAL_SIMPLICES):
             break
         size, before = min(2 * size, total), count

@@ -13,6 +13,7 @@ from ..space.outliers import find_outliers
 from ..space.repeats import Merged, merge_equal, merge_within, repeat_distance
 from ..space.spaces import Euclidean, Space
 from ..space.subsample import some_rows
+from ..space.wide import DistancesTo, is_wide
 from ..work import uncounted
 from .barcode_parameters import Parameters
 from .betti import FEWEST_POINTS
@@ -105,13 +106,13 @@ def local_of(context: Context, treated: Space) -> Result:
 def _reduction(space: Space) -> Treatment:
     """Fewer rows and coordinates, for a large sample whose points fill many directions."""
     is_long = space.size > _DRAWN_ROWS and space.ambient >= _SLOW_COORDINATES
-    is_wide = space.size > _FEW_ROWS and space.ambient > 2 * MOST_AXES
-    if not isinstance(space, Euclidean) or not (is_long or is_wide):
+    is_broad = space.size > _FEW_ROWS and space.ambient > 2 * MOST_AXES
+    if not isinstance(space, Euclidean) or not (is_long or is_broad):
         return Treatment()
     some = space.subset(some_rows(space.size, _DRAWN_ROWS))
     if growth_at_some(some) <= HIGH_DIMENSION:
         return Treatment()
-    axes = axes_above_noise(some)[0] or (MOST_AXES if is_wide else 0)
+    axes = axes_above_noise(some)[0] or (MOST_AXES if is_broad else 0)
     return Treatment(axes, drawn=some.size if is_long else 0)
 
 
@@ -119,7 +120,11 @@ def growth_at_some(space: Space) -> float:
     """The `growth_dimension` at some points, without their repeats."""
     if space.size > _DRAWN_ROWS:
         space = space.subset(some_rows(space.size, _DRAWN_ROWS))
-    distances = space.distances(some_rows(space.size, _PROBES))
+    probes = some_rows(space.size, _PROBES)
+    if is_wide(space):
+        distances = DistancesTo(space, probes).of(np.arange(space.size)).T
+    else:
+        distances = space.distances(probes)
     near = np.sort(np.where(distances > space.resolution, distances, np.inf))
     return growth_dimension(near[:, : neighbours_for(space.size)])
 

@@ -24,7 +24,7 @@ _THIN_SHARE = 1e-3
 _LOCAL_WEIGHT = 0.85
 #: On a lattice the logarithms do not vary at all; differences of 2 % are then still not notable.
 _LEAST_DEVIATION = 0.02
-#: A search that no tree can speed up takes about half a second for this many products of coordinates.
+#: A search that no tree can speed up takes half a second for this many products of coordinates.
 _MOST_PRODUCTS = 2e10
 #: Up to this many coordinates a tree keeps it fast. Fewer rows than this would blur the shape.
 _TREE_WIDTH, _FEWEST_SEARCHED = 20, 2000
