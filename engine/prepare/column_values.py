@@ -4,6 +4,10 @@ import numpy as np
 
 #: Values alone decide nothing in a shorter table.
 FEWEST_ROWS = 30
+#: Passes over this many values at a time stay within the processor's cache.
+VALUES_AT_ONCE = 100_000
+#: Under this share of a value or of a sum of squares lies the error of floating point.
+ROUNDING_ERROR = 1e-12
 #: A test fails by chance about once in 15,000 at this many standard errors.
 STANDARD_ERRORS, BY_CHANCE = 4, 1 / 15_000
 

@@ -9,15 +9,23 @@ from ..errors import InputError
 from ..parameters import Real, Switch, declare
 from ..space.subsample import some_rows
 from ..work import map_chunks
-from .column_values import FEWEST_ROWS, STANDARD_ERRORS, is_noise, nearest_rows, standardised
+from .column_values import (
+    FEWEST_ROWS,
+    STANDARD_ERRORS,
+    VALUES_AT_ONCE,
+    is_noise,
+    nearest_rows,
+    standardised,
+)
 from .noise_bulk import Bulk, rows_to_read, uneven_bulk
 from .step import Draft, Evidence, StepType, Transformed
 
 #: Fewer columns leave no bulk of noise to be recognised by.
 _FEWEST_COLUMNS = 8
 _COLUMNS_READ, _ROWS_COMPARED, _NEIGHBOURS = 250, 500, 5
-_CHUNK_VALUES = 1_000_000
 _ROWS_FOR_UNIT = 100
+#: Taylor's series gives 1 for this shift. With 1.3, the bias of a lone count comes out right too.
+_BIAS_SHIFT = 1.3
 #: A rate that is printed to four digits is this near to a whole count.
 _PRINTING_ERROR = 0.02
 #: Beyond this, floating point holds no fraction that could tell a count from a measurement.
@@ -87,6 +95,11 @@ def counts(draft: Draft, parameters: Parameters) -> Transformed:
 
 
 def evidence(draft: Draft) -> Evidence | None:
+    """The labels may have asked already, of these very columns."""
+    return draft.once(_evidence)
+
+
+def _evidence(draft: Draft) -> Evidence | None:
     points = draft.cloud.points
     if len(points) < FEWEST_ROWS or points.shape[1] < _FEWEST_COLUMNS:
         return None
@@ -137,14 +150,19 @@ def _equalised_roots(table: np.ndarray, totals: np.ndarray) -> np.ndarray:
     roots = np.empty_like(table)
 
     def fill(rows: slice) -> None:
-        scaled = table[rows] * factors[rows]
-        # Taylor's series gives 1 here. With 1.3, the bias of a lone count comes out right too.
-        shifted = scaled + 1.3
-        bias = scaled / (4 * shifted * np.sqrt(shifted))
-        roots[rows] = 2 * np.sqrt(scaled + 1) + (factors[rows] - 1) * bias
+        scaled = np.multiply(table[rows], factors[rows], out=roots[rows])
+        shifted = scaled + _BIAS_SHIFT
+        shifted *= np.sqrt(shifted)
+        bias = np.divide(scaled, shifted, out=shifted)
+        bias *= (factors[rows] - 1) / 4
+        scaled += 1
+        np.sqrt(scaled, out=scaled)
+        scaled *= 2
+        scaled += bias
 
-    map_chunks(fill, len(table), _CHUNK_VALUES // table.shape[1])
-    roots[is_empty] = ~is_empty @ roots / np.count_nonzero(~is_empty)
+    map_chunks(fill, len(table), VALUES_AT_ONCE // table.shape[1])
+    if is_empty.any():
+        roots[is_empty] = ~is_empty @ roots / np.count_nonzero(~is_empty)
     return roots
 
 

@@ -108,7 +108,9 @@ def evidence(draft: Draft) -> Evidence | None:
         return None
     timeline = Timeline.of(draft)
     is_smooth = timeline.correlation(1) >= paths.CORRELATED
-    if not (_may_be_one_signal if width == 1 else _may_be_signals)(timeline, is_smooth):
+    if width == 1 and not _may_be_one_signal(timeline, is_smooth):
+        return None
+    if width > 1 and (not is_smooth or not _may_be_signals(timeline) or draft.once(is_raster)):
         return None
     # Several signals that fail are still a path, on which thinning has its say.
     is_lone_record = width == 1 and (is_smooth or timeline.has_clock)
@@ -155,10 +157,8 @@ def _may_be_one_signal(timeline: Timeline, is_smooth: bool) -> bool:
     return _depends_on_last(timeline) and not _is_evenly_spread(values[:, 0])
 
 
-def _may_be_signals(timeline: Timeline, is_smooth: bool) -> bool:
-    if not is_smooth or not paths.returns(timeline) or is_raster(timeline):
-        return False
-    return timeline.has_clock or not paths.is_closed_curve(timeline)
+def _may_be_signals(timeline: Timeline) -> bool:
+    return paths.returns(timeline) and (timeline.has_clock or not paths.is_closed_curve(timeline))
 
 
 def _is_evenly_spread(values: np.ndarray) -> bool:

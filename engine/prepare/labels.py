@@ -73,11 +73,10 @@ def labels(draft: Draft, parameters: Parameters) -> Transformed:
         raise InputError("No column looks like a label. Name some in columns.")
     if names:
         moved = dict(zip(names, cloud.points[:, draft.positions(names)].T, strict=True))
-        kept = [name for name in cloud.columns if name not in moved]
+        kept = [place for place, name in enumerate(cloud.columns) if name not in moved]
         if not kept:
             raise InputError("At least one column must stay a coordinate.")
-        divisors = {name: value for name, value in draft.divisors.items() if name not in moved}
-        draft = draft.with_points(cloud.points[:, draft.positions(kept)], kept, divisors=divisors)
+        draft = draft.with_only(kept)
         added = {name: _as_label(values) for name, values in moved.items()}
         draft = replace(draft, cloud=replace(draft.cloud, labels=cloud.labels | added))
         actions.append(f"made {listed(names)} {'a label' if len(names) == 1 else 'labels'}")
@@ -229,8 +228,7 @@ def _beside_counts(draft: Draft, some: np.ndarray, among: list[int]) -> dict[str
     odd, rest = [columns[p] for p in among if is_odd[p]], [p for p in among if not is_odd[p]]
     if not 0 < len(odd) <= _MOST_BESIDE_COUNTS * len(among):
         return {}
-    others = Cloud(draft.cloud.points[:, rest])
-    if not counts.evidence(Draft.of(others)):
+    if not counts.evidence(draft.with_only(rest)):
         return {}
     return dict.fromkeys(odd, f"{listed(odd)} cannot be counts, as the other {len(rest):,} are")
 

@@ -3,11 +3,12 @@
 from typing import NamedTuple
 
 import numpy as np
+from scipy.linalg import eigh
 
-from ..space.pca import principal_axes
+from ..space.pca import smaller_gram
 from ..space.subsample import some_rows
 from ..work import progress
-from .column_values import STANDARD_ERRORS, standardised
+from .column_values import ROUNDING_ERROR, STANDARD_ERRORS, standardised
 
 # The spectrum is read from about this many values, within these limits on the rows.
 _VALUES, _FEWEST_ROWS, _MOST_ROWS = 200_000, 500, 3000
@@ -15,8 +16,9 @@ _VALUES, _FEWEST_ROWS, _MOST_ROWS = 200_000, 500, 3000
 _EDGE_MARGIN = 1.12
 #: A spectrum that is still falling after this many axes, or this share of them, has no bulk.
 _MOST_AXES, _MOST_SHARE = 60, 0.6
-#: Variances below this share of the largest are rounding error.
-_RESOLUTION = 1e-12
+#: While the levels settle, the first axis left out passes the edge by up to 1.4 in tables that do
+#: have a bulk. In photographs and the layers of a network it stays near 2.
+_HOPELESS = 1.6
 #: The quietest columns or rows, which hold this share of all the noise, are not scaled up further.
 _QUIET_SHARE = 0.03
 #: Noise is even if the columns' variances differ by no more than this share, beyond chance.
@@ -55,11 +57,11 @@ def rows_to_read(points: np.ndarray) -> np.ndarray:
 
 def even_bulk(table: np.ndarray) -> Bulk | None:
     """The bulk if the noise is the same in every column that varies. None if there is no bulk."""
-    centred = table - table.mean(axis=0)
-    bulk, is_found = _split(centred, int(np.count_nonzero(np.ptp(table, axis=0))), len(table))
-    if not is_found:
+    centred, varies = table - table.mean(axis=0), np.ptp(table, axis=0) > 0
+    bulk, _ = _split(centred, int(varies.sum()), len(table), _EDGE_MARGIN)
+    if not bulk:
         return None
-    varies, left = np.ptp(table, axis=0) > 0, _left_over(centred, bulk.axes)
+    left = _left_over(centred, bulk.axes)
     levels = _column_noise(left.mean(axis=0), bulk.axes)[varies] / bulk.level
     by_chance = 2 / len(table)
     return bulk if levels.var() <= _EVEN**2 + 2 * by_chance else None
@@ -90,19 +92,20 @@ def uneven_bulk(table: np.ndarray, is_signal: np.ndarray | None = None) -> Bulk 
         scaled *= row_levels[:, None] ** -0.5
         scaled *= column_levels**-0.5
         width, size = np.sum(columns / column_levels), np.sum(rows / row_levels)
-        bulk, is_found = _split(scaled, width, size)
+        bulk, is_found = _split(scaled, width, size, _HOPELESS)
+        if not bulk:
+            return None
         # Only an axis that noise of the present levels could not give is surely signal.
         edge = (np.sqrt(width) + np.sqrt(size)) ** 2 / len(table)
         axes = bulk.axes[bulk.variances > _EDGE_MARGIN * edge]
         left = _left_over(scaled, axes)
-        if left.mean() <= _RESOLUTION:
-            return None
         rows, before = _row_noise(left.sum(axis=1) * row_levels, width - len(axes)), columns
         variances = (row_levels / _floored(rows)) @ left / len(table)
         columns = column_levels * _column_noise(variances, axes)
-        if is_found and np.mean(((columns - before) / column_levels) ** 2) < _SETTLED**2:
+        found = bulk._replace(scales=np.sqrt(column_levels)) if is_found else None
+        if found and np.mean(((columns - before) / column_levels) ** 2) < _SETTLED**2:
             break
-    return bulk._replace(scales=np.sqrt(column_levels)) if is_found else None
+    return found
 
 
 def are_light_tailed(table: np.ndarray) -> np.ndarray:
@@ -133,7 +136,7 @@ def _left_over(centred: np.ndarray, axes: np.ndarray) -> np.ndarray:
 
 def _column_noise(variances: np.ndarray, axes: np.ndarray) -> np.ndarray:
     """Each column's variance off the axes, with the share of its noise that they took put back."""
-    return variances / np.maximum(1 - np.sum(axes**2, axis=0), _RESOLUTION)
+    return variances / np.maximum(1 - np.sum(axes**2, axis=0), ROUNDING_ERROR)
 
 
 def _row_noise(sums: np.ndarray, freedom: float) -> np.ndarray:
@@ -143,22 +146,38 @@ def _row_noise(sums: np.ndarray, freedom: float) -> np.ndarray:
     return 1 + (shares - 1) * (1 - chance / max(shares.var(), chance))
 
 
-def _split(centred: np.ndarray, width: float, size: float) -> tuple[Bulk, bool]:
+def _split(
+    centred: np.ndarray, width: float, size: float, most_excess: float
+) -> tuple[Bulk | None, bool]:
     """The fewest axes that leave a bulk, or else the most allowed; and whether they leave one.
 
     Noise of variance 1 in `width` columns and `size` rows has no squared singular value above
-    (√width + √size)² (Marchenko and Pastur). Quiet columns and rows count as fractions.
+    (√width + √size)² (Marchenko and Pastur). Quiet columns and rows count as fractions. There are
+    no axes if they leave no noise at all, or one that passes its edge by over `most_excess`.
     """
-    (spreads,), (axes,) = principal_axes(centred[None], _MOST_AXES)
-    variances = spreads**2
+    (gram,) = smaller_gram(centred[None])
+    variances = np.maximum(np.linalg.eigvalsh(gram)[::-1], 0) / len(centred)
     most = int(min(_MOST_AXES, _MOST_SHARE * min(width, size - 1)))
     taken = np.arange(most + 1)
     rests = np.cumsum(variances[::-1])[::-1][taken]
     columns, rows = width - taken, size - 1 - taken
-    levels = rests / np.maximum(columns * rows, _RESOLUTION)
+    levels = rests / np.maximum(columns * rows, ROUNDING_ERROR)
     edges = levels * (np.sqrt(columns) + np.sqrt(np.maximum(rows, 0))) ** 2
     fits = variances[taken] <= _EDGE_MARGIN * edges
     count = int(fits.argmax()) if fits.any() else most
     level, scales = levels[count] * len(centred), np.ones(centred.shape[1])
-    bulk = Bulk(variances[:count], axes[:count], level, width, edges[count], scales)
-    return bulk, bool(fits.any() and level > _RESOLUTION * variances[0])
+    if level <= ROUNDING_ERROR * variances[0] or variances[count] > most_excess * edges[count]:
+        return None, False
+    axes = _leading_axes(centred, gram, count)
+    return Bulk(variances[:count], axes, level, width, edges[count], scales), bool(fits.any())
+
+
+def _leading_axes(centred: np.ndarray, gram: np.ndarray, count: int) -> np.ndarray:
+    if not count:
+        return np.empty((0, centred.shape[1]))
+    # It holds the GIL, but only for some milliseconds, and takes a third of numpy's time for all.
+    vectors = eigh(gram, subset_by_index=(len(gram) - count, len(gram) - 1))[1].T[::-1]
+    if len(gram) == centred.shape[1]:
+        return vectors.copy()
+    axes = vectors @ centred
+    return axes / np.linalg.norm(axes, axis=1, keepdims=True)

@@ -1,7 +1,6 @@
 """Many noisy coordinates, reduced to the principal axes that stand above the noise."""
 
 from dataclasses import dataclass, replace
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -25,7 +24,6 @@ _GLANCE_ROWS = 64
 #: Axes stand clear if most of their variance is on axes this many times the edge of the bulk, or
 #: if the last is this many times the edge. Otherwise the spectrum merely decays.
 _CLEAR_HEIGHT, _CLEAR_GAP = 2.5, 1.4
-_bulks: WeakKeyDictionary[Draft, dict[bool, Bulk | None]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -42,7 +40,7 @@ def principal_axes(draft: Draft, parameters: Parameters) -> Transformed:
     An axis stands above the noise if its variance passes the Marchenko–Pastur edge of those that
     follow it. Noise along the kept axes stays, and the automatic dimension is told its size.
     """
-    points, bulk = draft.cloud.points, _bulk(draft, parameters.equal_noise)
+    points, bulk = draft.cloud.points, draft.once(_bulk, parameters.equal_noise)
     if parameters.equal_noise and not bulk:
         raise InputError("The columns show no bulk of noise to divide by. Turn off equal_noise.")
     count = parameters.axes
@@ -77,8 +75,8 @@ def evidence(draft: Draft) -> Evidence | None:
     if not are_counts and _rough_noise_share(points) < _HEAVY_SHARE_IF_UNEVEN:
         return None
     # The roots of small counts are less noisy than those of large ones.
-    equal_noise = are_counts or not _bulk(draft, equal_noise=False)
-    bulk = _bulk(draft, equal_noise)
+    equal_noise = are_counts or not draft.once(_bulk, False)
+    bulk = draft.once(_bulk, equal_noise)
     if not bulk or not len(bulk.axes):
         return None
     # After counts the share decides nothing, and a few rows give it well enough to be said.
@@ -94,18 +92,13 @@ def evidence(draft: Draft) -> Evidence | None:
 
 
 def _bulk(draft: Draft, equal_noise: bool) -> Bulk | None:
-    """Worked out once, for both the evidence and the step."""
-    known = _bulks.setdefault(draft, {})
-    if equal_noise not in known:
-        table = _table_to_read(points := draft.cloud.points)
-        if not equal_noise:
-            known[equal_noise] = even_bulk(table)
-        elif "counts" in draft.applied:
-            known[equal_noise] = uneven_bulk(table)
-        else:
-            # As given, since drawing far rows in shortens the tails of the widest column.
-            known[equal_noise] = uneven_bulk(table, are_light_tailed(points[rows_to_read(points)]))
-    return known[equal_noise]
+    table = _table_to_read(points := draft.cloud.points)
+    if not equal_noise:
+        return even_bulk(table)
+    if "counts" in draft.applied:
+        return uneven_bulk(table)
+    # As given, since drawing far rows in shortens the tails of the widest column.
+    return uneven_bulk(table, are_light_tailed(points[rows_to_read(points)]))
 
 
 def _table_to_read(points: np.ndarray) -> np.ndarray:

@@ -7,8 +7,9 @@ import numpy as np
 from ..space.pca import principal_axes
 from ..space.subsample import some_rows
 from ..work import map_chunks
+from .column_values import ROUNDING_ERROR, VALUES_AT_ONCE
 
-_CHUNK_VALUES = 1_000_000
+_ROWS_PER_AXIS = 30
 _FEWEST_ROWS, _START_VALUES = 1000, 4_000_000
 #: The median of so many rows is near enough to the centre to tell which rows are far.
 _MEDIAN_ROWS = 64
@@ -27,7 +28,7 @@ class Core(NamedTuple):
     @classmethod
     def of(cls, table: np.ndarray) -> Self:
         distances = _lengths(table - np.median(table[some_rows(len(table), _MEDIAN_ROWS)], axis=0))
-        centre = table[distances <= _FARTHEST * np.median(distances)].mean(axis=0)
+        centre = table.mean(axis=0, where=(distances <= _FARTHEST * np.median(distances))[:, None])
         return cls(centre, _FARTHEST * float(np.median(_lengths(table - centre))) or np.inf)
 
     def offsets(self, table: np.ndarray) -> np.ndarray:
@@ -54,25 +55,33 @@ def on_leading_axes(
     else:
         core = Core.of(points[some_rows(size, _FEWEST_ROWS)] / scales)
 
-    def covariance_times_axes(rows: slice) -> np.ndarray:
-        offsets = core.offsets(points[rows] / scales)
-        return offsets.T @ (offsets @ axes)
+    # Each chunk leaves a product as large as a row for each axis, so it holds many more rows.
+    factors, at_once = 1 / scales, max(VALUES_AT_ONCE // width, _ROWS_PER_AXIS * len(start))
+    scores, squares = np.empty((size, len(start))), np.empty(size)
 
     def project(rows: slice) -> np.ndarray:
-        offsets = points[rows] / scales - core.centre
-        along, whole = offsets @ axes, np.vecdot(offsets, offsets)
-        # The floor is the rounding error of the difference.
-        off_axes[rows] = np.sqrt(np.maximum(whole - np.vecdot(along, along), 1e-12 * whole))
-        return along
+        offsets = points[rows] * factors
+        offsets -= core.centre
+        scores[rows], squares[rows] = offsets @ axes, np.vecdot(offsets, offsets)
+        return offsets
 
-    pulled, off_axes = start.T, np.empty(size)
-    for _ in range(_ROUNDS + 1):
-        axes = np.linalg.qr(pulled).Q
-        pulled = np.sum(map_chunks(covariance_times_axes, size, _CHUNK_VALUES // width), axis=0)
-    axes = axes @ np.linalg.eigh(axes.T @ pulled).eigenvectors[:, ::-1][:, :count]
+    def drawn_in(rows: slice) -> np.ndarray:
+        """The scores, weighted as in the covariance of the rows once they are drawn in."""
+        return scores[rows] / np.maximum(squares[rows] / core.radius**2, 1)[:, None]
+
+    def covariance_times_axes(rows: slice) -> np.ndarray:
+        offsets = project(rows)
+        return drawn_in(rows).T @ offsets
+
+    axes = np.linalg.qr(start.T).Q
+    for _ in range(_ROUNDS):
+        axes = np.linalg.qr(np.sum(map_chunks(covariance_times_axes, size, at_once), axis=0).T).Q
+    map_chunks(lambda rows: len(project(rows)), size, at_once)
+    turn = np.linalg.eigh(drawn_in(slice(None)).T @ scores).eigenvectors[:, ::-1][:, :count]
     # An axis has no sign of its own, so its largest loading is made positive.
-    axes *= np.sign(axes[np.abs(axes).argmax(axis=0), np.arange(count)])
-    return np.vstack(map_chunks(project, size, _CHUNK_VALUES // width)), off_axes
+    axes = axes @ turn
+    along = scores @ (turn * np.sign(axes[np.abs(axes).argmax(axis=0), np.arange(count)]))
+    return along, np.sqrt(np.maximum(squares - np.vecdot(along, along), ROUNDING_ERROR * squares))
 
 
 def _lengths(offsets: np.ndarray) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from .step import Draft
 from .timeline import Timeline
 
 #: Fewer lines, or shorter ones, leave no room for the differences that are compared.
@@ -12,8 +13,9 @@ _LINES_READ = 32
 _KINK = 10
 
 
-def is_raster(timeline: Timeline) -> bool:
+def is_raster(draft: Draft) -> bool:
     """Whether the rows form equal lines, each beside the last, with a kink where a line ends."""
+    timeline = Timeline.of(draft)
     if timeline.has_clock:
         return False
     size = len(timeline)

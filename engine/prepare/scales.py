@@ -12,7 +12,7 @@ from .column_names import is_axis, reading_option
 from .column_values import FEWEST_ROWS, explained_share, extents, is_noise
 from .hidden_columns import ALIKE, Hidden, are_equal, hidden_columns
 from .step import Draft, Evidence, StepType, Transformed
-from .units import Unit, is_worded, units_of
+from .units import Unit, is_worded, stated_unit, units_of
 
 #: How many times smaller than the widest a column must be to be lost, by the kind of evidence:
 #: units in the names, quantities in the names, values that look measured, and structure alone.
@@ -73,6 +73,8 @@ def scales(draft: Draft, parameters: Parameters) -> Transformed:
 def evidence(draft: Draft) -> Evidence | None:
     cloud = draft.cloud
     if _EVENING_STEPS & draft.applied.keys() or len(cloud.columns) > 10 * _MOST_COLUMNS:
+        return None
+    if len(cloud.columns) > _MOST_COLUMNS and not any(map(stated_unit, cloud.columns)):
         return None
     if reading_option(cloud, "standardise") or reading_option(cloud, "align"):
         return None

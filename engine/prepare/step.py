@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple, Self, TypeVar
 
 import numpy as np
 
 from ..cloud import Cloud
 from ..errors import InputError
+
+T = TypeVar("T")
 
 _MOST_LISTED = 4
 
@@ -36,15 +38,19 @@ class Draft:
     noise: tuple[float, ...] | None = None
     #: For each row, its distance from the principal axes to which a step has reduced the table.
     off_axes: np.ndarray | None = None
+    #: What `once` has worked out. It stays true for as long as no coordinate's values change.
+    known: dict[Any, Any] = field(default_factory=dict)
 
     @classmethod
     def of(cls, given: Cloud) -> Self:
         return cls(given, dict.fromkeys(given.columns, 1.0))
 
-    @property
-    def time_order(self) -> tuple[np.ndarray, ...]:
-        """`runs`, or else all the rows as they stand."""
-        return self.runs or (np.arange(len(self.cloud)),)
+    def once(self, function: Callable[..., T], *arguments: Any) -> T:
+        """`function(self, *arguments)`, which is worked out only for the first step that asks."""
+        key = function, self.cloud.columns, arguments
+        if key not in self.known:
+            self.known[key] = function(self, *arguments)
+        return self.known[key]
 
     def with_points(self, points: np.ndarray, columns: Sequence[str] = (), **changes: Any) -> Self:
         """With new coordinates, under the same names unless `columns` are given.
@@ -52,7 +58,14 @@ class Draft:
         None of them counts as a given column any more, unless `divisors` is among the changes.
         """
         cloud = replace(self.cloud, points=points, columns=tuple(columns) or self.cloud.columns)
-        return replace(self, cloud=cloud, **{"divisors": {}, "noise": None, **changes})
+        return replace(self, cloud=cloud, **{"divisors": {}, "noise": None, "known": {}, **changes})
+
+    def with_only(self, positions: Sequence[int]) -> Self:
+        """Without the other coordinates."""
+        names = [self.cloud.columns[position] for position in positions]
+        divisors = {name: self.divisors[name] for name in names if name in self.divisors}
+        points = self.cloud.points.take(positions, axis=1)
+        return self.with_points(points, names, divisors=divisors, known=self.known)
 
     def positions(self, names: Sequence[str]) -> list[int]:
         """Where the coordinates of these names stand."""

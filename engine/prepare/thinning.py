@@ -55,7 +55,7 @@ def evidence(draft: Draft) -> Evidence | None:
         return None
     returns, is_rough = paths.returns(timeline), paths.is_random_walk(timeline)
     is_walk = is_rough or paths.wanders(timeline)
-    if not (returns or is_walk) or is_raster(timeline):
+    if not (returns or is_walk) or draft.once(is_raster):
         return None
     is_closed = not is_rough and paths.is_closed_curve(timeline)
     if is_closed and not (is_walk and _is_long_way_round(timeline)):

@@ -31,8 +31,8 @@ class Timeline:
 
     @classmethod
     def of(cls, draft: Draft) -> Self:
-        clocked = time_runs(draft)
-        runs = clocked or draft.time_order
+        clocked = draft.once(time_runs)
+        runs = clocked or (np.arange(len(draft.cloud)),)
         rows = runs[0] if len(runs) == 1 else np.concatenate(runs)
         return cls(draft.cloud.points, rows, np.cumsum([0, *map(len, runs)]), clocked is not None)
 

@@ -32,6 +32,8 @@ class Unit(NamedTuple):
 
 def stated_unit(name: str) -> str:
     """What stands in brackets at the end of the name, or a last word that is a known unit."""
+    if name.isalnum():
+        return ""
     if bracketed := _BRACKETED.search(name):
         return bracketed[1].strip()
     parts = re.split(r"[\s_.]+", name.strip())
