@@ -221,6 +221,16 @@ def test_a_round_step_beside_smooth_columns_may_be_a_clock(width, turns, taken):
     assert (doubt.parameters["time"], doubt.taken) == (["x1"], taken)
 
 
+@pytest.mark.parametrize(("turns", "noise"), [(4, 0.01), (20, 0)])
+def test_any_even_step_may_be_a_clock_beside_noise_or_many_turns(turns, noise):
+    waves = curve(np.cos, np.sin, end=turns * TAU)
+    errors = np.random.default_rng(0).normal(0, noise, (N, 3))
+    (doubt,) = study_of(np.c_[3 * EVEN, waves + errors[:, 1:]]).preparation.doubts
+    assert (doubt.parameters["time"], doubt.taken) == (["x1"], False)
+    if noise:
+        assert not study_of(np.c_[300 * EVEN, 100 * waves] + errors).preparation.listed
+
+
 def test_the_day_of_the_month_does_not_order_the_rows():
     days, points = pandas.date_range("2020", periods=N), ring(np.random.default_rng(0))
     step = steps_of(table("year month day a b", days.year, days.month, days.day, points))["labels"]

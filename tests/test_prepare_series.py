@@ -166,6 +166,13 @@ def test_a_smooth_random_path_of_few_turns_is_in_doubt(size, width):
     assert "too short" in thinning.evidence(draft_of(path)).caveat
 
 
+def test_a_recorded_path_that_never_returns_is_in_doubt():
+    arc = np.c_[circle(ANGLE[::5] / 2), ANGLE[::5]]
+    assert thinning.evidence(draft_of(arc)) is None
+    found = thinning.evidence(draft_of(arc, runs=(np.arange(len(arc)),)))
+    assert "too short" in found.caveat and not found.taken
+
+
 def test_the_lattice_of_two_tones_is_no_fractal():
     phase = TAU * 0.0233 * np.arange(6000)
     signal = np.sin(phase + 1) + np.sin(1.618034 * phase) + 0.01 * noise(6000)

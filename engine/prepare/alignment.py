@@ -6,11 +6,8 @@ import numpy as np
 
 from .. import work
 from ..errors import InputError
+from .column_values import VALUES_AT_ONCE
 from .step import Draft, StepType, Transformed
-
-_VALUES_AT_ONCE = 1_000_000
-#: Decomposing one 3 × 3 matrix takes about as long as handling this many values.
-_VALUES_PER_ROTATION = 30
 
 
 @dataclass(frozen=True)
@@ -33,7 +30,7 @@ def aligned(values: np.ndarray) -> np.ndarray:
     frames = values.reshape(len(values), -1, 3)
     frames = frames - frames.mean(axis=1, keepdims=True)
     first = frames[0].copy()
-    at_once = max(1, _VALUES_AT_ONCE // (values.shape[1] + _VALUES_PER_ROTATION))
+    at_once = max(1, VALUES_AT_ONCE // values.shape[1])
     for start in range(0, len(frames), at_once):
         work.progress(1)
         some = frames[start : start + at_once]

@@ -8,10 +8,16 @@ import numpy as np
 from ..cloud import Cloud
 from ..errors import InputError
 from ..parameters import Words, declare
-from ..space.subsample import some_rows
 from .circles import DEGREES, RADIANS, Columns, on_circle, with_replaced
 from .column_names import is_axis, named_columns, reading_option, word_set, words
-from .column_values import FEWEST_ROWS, explained_share, is_uniform, standardised
+from .column_values import (
+    FEWEST_ROWS,
+    GRAPH_SHARE,
+    explained_share,
+    is_uniform,
+    some_of,
+    standardised,
+)
 from .step import Draft, Evidence, StepType, Transformed, listed
 from .units import METRES, stated_unit
 
@@ -40,11 +46,13 @@ _WIDEST_GAP = 10
 _UNEVEN = 15
 #: A quadratic in three variables explains this share of those rows' variance once in 50,000.
 _EXPLAINED = 0.7
-_HARMONICS = 3
-_MOST_PAIRED = 8
-#: Above this share of explained variance, the other columns are a function of the angles.
-_GRAPH_SHARE = 0.8
-_JUDGED_ROWS = 1000
+#: It is taken of so many harmonics, as gears of 2 : 3 need, and of pairs among so many angles.
+_HARMONICS, _MOST_PAIRED = 3, 8
+#: Beside angles in degrees, a column that fits the turn and sweeps this share of it is one too. A
+#: torsion that stays in one basin does.
+_LEAST_SWEEP = 0.1
+#: The latitude of a pole, with room for its rounding.
+_POLE = RADIANS * (1 / 4 + _ROUNDING)
 
 
 @dataclass(frozen=True)
@@ -89,7 +97,7 @@ def _on_sphere(
     names: tuple[str, ...], values: dict[str, np.ndarray], turns: dict[str, float]
 ) -> Columns:
     longitude, latitude = (values[n] * (RADIANS / turns.get(n, DEGREES)) for n in names[:2])
-    if latitude.min() >= 0 and latitude.max() > np.pi / 2 + _ROUNDING * RADIANS:
+    if latitude.min() >= 0 and latitude.max() > _POLE:
         latitude = np.pi / 2 - latitude
     across = np.cos(latitude)
     point = across * np.cos(longitude), across * np.sin(longitude), np.sin(latitude)
@@ -139,9 +147,9 @@ def _named_sphere(columns: dict[str, np.ndarray]) -> tuple[list[str], dict[str, 
     if not (east := first(_LONGITUDES)) or (north := first(_LATITUDES)) in ("", east):
         return [], {}
     widest, highest = np.abs(columns[east]).max(), np.abs(columns[north]).max()
-    if widest > DEGREES or highest > DEGREES / 4 or stated_unit(east) in METRES:
+    if widest > DEGREES or np.radians(highest) > _POLE or stated_unit(east) in METRES:
         return [], {}
-    fits_radians = np.pi / 2 < widest < RADIANS * (1 + _ROUNDING) and highest < 1.571
+    fits_radians = np.pi / 2 < widest < RADIANS * (1 + _ROUNDING) and highest < _POLE
     guess = RADIANS if fits_radians and np.ptp(columns[east]) > np.pi else DEGREES
     turn = _TURNS.get(stated_unit(east), guess)
     height = first(_HEIGHTS)
@@ -171,9 +179,9 @@ def _even_sphere(columns: dict[str, np.ndarray], turns: dict[str, float]) -> lis
     if len(columns) != 2:
         return []
     north, east = sorted(columns, key=lambda name: np.ptp(columns[name]))
-    angle = columns[north][some_rows(len(columns[north]), _JUDGED_ROWS)] * RADIANS / turns[east]
+    angle = some_of(columns[north]) * RADIANS / turns[east]
     latitude = angle if angle.min() < 0 else np.pi / 2 - angle
-    if np.abs(latitude).max() > np.pi / 2 + _ROUNDING * RADIANS:
+    if np.abs(latitude).max() > _POLE:
         return []
     heights = np.sin(latitude)
     reaches_poles = 2 - np.ptp(heights) < 2 * _WIDEST_GAP / len(heights)
@@ -184,7 +192,7 @@ def _even_sphere(columns: dict[str, np.ndarray], turns: dict[str, float]) -> lis
 
 
 def _by_values(cloud: Cloud) -> Evidence | None:
-    some = cloud.points[some_rows(len(cloud), _JUDGED_ROWS)]
+    some = some_of(cloud.points)
     for turn, word in ((DEGREES, "360°"), (RADIANS, "2π")):
         lowest, highest = some.min(axis=0) / turn, some.max(axis=0) / turn
         starts = np.where(lowest < -_ROUNDING, -0.5, 0)
@@ -211,11 +219,10 @@ def _by_values(cloud: Cloud) -> Evidence | None:
                 f"{seen}, and {listed(sphere[1:])} is spread as a latitude is.", every, sphere
             )
         if _is_uneven(phases):
-            # Beside angles in degrees, columns that fit the turn and sweep tens of them are too.
-            is_alike = turn == DEGREES and (is_inside & (highest - lowest > 0.1)).all()
+            is_alike = turn == DEGREES and (is_inside & (highest - lowest > _LEAST_SWEEP)).all()
             turns = every if is_alike else dict.fromkeys(names, turn)
             return _case(f"{seen}, and the sample continues across the cut.", turns, [])
-        if rest.any() and explained_share(some[:, tight], rest).max() > _GRAPH_SHARE:
+        if rest.any() and explained_share(some[:, tight], rest).max() > GRAPH_SHARE:
             return None
         reason = f"{seen}, but fill it as evenly as they would a flat side."
         # Sides of 2π are common in mathematics, but a side of just 360 is seldom a length.

@@ -6,9 +6,17 @@ from typing import NamedTuple
 import numpy as np
 
 from ..cloud import Cloud
-from ..space.subsample import some_rows
 from .column_names import is_axis, named_columns, word_set, words
-from .column_values import FEWEST_ROWS, extents, is_noise, is_uniform, is_whole, swings
+from .column_values import (
+    COMPARED_ROWS,
+    FEWEST_ROWS,
+    extents,
+    is_noise,
+    is_uniform,
+    is_whole,
+    some_of,
+    swings,
+)
 
 Runs = tuple[np.ndarray, ...]
 
@@ -26,13 +34,14 @@ _QUALIFIERS = word_set(
     "simulation sample acquisition"
 )
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d.*)?")
-# Seconds since 1970 for the years 1989 to 2065, and a spreadsheet's days for 1968 to 2064.
-_EPOCH_SECONDS = 6e8, 3e9
-_SERIAL_DAYS = 25_000, 60_000
+#: Seconds since 1970 for the years 1989 to 2065, and a spreadsheet's days for 1968 to 2064.
+_EPOCH_SECONDS, _SERIAL_DAYS = (6e8, 3e9), (25_000, 60_000)
+#: Dates span under this share of their size, which is 30 years. Sorted prices spread further.
+_WIDEST_DATES = 0.25
 #: Values in random order rise for two rows at a time, and almost never for eight on average.
-_SHORTEST_RUN = 8
-#: A clock with gaps, as for weekends, still takes its usual step this often, to within a tenth.
-_USUAL_STEP_SHARE = 0.7
+SHORTEST_RUN = 8
+#: A clock with gaps, as for weekends, still takes its usual step this often, to within this share.
+_USUAL_STEP_SHARE, _JITTER = 0.7, 0.1
 #: How many times the other columns' extent a clock spans. Tubes and strips are seldom longer.
 _LONG, _LONG_IF_UNEVEN, _VERY_LONG = 5, 20, 100
 #: A helix or a wave is drawn with up to about ten turns; a recording has more.
@@ -41,8 +50,9 @@ _MOST_DRAWN_TURNS = 12
 _FEWEST_RECORDED_TURNS = 1.5
 #: An evenly sampled side of a shape is within this share of the length of another side.
 _SAME_SIDE = 0.5
-_FIRST_ROWS = 64
-_JUDGED_ROWS = 500
+#: Noise that was added to a whole curve is alike in every column. A clock has this much less.
+_QUIETER = 10
+#: To bound the time, so many columns are tried as the clock, each beside so many of the widest.
 _JUDGED_COLUMNS = 8
 
 
@@ -65,6 +75,8 @@ class _Rise(NamedTuple):
     is_round: bool
     #: In even, whole steps.
     counts: bool
+    #: In even steps without noise, beside columns that have some.
+    is_quiet: bool
 
 
 def runs_of(times: np.ndarray, cloud: Cloud) -> Runs | None:
@@ -131,9 +143,9 @@ def unnamed_clock(cloud: Cloud, among: list[int]) -> Clock | None:
     """The first of these columns whose values are those of a clock beside the others."""
     if len(cloud) < FEWEST_ROWS or len(among) < 2:
         return None
-    first_steps = np.diff(cloud.points[:_FIRST_ROWS, among], axis=0)
-    is_rising = (first_steps > 0).mean(axis=0) >= 1 - 1 / _SHORTEST_RUN
-    some = cloud.points[some_rows(len(cloud), _JUDGED_ROWS)][:, among]
+    first_steps = np.diff(cloud.points[: SHORTEST_RUN**2, among], axis=0)
+    is_rising = (first_steps > 0).mean(axis=0) >= 1 - 1 / SHORTEST_RUN
+    some = some_of(cloud.points, COMPARED_ROWS)[:, among]
     sizes = extents(some)
     # Shuffled rows hide the rise, but not the length.
     is_longest = sizes > _LONG * np.sort(sizes)[-2]
@@ -159,7 +171,7 @@ def _judged(name: str, times: np.ndarray, points: np.ndarray, others: list[int])
         return None
     rest = points[:, others][run]
     sizes = extents(rest)
-    is_grid = restarts is not None and len(restarts) and len(others) < 3 and not sizes.all()
+    is_grid = restarts is not None and len(restarts) and len(others) <= 2 and not sizes.all()
     if is_grid or not sizes.any() or len(run) < FEWEST_ROWS:
         return None
     length = np.ptp(times) / sizes.max()
@@ -178,7 +190,8 @@ def _judged(name: str, times: np.ndarray, points: np.ndarray, others: list[int])
     rest = rest[:, sizes > 0]
     is_round = is_even and restarts is not None and _is_round(np.median(steps))
     judge = _beside_jumping_columns if _jumps(rest) else _beside_smooth_columns
-    rise = _Rise(np.ptp(times), length, is_even, is_round, is_even and is_whole(times))
+    is_quiet = is_even and _QUIETER * _roughness(times[run]) < _white_noise(rest)
+    rise = _Rise(np.ptp(times), length, is_even, is_round, is_even and is_whole(times), is_quiet)
     return judge(Clock(name, f"“{name}” rises {how} {span}"), rise, rest)
 
 
@@ -190,7 +203,7 @@ def _beside_jumping_columns(clock: Clock, rise: _Rise, rest: np.ndarray) -> Cloc
         if fits_a_side or not rise.is_round or rest.shape[1] == 1:
             return None
         return clock._replace(doubtful=rest.shape[1] == 2)
-    if rise.counts or not is_noise(rest[some_rows(len(rest), _JUDGED_ROWS)]).all():
+    if rise.counts or not is_noise(some_of(rest, COMPARED_ROWS)).all():
         return clock._replace(doubtful=not rise.is_even)
     # A straight line with noise looks the same, but is seldom sampled at a round step.
     return clock._replace(doubtful=True) if rise.is_round else None
@@ -206,7 +219,8 @@ def _beside_smooth_columns(clock: Clock, rise: _Rise, rest: np.ndarray) -> Clock
     if rise.is_even and width > 1 and rise.length > (_LONG if width > 2 else _VERY_LONG):
         return clock
     # A curve is drawn with a round number of points, and a recording made at a round rate.
-    is_open = rise.is_round and turns >= _FEWEST_RECORDED_TURNS
+    is_recorded = rise.is_round or rise.is_quiet or (rise.is_even and turns > _MOST_DRAWN_TURNS)
+    is_open = is_recorded and turns >= _FEWEST_RECORDED_TURNS
     return clock._replace(doubtful=True, likely=False) if is_open else None
 
 
@@ -220,7 +234,7 @@ def _is_time_name(name: str) -> bool:
 def _restarts(times: np.ndarray) -> np.ndarray | None:
     """The rows at which the clock starts again. None unless it runs forward between them."""
     restarts = np.flatnonzero(np.diff(times) < 0) + 1
-    if len(restarts) and len(times) < _SHORTEST_RUN * (len(restarts) + 1):
+    if len(restarts) and len(times) < SHORTEST_RUN * (len(restarts) + 1):
         return None
     # A step back to the middle of a run is a row out of order, or the fall of a wave.
     run_starts = times[np.append(0, restarts[:-1])] if len(restarts) else times[:0]
@@ -235,7 +249,7 @@ def _tracks(times: np.ndarray, cloud: Cloud) -> Runs | None:
         _, track = np.unique(values.astype(str), return_inverse=True)
         order = np.lexsort((times, track))
         is_same = np.diff(track[order]) == 0
-        if 0 < track.max() < len(times) / _SHORTEST_RUN and np.diff(times[order])[is_same].all():
+        if 0 < track.max() < len(times) / SHORTEST_RUN and np.diff(times[order])[is_same].all():
             return tuple(np.split(order, np.flatnonzero(~is_same) + 1))
     return None
 
@@ -245,19 +259,19 @@ def _mostly_rises(times: np.ndarray) -> bool:
 
 
 def _rises(times: np.ndarray) -> bool:
-    return len(times) >= _SHORTEST_RUN and np.ptp(times) > 0 and _restarts(times) is not None
+    return len(times) >= SHORTEST_RUN and np.ptp(times) > 0 and _restarts(times) is not None
 
 
 def _ticks(times: np.ndarray) -> bool:
     """Whether the values, in any order, are evenly spaced and about equally common."""
     distinct, counts = np.unique(times, return_counts=True)
     is_flat = counts.max() <= 2 * np.median(counts)
-    return len(distinct) >= _SHORTEST_RUN and is_flat and _has_usual_step(np.diff(distinct))
+    return len(distinct) >= SHORTEST_RUN and is_flat and _has_usual_step(np.diff(distinct))
 
 
 def _has_usual_step(steps: np.ndarray) -> bool:
     usual = np.median(steps)
-    return bool(usual > 0 and (np.abs(steps - usual) < usual / 10).mean() >= _USUAL_STEP_SHARE)
+    return bool(usual > 0 and (np.abs(steps - usual) < _JITTER * usual).mean() >= _USUAL_STEP_SHARE)
 
 
 def _is_round(step: float) -> bool:
@@ -268,9 +282,17 @@ def _kind_of_dates(times: np.ndarray) -> str:
     low, high = times.min(), times.max()
     if any(_EPOCH_SECONDS[0] < low / k < high / k < _EPOCH_SECONDS[1] for k in (1, 1e3, 1e6, 1e9)):
         return "Unix times"
-    # Sorted prices or incomes fill this range too, but spread over more of it.
-    is_narrow = high - low < low / 4
+    is_narrow = high - low < _WIDEST_DATES * low
     return "a spreadsheet's dates" if is_narrow and _SERIAL_DAYS[0] < low < _SERIAL_DAYS[1] else ""
+
+
+def _roughness(rows: np.ndarray, order: int = 3) -> float:
+    return float(np.sqrt(np.square(np.diff(rows, order, axis=0)).mean()))
+
+
+def _white_noise(rows: np.ndarray) -> float:
+    """Their `_roughness` if it is noise, whose differences grow with their order; or else 0."""
+    return rough if (rough := _roughness(rows)) > _roughness(rows, order=2) else 0
 
 
 def _jumps(rows: np.ndarray) -> bool:

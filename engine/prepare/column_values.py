@@ -2,8 +2,17 @@
 
 import numpy as np
 
-#: Values alone decide nothing in a shorter table.
+from ..space.subsample import some_rows
+
+#: Values alone decide nothing in a shorter table: a mean is then too far from normal to be tested.
 FEWEST_ROWS = 30
+#: Columns are judged on this many rows, which give a share to 1.5 %; on half as many where every
+#: pair of rows is compared.
+JUDGED_ROWS = 1000
+COMPARED_ROWS = JUDGED_ROWS // 2
+#: Above this `explained_share`, a column is a function of others: what is left is under half its
+#: spread.
+GRAPH_SHARE = 0.8
 #: Passes over this many values at a time stay within the processor's cache.
 VALUES_AT_ONCE = 100_000
 #: Under this share of a value or of a sum of squares lies the error of floating point.
@@ -14,6 +23,17 @@ STANDARD_ERRORS, BY_CHANCE = 4, 1 / 15_000
 
 def is_whole(values: np.ndarray) -> bool:
     return bool(((values == np.trunc(values)) | np.isnan(values)).all())
+
+
+def as_label(values: np.ndarray) -> np.ndarray:
+    """A copy, in integers if they hold every value."""
+    fits = (np.abs(values) < np.iinfo(np.int64).max).all()
+    return values.astype(np.int64) if fits and is_whole(values) else values.copy()
+
+
+def some_of(table: np.ndarray, most: int = JUDGED_ROWS) -> np.ndarray:
+    """Up to `most` of its rows, the same for every table of that length."""
+    return table[some_rows(len(table), most)]
 
 
 def extents(table: np.ndarray) -> np.ndarray:

@@ -10,11 +10,13 @@ from ..parameters import Real, Switch, declare
 from ..space.subsample import some_rows
 from ..work import map_chunks
 from .column_values import (
+    COMPARED_ROWS,
     FEWEST_ROWS,
     STANDARD_ERRORS,
     VALUES_AT_ONCE,
     is_noise,
     nearest_rows,
+    some_of,
     standardised,
 )
 from .noise_bulk import Bulk, rows_to_read, uneven_bulk
@@ -22,8 +24,16 @@ from .step import Draft, Evidence, StepType, Transformed
 
 #: Fewer columns leave no bulk of noise to be recognised by.
 _FEWEST_COLUMNS = 8
-_COLUMNS_READ, _ROWS_COMPARED, _NEIGHBOURS = 250, 500, 5
+#: This many columns give the typical dispersion to a few per cent.
+_COLUMNS_READ = 250
+#: A row's total is compared with those of this many nearest, which are still alike among 500.
+_NEIGHBOURS = 5
+#: The first so many rows hold a single count, if the values are small multiples of one.
 _ROWS_FOR_UNIT = 100
+#: Totals are brought to this quantile of theirs: the bias is offset well only in rows scaled down.
+_COMMON_TOTAL = 0.1
+#: Overdispersion shows in large counts, so it is read from the columns above this quantile.
+_LARGE_COUNTS = 0.75
 #: Taylor's series gives 1 for this shift. With 1.3, the bias of a lone count comes out right too.
 _BIAS_SHIFT = 1.3
 #: A rate that is printed to four digits is this near to a whole count.
@@ -32,7 +42,7 @@ _PRINTING_ERROR = 0.02
 _LARGEST_COUNT = 2.0**48
 #: The variance of the noise over the mean count, in the quietest tenth of the columns: 1 for
 #: Poisson, less for regular spikes, and a few for bursts. That of ratings is lower.
-_DISPERSIONS = 0.4, 10
+_QUIETEST, _DISPERSIONS = 0.1, (0.4, 10)
 #: Among few columns, one that is this overdispersed is likelier a quantity in another unit.
 _MANY_COLUMNS, _MOST_DISPERSION = 20, 30
 #: Counts thin out towards their largest value. A scale with a top has this many columns reach it.
@@ -144,8 +154,7 @@ def _equalised_roots(table: np.ndarray, totals: np.ndarray) -> np.ndarray:
     is_empty = totals == 0
     if is_empty.all():
         return table.copy()
-    # The bias is offset well only in rows that are scaled down.
-    common = np.quantile(totals[~is_empty], 0.1)
+    common = np.quantile(totals[~is_empty], _COMMON_TOTAL)
     factors = common / np.where(is_empty, common, totals)[:, None]
     roots = np.empty_like(table)
 
@@ -197,9 +206,7 @@ def _is_shared(noise: np.ndarray, are_adjacent: np.ndarray) -> bool:
 def _has_ceiling(table: np.ndarray) -> bool:
     """Whether values stop at a top that they often reach, as ratings, grey levels and bits do."""
     top, highest = table.max(), table.max(axis=0)
-    at_top, just_below = np.count_nonzero(table == top), np.count_nonzero(table == top - 1)
-    is_piled = at_top > just_below + STANDARD_ERRORS * np.sqrt(at_top + just_below)
-    return bool(top == 1 or is_piled or np.mean(highest == top) >= _CEILING_SHARE)
+    return bool(top == 1 or np.mean(highest == top) >= _CEILING_SHARE)
 
 
 def _noise(table: np.ndarray, roots: np.ndarray, bulk: Bulk) -> np.ndarray:
@@ -218,11 +225,11 @@ def _is_count_noise(noise: np.ndarray, means: np.ndarray) -> bool:
     """
     variances = np.mean(noise**2, axis=0)
     dispersions = variances / means
-    quiet = np.quantile(dispersions, 0.1)
+    quiet = np.quantile(dispersions, _QUIETEST)
     is_mixed = len(means) < _MANY_COLUMNS and dispersions.max() > _MOST_DISPERSION
     if quiet < _DISPERSIONS[0] or is_mixed:
         return False
-    seen = dispersions > _DISPERSIONS[0] / 10
+    seen = dispersions > _QUIETEST * _DISPERSIONS[0]  # A column with an axis of its own has none.
     logs = np.log(means[seen]) - np.log(means[seen]).mean()
     has_range = logs.std() > _LEAST_RANGE
     is_rising = has_range and logs @ np.log(variances[seen]) > _LEAST_POWER * (logs @ logs)
@@ -235,7 +242,7 @@ def _is_count_noise(noise: np.ndarray, means: np.ndarray) -> bool:
 
 def _overdispersion(root_noise: np.ndarray, means: np.ndarray) -> float:
     """The α of a negative binomial, whose roots have noise of variance 1 + α·mean; or 0."""
-    high = means >= np.quantile(means, 0.75)
+    high = means >= np.quantile(means, _LARGE_COUNTS)
     excess = np.mean(root_noise[:, high] ** 2, axis=0) - 1
     return float(f"{np.median(excess / means[high]):.2g}") if np.median(excess) > 1 else 0
 
@@ -246,8 +253,7 @@ def _nuisance_spread(table: np.ndarray, totals: np.ndarray) -> float:
     Totals that follow from the proportions are part of the signal. So are totals that are all there
     is to see, unless they scatter log-normally, as depths of sequencing do.
     """
-    rows = some_rows(len(table), _ROWS_COMPARED)
-    table, totals = table[rows], totals[rows]
+    table, totals = some_of(table, COMPARED_ROWS), some_of(totals, COMPARED_ROWS)
     logs, poisson = np.log(totals), np.mean(1 / totals)
     if logs.var() - poisson < _DEPTH_SPREAD**2:
         return 0

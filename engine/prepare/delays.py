@@ -8,10 +8,11 @@ from ..cloud import MAX_VALUES
 from ..errors import InputError
 from ..parameters import AUTO, Auto, Switch, Whole, declare
 from . import paths
+from .clock import SHORTEST_RUN
 from .column_values import swings
 from .raster import is_raster
 from .step import Draft, Evidence, StepType, Transformed, listed
-from .timeline import PROBES, Timeline
+from .timeline import MOST_MOMENTS, PROBES, Timeline
 from .tones import is_tone, tone_between
 from .unfolding import FEW_FALSE, best_unfolding, false_shares, natural_delay, unfolding_at
 
@@ -30,7 +31,6 @@ _TOO_EVEN = 0.75
 _MANY_FALSE = 0.12
 #: With a shorter delay, a signal changes too much within a row for a cubic to follow it.
 _SHORTEST_INTERPOLATED = 3
-_JUDGED_ROWS, _SHORTEST_RUN = 8000, 8
 _TOO_SHORT = "The rows are a signal in time, but too short a one to rebuild its states."
 _UNPREDICTABLE = "The rows are a signal in time, but too short or too random to be predicted."
 _CAVEAT = "A longer or cleaner signal would tell."
@@ -137,18 +137,18 @@ def evidence(draft: Draft) -> Evidence | None:
 
 def _undecided(timeline: Timeline, delay: int, why: str) -> Evidence:
     """A signal's own values always fill a segment, which says nothing of its states."""
-    delay = min(delay, timeline.longest_run // _SHORTEST_RUN)
+    delay = min(delay, timeline.longest_run // SHORTEST_RUN)
     parameters = {"delay": delay, "length": 3}
     return Evidence(why, parameters, doubtful=True, taken=False, caveat=_CAVEAT)
 
 
 def _may_be_one_signal(timeline: Timeline, is_smooth: bool) -> bool:
-    if timeline.longest_run < _SHORTEST_RUN:
+    if timeline.longest_run < SHORTEST_RUN:
         return False
-    values = timeline.at(timeline.longest()[:_JUDGED_ROWS])
+    values = timeline.at(timeline.longest()[:MOST_MOMENTS])
     if is_smooth:
         # Two clusters, listed one after the other, also return, but do not swing back.
-        swings_back = swings(timeline.at(timeline.starts(0, _JUDGED_ROWS))) >= 1
+        swings_back = swings(timeline.at(timeline.starts(0, MOST_MOMENTS))) >= 1
         # Beside a clock it may also drift, but the slope of a mere graph seldom swings.
         is_recorded = timeline.has_clock and swings(np.diff(values, axis=0)) > 1
         return is_recorded or (swings_back and paths.returns(timeline))

@@ -15,26 +15,29 @@ from .. import work
 from ..space.neighbours import Index
 from .column_values import is_whole
 
-# Rows in one fit: about twice the terms of a quadratic in one, two and three variables.
+#: Rows in one fit: about twice the terms of a quadratic in one, two and three variables.
 _PATCH_SIZES = (6, 12, 24)
 _PATCH = max(_PATCH_SIZES)
-# From interpolation, for exact data, to nearly the patch's mean, for pure noise.
+#: From interpolation, for exact data, to nearly the patch's mean, for pure noise.
 _RIDGES = (1e-8, 1e-5, 1e-3, 0.03, 1.0, 30.0)
-# A column with no more values than this may be a class, for which no value in between will do.
+#: A column with no more values than the months may be a class, with no value in between.
 _MOST_CLASSES = 12
-# A clock may stand still, and start again with each run of ten rows or more.
-_CLOCK_SHARE = 0.9
+#: A clock may stand still, and start again with each run of this many rows or more.
 _FEWEST_TICKS = 10
-# The weights of a clock or a class, at first and at most.
+#: The weights of a clock or a class: at first it only breaks ties, and at most it rules alone.
 _TIE_BREAKING, _RULING = 1e-3, 100.0
-# Other weights must do better by this many standard errors.
+#: Other weights must do better by this many standard errors, as a dozen are tried.
 _STANDARD_ERRORS = 3.0
-# In standard deviations of a column.
+#: In standard deviations of a column: the error of a solve at the least ridge.
 _NEGLIGIBLE = 1e-7
-# What bounds the time: about a second's worth of each kind of work.
-_TRIAL_ROWS, _MOST_SUSPECTS = 300, 6
+#: What bounds the time: about a second's worth of each kind of work.
+_TRIAL_ROWS, _MOST_SUSPECTS, _CHUNK_VALUES = 300, 6, 1_000_000
 _PAIR_BUDGET, _DONOR_VALUES, _FEWEST_DONORS, _MOST_DONORS = 4e8, 1_000_000, 500, 20_000
-_CHUNK_VALUES = 1_000_000
+#: A pair of rows costs about as much as this many of its coordinates.
+_PAIR_COST = 30
+#: With this share of the donors wanted, complete rows lie under twice as far apart on a surface.
+_ENOUGH_COMPLETE = 1 / 3
+#: Rounds in which donors with blanks are filled from each other.
 _ROUNDS = 3
 
 
@@ -102,20 +105,19 @@ def _has_few_values(column: np.ndarray) -> bool:
 
 def _may_be_clock(column: np.ndarray) -> bool:
     steps = np.diff(column)
-    rising, falling = np.sum(steps > 0), np.sum(steps < 0)
-    return bool(max(rising, falling) >= max(_CLOCK_SHARE * (rising + falling), _FEWEST_TICKS))
+    back, forward = sorted((int(np.sum(steps > 0)), int(np.sum(steps < 0))))
+    return bool(forward >= max((_FEWEST_TICKS - 1) * back, _FEWEST_TICKS))
 
 
 def _donors(blank: np.ndarray, takers: int) -> tuple[np.ndarray, np.ndarray]:
     """The complete rows to fill from, and all the rows to fill from: more, if those are scarce."""
     size, width = blank.shape
-    # A pair of rows costs about as much as 30 of its coordinates.
-    affordable = min(_PAIR_BUDGET / takers / (1 + width / 30), _DONOR_VALUES / width)
+    affordable = min(_PAIR_BUDGET / takers / (1 + width / _PAIR_COST), _DONOR_VALUES / width)
     wanted = min(int(np.clip(affordable, _FEWEST_DONORS, _MOST_DONORS)), size)
     gaps, shuffled = blank.sum(axis=1), np.random.default_rng(0).permutation(size)
     fullest = shuffled[np.argsort(gaps[shuffled], kind="stable")[:wanted]]
     complete = fullest[gaps[fullest] == 0]
-    are_enough = len(complete) >= max(wanted / 3, min(wanted / 2, _PATCH), 2)
+    are_enough = len(complete) >= max(_ENOUGH_COMPLETE * wanted, min(wanted / 2, _PATCH), 2)
     return complete, complete if are_enough else fullest
 
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from .column_values import (
     BY_CHANCE,
+    GRAPH_SHARE,
     STANDARD_ERRORS,
     explained_share,
     is_noise,
@@ -13,17 +14,15 @@ from .column_values import (
     standardised,
 )
 
-#: A small column adds a direction if this share of its spread is not linear in the large ones.
+#: A small column adds a direction if this share of its spread is not linear in the large ones,
+#: which is a correlation under 0.98.
 _LEAST_OWN_SHARE = 0.2
-#: Sizes within this factor of each other count as alike.
+#: Sizes within this factor of each other count as alike, as the sides of most shapes are.
 ALIKE = 4
-#: Above this share of explained variance, a column is a function of the large ones.
-_GRAPH_SHARE = 0.8
 #: Standard errors for a dependence: thousands of pairs are tried, so more than for one test.
 _DEPENDENT = 5.5
+#: Polynomials up to this degree are tried, which see a circle and a figure of eight.
 _POWERS = 4
-#: A bell has 3; a ball, a sphere or a turned square has at most 2.4 along any axis.
-_SHORT_KURTOSIS = 2.5
 #: Fewer distinct values are the last digit of rounding, or parallel sheets.
 _FEWEST_VALUES = 8
 #: This share at each end of a column may be outliers, which would hide that the rest is uniform.
@@ -62,12 +61,10 @@ def hidden_columns(table: np.ndarray, is_small: np.ndarray, may_be_rotated: bool
     if not adds.any():
         return hidden
     places, own = np.flatnonzero(is_small)[adds], standardised(own[:, adds])
-    is_dependent = _is_dependent(own, large)
     correlations = np.abs(own.T @ own / len(own) - np.eye(len(places)))
     is_correlated = correlations.max(axis=0) * np.sqrt(len(own)) > _DEPENDENT
     # Noise may grow with the signal, or lie on a slight sag, but it then keeps its tails.
-    is_short = (own**4).mean(axis=0) < _SHORT_KURTOSIS
-    is_peaked = is_noise(own) & ~is_correlated & ~(is_dependent & is_short)
+    is_peaked = is_noise(own) & ~is_correlated
     level = BY_CHANCE / len(places)
     cut = int(_STRAY_SHARE * len(table))
     inner = np.sort(table[:, places], axis=0)[cut : len(table) - cut]
@@ -75,8 +72,8 @@ def hidden_columns(table: np.ndarray, is_small: np.ndarray, may_be_rotated: bool
     # In the values as given: taking out a chance slope would tilt the ends of a uniform column.
     is_flat &= ~_is_dependent(scores[:, places], large)
     is_new = np.ones(len(places), bool)
-    if is_dependent.any():
-        is_new = explained_share(table[:, ~is_small], own) < _GRAPH_SHARE
+    if _is_dependent(own, large).any():
+        is_new = explained_share(table[:, ~is_small], own) < GRAPH_SHARE
     is_coarse = np.array([len(np.unique(v)) < _FEWEST_VALUES for v in table[:, places].T])
     is_new &= ~is_coarse
     hidden.flat[places] = is_new & is_flat

@@ -8,7 +8,6 @@ import numpy as np
 from ..cloud import Cloud
 from ..errors import InputError
 from ..parameters import Words, declare
-from ..space.subsample import some_rows
 from . import clock, counts
 from .angles import ANGLE_WORDS
 from .column_names import (
@@ -21,7 +20,15 @@ from .column_names import (
     word_set,
     words,
 )
-from .column_values import FEWEST_ROWS, extents, is_whole, nearest_rows
+from .column_values import (
+    COMPARED_ROWS,
+    FEWEST_ROWS,
+    as_label,
+    extents,
+    is_whole,
+    nearest_rows,
+    some_of,
+)
 from .step import Draft, Evidence, StepType, Transformed, listed
 
 _GROUP_WORDS = word_set(
@@ -36,17 +43,23 @@ _SCAN_WORDS = word_set(
     "intensity reflectance reflectivity remission brightness confidence rgb rgba gray grey return "
     "returns nx ny nz"
 )
-_MOST_CLASSES = 40
+#: As many as the largest common sets of labelled shapes have, each with this many rows on average.
+_MOST_CLASSES, _ROWS_PER_CLASS = 40, 10
 #: Fewer equal parts that ignore the other columns are as likely to be parallel sheets.
 _FEWEST_FOLDS = 5
 #: Cohen's kappa between a row's class and its nearest row's: 0 by chance, and 1 at best.
 _LEAST_AGREEMENT = 0.5
-#: A patch of a scanned surface is at most this thick for its width. In a solid it is about 0.7.
-_THICKEST_PATCH = 0.3
-_PATCH_ROWS = 12
+#: A patch of so many rows of a scanned surface is at most this thick for its width. In a solid it
+#: is about 0.7.
+_PATCH_ROWS, _THICKEST_PATCH = 12, 0.3
+#: A scan is at most this many times as long as wide. Any table in mixed units has thin patches.
+_LONGEST_SCAN = 10
+#: After x, y and z, a scanner writes an intensity of 16 bits, a colour of three bytes, or both.
+_SCAN_WIDTHS, _INTENSITIES, _SHADES = (4, 6, 7), 2**16, 2**8
+#: The smallest pictures in use have 4 × 4 pixels.
 _FEWEST_PIXELS = 16
+#: With two other columns, fewer codes are the heights of lines or sheets in space.
 _FEWEST_IN_SPACE = 4
-_JUDGED_ROWS = 500
 #: What was measured beside a table of counts takes up no more of its columns than this.
 _MOST_BESIDE_COUNTS = 0.2
 #: A heading in whole degrees reaches three quarters of a turn or more.
@@ -77,7 +90,7 @@ def labels(draft: Draft, parameters: Parameters) -> Transformed:
         if not kept:
             raise InputError("At least one column must stay a coordinate.")
         draft = draft.with_only(kept)
-        added = {name: _as_label(values) for name, values in moved.items()}
+        added = {name: as_label(values) for name, values in moved.items()}
         draft = replace(draft, cloud=replace(draft.cloud, labels=cloud.labels | added))
         actions.append(f"made {listed(names)} {'a label' if len(names) == 1 else 'labels'}")
     if parameters.time:
@@ -126,7 +139,7 @@ def evidence(draft: Draft) -> Evidence | None:
         if unnamed and unnamed.likely and add({unnamed.name: unnamed.reason}, unnamed.doubtful):
             clocks = [unnamed]
         if len(cloud) >= FEWEST_ROWS:
-            some = cloud.points[some_rows(len(cloud), _JUDGED_ROWS)]
+            some = some_of(cloud.points, COMPARED_ROWS)
             add(_unnamed_appearance(cloud, some, rest()))
             add(_beside_counts(draft, some, rest()))
             for end in (-1, -1, 0):
@@ -147,10 +160,6 @@ def evidence(draft: Draft) -> Evidence | None:
     return Evidence("; ".join(clauses) + ".", found, is_doubtful)
 
 
-def _as_label(values: np.ndarray) -> np.ndarray:
-    return values.astype(np.int64) if is_whole(values) and abs(values).max() < 2**63 else values
-
-
 def _times(draft: Draft, names: tuple[str, ...]) -> np.ndarray:
     if len(names) > 1:
         raise InputError(f"Only one column can order the rows; got {listed(names)}.")
@@ -165,6 +174,10 @@ def _reorders(runs: clock.Runs) -> bool:
     return len(runs) > 1 or bool((np.diff(runs[0]) < 0).any())
 
 
+def _most_classes(cloud: Cloud) -> float:
+    return min(_MOST_CLASSES, len(cloud) / _ROWS_PER_CLASS)
+
+
 def _named_classes(cloud: Cloud) -> dict[str, str]:
     found = {}
     for name, values in named_columns(cloud, _GROUP_WORDS | CLASS_WORDS).items():
@@ -173,7 +186,7 @@ def _named_classes(cloud: Cloud) -> dict[str, str]:
         # trial_1, trial_2 and so on are repeated measurements.
         if (is_group or is_label_name(name)) and not any(map(str.isdigit, name)):
             count = len(np.unique(values))
-            if is_whole(values) or count <= min(_MOST_CLASSES, len(values) / 10):
+            if is_whole(values) or count <= _most_classes(cloud):
                 found[name] = f"“{name}” is named as a class and takes {count:,} values"
     return found
 
@@ -200,16 +213,15 @@ def _named_appearance(cloud: Cloud, among: list[int]) -> dict[str, str]:
 def _unnamed_appearance(cloud: Cloud, some: np.ndarray, among: list[int]) -> dict[str, str]:
     """A scanner's layout: x, y and z of a surface, then an intensity, a colour or both."""
     names = [cloud.columns[place] for place in among]
-    if len(among) not in (4, 6, 7) or not all(map(is_placeholder, names)):
+    if len(among) not in _SCAN_WIDTHS or not all(map(is_placeholder, names)):
         return {}
     position, readings = some[:, among[:3]], some[:, among[3:]]
     if not is_whole(readings) or any(map(is_whole, position.T)):
         return {}
     low, high, sizes = readings.min(axis=0), readings.max(axis=0), np.sort(extents(position))
-    is_colour = (high < 2**8) & (len(high) > 1)
+    is_colour = (high < _SHADES) & (len(high) > 1)
     is_reading = (low >= 0) & (is_colour | (2 * low < high)) & (high > _MOST_CLASSES)
-    is_reading &= high < 2**16
-    if not is_reading.all() or sizes[2] > 10 * sizes[1]:
+    if not (is_reading & (high < _INTENSITIES)).all() or sizes[2] > _LONGEST_SCAN * sizes[1]:
         return {}
     patches = position[nearest_rows(position, _PATCH_ROWS)]
     spreads = np.linalg.svd(patches - patches.mean(axis=1, keepdims=True), compute_uv=False)
@@ -239,12 +251,12 @@ def _unnamed_class(
     """The first or last column if it holds codes, and whether that is in doubt."""
     nothing: tuple[dict[str, str], bool] = {}, False
     name, codes = cloud.columns[among[end]], some[:, among[end]]
-    if len(among) < 3 or is_axis(name) or not is_whole(codes):
+    if len(among) <= 2 or is_axis(name) or not is_whole(codes):
         return nothing
     every_code = cloud.points[:, among[end]]
     distinct, sizes = np.unique(every_code, return_counts=True)
     is_counted = distinct[0] in (-1, 0, 1) and (np.diff(distinct) == 1).all()
-    most = min(_MOST_CLASSES, len(cloud) / 10)
+    most = _most_classes(cloud)
     if not (is_counted or distinct.tolist() == [-1, 1]) or not 2 <= len(distinct) <= most:
         return nothing
     rest = some[:, [place for place in among if place != among[end]]]
@@ -260,7 +272,6 @@ def _unnamed_class(
         or (is_whole(rest) and not may_be_images)
     ):
         return nothing
-    # With two other columns, a few codes are the heights of lines or sheets in space.
     if len(levels) == 2 and len(distinct) < _FEWEST_IN_SPACE:
         return nothing
     chance = np.square(sizes / len(cloud)).sum()

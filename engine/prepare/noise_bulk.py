@@ -10,7 +10,7 @@ from ..space.subsample import some_rows
 from ..work import progress
 from .column_values import ROUNDING_ERROR, STANDARD_ERRORS, standardised
 
-# The spectrum is read from about this many values, within these limits on the rows.
+#: The spectrum is read from about this many values, within these limits on the rows: some 20 ms.
 _VALUES, _FEWEST_ROWS, _MOST_ROWS = 200_000, 500, 3000
 #: The largest eigenvalue of noise passes its edge by a few per cent (Tracy and Widom).
 _EDGE_MARGIN = 1.12

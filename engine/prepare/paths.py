@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from .. import work
-from .column_values import standardised
-from .timeline import PROBES, Timeline
+from .column_values import FEWEST_ROWS, standardised
+from .timeline import MOST_MOMENTS, PROBES, Timeline
 from .tones import share_beyond_tones
 
 #: Consecutive rows correlate at least this much if they are close enough in time to be followed.
@@ -15,7 +15,7 @@ CORRELATED = 0.5
 SHORTEST_PATH = 60
 #: On a curve, a point's four nearest are the two rows before it and the two after.
 _NEIGHBOURS = 4
-#: The least share of a coarse sample's neighbours that are over a quarter of the record apart.
+#: The least share of a coarse sample's neighbours that are over this share of the record apart.
 #: It is 9/16 for a path that forgets where it was, and near 0 for a spiral, a grid or a mesh.
 _RETURNING = 0.25
 #: The ends of a closed curve are a step apart, and its laps as far as noise puts them. Each may be
@@ -23,8 +23,10 @@ _RETURNING = 0.25
 _SLACK = 1.3
 #: A squared gap under this share of a squared step is no gap.
 _ROUNDING = 1e-6
-_PERIODS_TRIED = 8
-_REFINEMENTS = 4
+#: The late rows nearest to the first that are tried as a lap's end, and the steps that refine each.
+_PERIODS_TRIED, _REFINEMENTS = 8, 4
+#: The joint of a closed curve is no longer than this share of its steps, but for the slack.
+_USUAL_STEPS = 0.95
 #: Squared third differences grow as this power of the lag: 0 for noise, 1 for diffusion, 3 for
 #: diffusion with inertia, and 6 for a smooth curve. A random walk stays between these bounds.
 _WALK_POWERS = 0.6, 3.5
@@ -33,10 +35,6 @@ _WALK_POWERS = 0.6, 3.5
 _WALK_OCTAVES = 3, 4
 #: Squared first differences grow as the lag in diffusion, and as its square along a line.
 _STRAIGHT_POWER = 1.5
-#: Fewer steps of one lag do not show their distribution.
-_FEWEST_STEPS = 30
-#: A power that rises by more than this over those doublings shows a drift that outgrows chance.
-_DRIFT_RISE = 1.3
 #: Its differences are nearly normal: see `_kurtosis`. Those of a fractal curve, such as Koch's,
 #: are more alike, and those of a mesh or of a Cantor set have jumps.
 _WALK_KURTOSES = 0.6, 3.5
@@ -45,17 +43,19 @@ _DRAWN_TONES = 3
 #: They left at most this share of the variance of 25 such curves, and more of a random path that
 #: turns twice.
 _UNDRAWN_SHARE = 0.002
-#: Tones are sought in this many rows, evenly spaced.
+#: Tones are sought in this many rows, evenly spaced, which follow up to about 30 turns.
 _TONE_ROWS = 128
+#: A velocity is taken over one in this many parts of a run, to average out noise but not turns.
+_VELOCITIES = 40
 #: A curve that is drawn at a steady speed has a kurtosis of 0, and a path of few turns a low one.
 _WANDERING_KURTOSES = 0.12, 3.5
 #: A sum of k exponential gaps adds up to this much over k to it.
 _SORTED_KURTOSIS = 8
 #: A normal acceleration never reaches this many times its median; a grid's next line does.
-_JUMP, _JUMP_ROWS = 10, 10_000
+_JUMP = 10
 #: With a column that follows time this closely, the path is a graph over that column.
 _GRAPH_CORRELATION = 0.95
-_LONGEST_LAG = 256
+#: These take 16 MB, and a few milliseconds between chances to cancel.
 _DISTANCES_AT_ONCE = 2_000_000
 
 
@@ -68,7 +68,7 @@ def share_in_time(timeline: Timeline, every: int) -> float:
 def returns(timeline: Timeline) -> bool:
     """Whether the path comes back to where it was long before."""
     points = timeline.at(timeline.starts(0))
-    return bool(np.mean(_neighbour_lags(points) > len(points) / 4) >= _RETURNING)
+    return bool(np.mean(_neighbour_lags(points) > _RETURNING * len(points)) >= _RETURNING)
 
 
 def is_closed_curve(timeline: Timeline) -> bool:
@@ -90,7 +90,7 @@ def _ends_meet(timeline: Timeline) -> bool:
     """Whether the path runs from its end into its start as smoothly as it runs elsewhere."""
     joint = timeline.at(np.arange(-2, 2) % len(timeline))
     steps = timeline.squared_differences(1)
-    if np.sum((joint[2] - joint[1]) ** 2) > _SLACK**2 * np.quantile(steps, 0.95):
+    if np.sum((joint[2] - joint[1]) ** 2) > _SLACK**2 * np.quantile(steps, _USUAL_STEPS):
         return False
     bends = timeline.squared_differences(1, order=2)
     is_repeated = np.sum((joint[2] - joint[1]) ** 2) <= bends.max(initial=0)
@@ -113,7 +113,7 @@ def _squared_lap_gap(timeline: Timeline, period: float) -> float:
 
 def is_random_walk(timeline: Timeline) -> bool:
     """Whether the path is as rough and as random as diffusion, over a wide range of lags."""
-    octaves = min(_LONGEST_LAG, timeline.longest_run // 6).bit_length()
+    octaves = min(PROBES, timeline.longest_run // 6).bit_length()
     lags = [2**octave for octave in range(octaves)]
     roughness = [np.median(timeline.squared_differences(lag, order=3)) for lag in lags]
     if not all(roughness):
@@ -122,14 +122,14 @@ def is_random_walk(timeline: Timeline) -> bool:
     span = int(np.clip(octaves - 3, *_WALK_OCTAVES))
     for first in range(octaves - span):
         powers = all_powers[first : first + span]
-        if _are_within(powers, *_WALK_POWERS) and powers[-1] - powers[0] <= _DRIFT_RISE:
+        if _are_within(powers, *_WALK_POWERS):
             # With inertia, first differences change too slowly to show their distribution.
             order = 1 if powers.mean() < 2 else 3
             # Sorted points of a curve are as rough, but between them the curve goes straight on.
             near, far = (timeline.squared_differences(lags[first + k]).mean() for k in (0, 2))
             if order == 1 and far > 4**_STRAIGHT_POWER * near:
                 return False
-            longest = max(lags[first], timeline.longest_run / _FEWEST_STEPS)
+            longest = max(lags[first], timeline.longest_run / FEWEST_ROWS)
             rough_lags = [lag for lag in lags[first : first + span + 1] if lag <= longest]
             kurtoses = [
                 _kurtosis(timeline.differences(lag, order), min(PROBES, len(timeline) / lag))
@@ -142,10 +142,10 @@ def is_random_walk(timeline: Timeline) -> bool:
 def wanders(timeline: Timeline) -> bool:
     """Whether the path, however smooth, has a random velocity and is no sum of a few tones."""
     run = timeline.longest()
-    if len(run) < _TONE_ROWS // 4:
+    if len(run) < FEWEST_ROWS:
         return False
-    lag, (least, most) = math.ceil(len(run) / 40), _WANDERING_KURTOSES
-    bends = np.square(np.diff(timeline.at(run[:_JUMP_ROWS]), 2, axis=0)).sum(axis=1)
+    lag, (least, most) = math.ceil(len(run) / _VELOCITIES), _WANDERING_KURTOSES
+    bends = np.square(np.diff(timeline.at(run[:MOST_MOMENTS]), 2, axis=0)).sum(axis=1)
     # Random points of a curve, once sorted, have a speed that is new in every row.
     if not timeline.has_clock and 2 * bends.mean() > timeline.squared_differences(1).mean():
         least += _SORTED_KURTOSIS / lag

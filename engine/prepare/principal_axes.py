@@ -7,10 +7,9 @@ import numpy as np
 from ..errors import InputError
 from ..parameters import AUTO, Switch, Whole, declare
 from ..space.pca import smaller_gram
-from ..space.subsample import some_rows
-from .column_values import FEWEST_ROWS
+from .column_values import FEWEST_ROWS, some_of
 from .noise_bulk import Bulk, are_light_tailed, even_bulk, rows_to_read, uneven_bulk
-from .projection import Core, on_leading_axes
+from .projection import GLANCE_ROWS, Core, on_leading_axes
 from .step import Draft, Evidence, StepType, Transformed
 
 #: In fewer coordinates, the analyses see through any noise that leaves a shape to see.
@@ -20,7 +19,6 @@ _FEWEST_COLUMNS = 20
 _HEAVY_SHARE, _HEAVY_SHARE_IF_UNEVEN = 0.55, 0.25
 #: From this share on the noise may matter or not, so both readings are worked out.
 _DOUBTFUL_SHARE = 0.45
-_GLANCE_ROWS = 64
 #: Axes stand clear if most of their variance is on axes this many times the edge of the bulk, or
 #: if the last is this many times the edge. Otherwise the spectrum merely decays.
 _CLEAR_HEIGHT, _CLEAR_GAP = 2.5, 1.4
@@ -80,8 +78,7 @@ def evidence(draft: Draft) -> Evidence | None:
     if not bulk or not len(bulk.axes):
         return None
     # After counts the share decides nothing, and a few rows give it well enough to be said.
-    rows = some_rows(len(points), _GLANCE_ROWS) if are_counts else slice(None)
-    share = bulk.noise_share(_table_to_read(points[rows]))
+    share = bulk.noise_share(_table_to_read(some_of(points, GLANCE_ROWS) if are_counts else points))
     is_heavy = share >= (_HEAVY_SHARE_IF_UNEVEN if equal_noise else _HEAVY_SHARE)
     if not (are_counts or ((is_heavy or share >= _DOUBTFUL_SHARE) and _stands_clear(bulk))):
         return None
@@ -110,7 +107,7 @@ def _rough_noise_share(points: np.ndarray) -> float:
     """A generous figure, from the median eigenvalue of a few rows over the mean one."""
     if points.shape[1] < _FEWEST_COLUMNS:
         return 0
-    table = points[some_rows(len(points), _GLANCE_ROWS)]
+    table = some_of(points, GLANCE_ROWS)
     table = (table - table[0])[:, np.ptp(table, axis=0) > 0]
     if table.shape[1] < _FEWEST_COLUMNS:
         return 0

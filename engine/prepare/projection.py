@@ -5,15 +5,14 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from ..space.pca import principal_axes
-from ..space.subsample import some_rows
 from ..work import map_chunks
-from .column_values import ROUNDING_ERROR, VALUES_AT_ONCE
+from .column_values import JUDGED_ROWS, ROUNDING_ERROR, VALUES_AT_ONCE, some_of
 
-_ROWS_PER_AXIS = 30
-_FEWEST_ROWS, _START_VALUES = 1000, 4_000_000
-#: The median of so many rows is near enough to the centre to tell which rows are far.
-_MEDIAN_ROWS = 64
-#: Spare axes make the last of those wanted converge sooner.
+#: The first axes are those of this many values, which takes about a tenth of a second.
+_START_VALUES = 4_000_000
+#: So many rows give a median well enough to tell which rows are far, or whether noise is heavy.
+GLANCE_ROWS = 64
+#: With so many spare axes, so many rounds bring the wanted ones within the error of sampling.
 _SPARE_AXES, _ROUNDS = 10, 2
 #: A lone row at this many times the median distance cannot lift an axis clear of the noise.
 _FARTHEST = 1.5
@@ -27,7 +26,7 @@ class Core(NamedTuple):
 
     @classmethod
     def of(cls, table: np.ndarray) -> Self:
-        distances = _lengths(table - np.median(table[some_rows(len(table), _MEDIAN_ROWS)], axis=0))
+        distances = _lengths(table - np.median(some_of(table, GLANCE_ROWS), axis=0))
         centre = table.mean(axis=0, where=(distances <= _FARTHEST * np.median(distances))[:, None])
         return cls(centre, _FARTHEST * float(np.median(_lengths(table - centre))) or np.inf)
 
@@ -50,13 +49,13 @@ def on_leading_axes(
     size, width = points.shape
     if start is None:
         core = Core(points.mean(axis=0) / scales, np.inf)
-        rows = some_rows(size, max(_FEWEST_ROWS, 2 * count, _START_VALUES // width))
-        start = principal_axes(core.offsets(points[rows] / scales)[None], count + _SPARE_AXES)[1][0]
+        some = some_of(points, max(JUDGED_ROWS, 2 * count, _START_VALUES // width))
+        start = principal_axes(core.offsets(some / scales)[None], count + _SPARE_AXES)[1][0]
     else:
-        core = Core.of(points[some_rows(size, _FEWEST_ROWS)] / scales)
+        core = Core.of(some_of(points) / scales)
 
     # Each chunk leaves a product as large as a row for each axis, so it holds many more rows.
-    factors, at_once = 1 / scales, max(VALUES_AT_ONCE // width, _ROWS_PER_AXIS * len(start))
+    factors, at_once = 1 / scales, max(VALUES_AT_ONCE // width, GLANCE_ROWS * len(start))
     scores, squares = np.empty((size, len(start))), np.empty(size)
 
     def project(rows: slice) -> np.ndarray:

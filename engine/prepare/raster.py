@@ -7,6 +7,7 @@ from .timeline import Timeline
 
 #: Fewer lines, or shorter ones, leave no room for the differences that are compared.
 _FEWEST = 8
+#: So many lines give a mean square to about a quarter.
 _LINES_READ = 32
 #: On a path the two mean squares are equal but for chance, which over eight lines gives this ratio
 #: about once in 500.

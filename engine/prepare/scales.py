@@ -7,9 +7,8 @@ import numpy as np
 from ..cloud import LARGEST_VALUE, SMALLEST_EXTENT
 from ..errors import InputError
 from ..parameters import AUTO, Auto, Reals, declare
-from ..space.subsample import some_rows
 from .column_names import is_axis, reading_option
-from .column_values import FEWEST_ROWS, explained_share, extents, is_noise
+from .column_values import FEWEST_ROWS, ROUNDING_ERROR, explained_share, extents, is_noise, some_of
 from .hidden_columns import ALIKE, Hidden, are_equal, hidden_columns
 from .step import Draft, Evidence, StepType, Transformed
 from .units import Unit, is_worded, stated_unit, units_of
@@ -26,12 +25,15 @@ _FURTHEST, _FURTHEST_IF_NAMED = 100, 1000
 _MOST_NEGATIVE, _LEAST_POSITIVE = 0.05, 0.75
 #: In standard deviations: a side spans 3.5, a disk 4, and a hundred draws from a bell 5.
 _WIDEST_SHAPE = 4.5
-#: Wider tables are images, spectra or panels of genes, unless their names state units.
-_MOST_COLUMNS = 100
+#: A mean this many deviations above the median shows a tail, as a skewness of 0.75 gives.
+_TAILED = 1 / 8
+#: Wider tables are images, spectra or panels of genes, unless their names state units. Among
+#: thousands of genes, some names only seem to.
+_MOST_COLUMNS, _MOST_WITH_UNITS = 100, 1000
+#: Fewer columns may well differ in unit and still change size gradually.
 _FEWEST_IN_SERIES = 16
 #: Values beyond these quantiles are pulled in, so that a few wild ones do not set the scale.
 _KEPT_QUANTILES = 0.01, 0.99
-_JUDGED_ROWS = 1000
 #: These leave every column in one unit.
 _EVENING_STEPS = frozenset(("alignment", "periodic-box", "logarithm", "counts"))
 
@@ -49,7 +51,7 @@ def scales(draft: Draft, parameters: Parameters) -> Transformed:
     Columns that share a unit are all divided by that of their widest, and keep their proportions.
     """
     cloud = draft.cloud
-    some = cloud.points[some_rows(len(cloud), _JUDGED_ROWS)]
+    some = some_of(cloud.points)
     units, spreads = units_of(cloud.columns), _spreads(some)
     if parameters.divisors != AUTO:
         divisors = np.array(parameters.divisors)
@@ -72,15 +74,14 @@ def scales(draft: Draft, parameters: Parameters) -> Transformed:
 
 def evidence(draft: Draft) -> Evidence | None:
     cloud = draft.cloud
-    if _EVENING_STEPS & draft.applied.keys() or len(cloud.columns) > 10 * _MOST_COLUMNS:
+    if _EVENING_STEPS & draft.applied.keys() or len(cloud.columns) > _MOST_WITH_UNITS:
         return None
     if len(cloud.columns) > _MOST_COLUMNS and not any(map(stated_unit, cloud.columns)):
         return None
     if reading_option(cloud, "standardise") or reading_option(cloud, "align"):
         return None
-    some = cloud.points[some_rows(len(cloud), _JUDGED_ROWS)]
-    # Differences in the last bits of a value are no variation.
-    varies = extents(some) > np.maximum(1e-12 * np.abs(some).max(axis=0), SMALLEST_EXTENT)
+    some = some_of(cloud.points)
+    varies = extents(some) > np.maximum(ROUNDING_ERROR * np.abs(some).max(axis=0), SMALLEST_EXTENT)
     if varies.sum() < 2:
         return None
     names = [name for name, is_kept in zip(cloud.columns, varies, strict=True) if is_kept]
@@ -153,7 +154,7 @@ def _sizes(table: np.ndarray, spreads: np.ndarray) -> np.ndarray:
 
 def _look_measured(table: np.ndarray, sizes: np.ndarray) -> bool:
     """Whether most columns are positive quantities, with a peak or a tail as no shape's have."""
-    has_tail = np.median(table, axis=0) < table.mean(axis=0) - table.std(axis=0) / 8
+    has_tail = np.median(table, axis=0) < table.mean(axis=0) - _TAILED * table.std(axis=0)
     is_bell = is_noise(table) & ~_is_bounded(table)
     return bool((sizes < _FURTHEST).mean() >= _LEAST_POSITIVE and (is_bell | has_tail).mean() > 0.5)
 
@@ -174,7 +175,6 @@ def _padding(
         return noise & (sizes > _FURTHEST_IF_NAMED)
     # A side in another unit lies as far from zero, for its length, as the longest side does.
     is_side = hidden.flat & (sizes < ALIKE * min(sizes[spreads.argmax()], _FURTHEST))
-    is_side &= np.isfinite(sizes[spreads.argmax()]) | (sizes < ALIKE)
     is_among_quantities = hidden.structured.any() or not is_bounded
     return noise & ~(is_side | (is_among_quantities & (sizes < _FURTHEST)))
 

@@ -17,6 +17,7 @@ from .unfolding import natural_delay
 _NOISY = 0.01
 #: A window of half the delay, an eighth of a period, takes under 3 % from a tone's amplitude.
 _WINDOWS_IN_DELAY = 2
+#: The shortest that has a middle row.
 _SHORTEST_WINDOW = 3
 
 

@@ -11,6 +11,7 @@ from ..errors import InputError
 
 T = TypeVar("T")
 
+#: More names would not leave a sentence readable.
 _MOST_LISTED = 4
 
 

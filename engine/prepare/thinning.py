@@ -20,11 +20,11 @@ _CROWDED_WALK = 0.22
 _FEW = 0.25
 #: and is down to this part of what it was. On laps of one curve it does not fall.
 _RELIEF = 0.6
-#: Under this share, longer strides are not searched for crowding that noise hides.
+#: Under this share, longer strides are not searched for crowding: in trials they found none.
 _UNCROWDED = 0.08
 #: A path that leaves fewer separate points than this is a curve, or too short to tell.
 _FEWEST_KEPT = 100
-#: From one stride that is tried to the next.
+#: From one stride that is tried to the next, so that at most a fifth too many rows are left out.
 _GROWTH = 1.25
 _TOO_SHORT = "The path is too short; a longer one would tell."
 
@@ -55,7 +55,9 @@ def evidence(draft: Draft) -> Evidence | None:
         return None
     returns, is_rough = paths.returns(timeline), paths.is_random_walk(timeline)
     is_walk = is_rough or paths.wanders(timeline)
-    if not (returns or is_walk) or draft.once(is_raster):
+    # Several runs are repeated trials, and so need not return to have explored their set.
+    is_one_record = timeline.has_clock and timeline.longest_run == len(timeline)
+    if not (returns or is_walk or is_one_record) or draft.once(is_raster):
         return None
     is_closed = not is_rough and paths.is_closed_curve(timeline)
     if is_closed and not (is_walk and _is_long_way_round(timeline)):

@@ -12,6 +12,8 @@ from .step import Draft
 
 #: Rows on which a mean over the sample is taken: enough to know a share to about 3 %.
 PROBES = 256
+#: A search among moments takes this many, which show the neighbours of a state of dimension 3.
+MOST_MOMENTS = 8000
 #: Of more coordinates, this many random ones stand for all in a distance.
 _MOST_COLUMNS = 256
 #: The variance of white noise in a fourth difference, from which a smooth signal all but drops out.

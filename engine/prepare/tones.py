@@ -2,9 +2,10 @@
 
 import numpy as np
 
+from .column_values import JUDGED_ROWS
 from .timeline import Timeline
 
-#: Tones are sought in this many principal axes.
+#: Tones are sought in this many principal axes: three tones span six.
 _MOST_AXES = 8
 #: A tone has no more than this share of its variance in anything else,
 _IMPURE = 0.1
@@ -12,7 +13,6 @@ _IMPURE = 0.1
 _WINDOW, _FEWEST_PERIODS = 64, 3
 #: and at least this correlation from row to row: 3.5 rows a period. A map's cycle has fewer.
 _LEAST_CORRELATION = -0.22
-_JUDGED_ROWS = 1000
 
 
 def share_beyond_tones(rows: np.ndarray, tones: int, window: int) -> float:
@@ -35,7 +35,7 @@ def is_tone(timeline: Timeline) -> bool:
     if timeline.points.shape[1] > 1 or timeline.longest_run < 2 * _WINDOW:
         return False
     slowest = np.cos(2 * np.pi * _FEWEST_PERIODS / _WINDOW)
-    values = timeline.at(timeline.longest()[:_JUDGED_ROWS])
+    values = timeline.at(timeline.longest()[:JUDGED_ROWS])
     is_fast = _LEAST_CORRELATION <= timeline.correlation(1) <= slowest
     return is_fast and share_beyond_tones(values, 1, _WINDOW) <= _IMPURE
 

@@ -8,12 +8,16 @@ import numpy as np
 
 from .. import work
 from . import paths
-from .timeline import PROBES, Timeline
+from .clock import SHORTEST_RUN
+from .column_values import FEWEST_ROWS
+from .timeline import MOST_MOMENTS, Timeline
 
+#: Windows of this many values embed any set of dimension 3 (Takens), with one to spare.
 _LONGEST = 8
-#: The autocorrelation of a longer run is taken on this many of its rows.
+#: The autocorrelation of a longer run is taken on this many of its rows, which bounds the time.
 _MOST_CORRELATED = 2**17
-_MOST_CANDIDATES = 8000
+#: The fastest fall is sought once the correlation is below this, and so past a noisy start.
+_FALLEN = 0.8
 #: Values this many standard deviations apart count as equal. Without such a blur, the nearest
 #: value of an exact tone is always the one at the same phase.
 _BLUR = 0.02
@@ -56,7 +60,7 @@ def natural_delay(timeline: Timeline) -> int:
     """Where the autocorrelation falls fastest: a quarter of a tone's period, and 1 for a map."""
     values = timeline.at(timeline.longest()[:_MOST_CORRELATED])
     values = values - values.mean(axis=0)
-    if len(values) < 4 or not values.any():
+    if len(values) < SHORTEST_RUN or not values.any():
         return 1
     size = 2 ** (2 * len(values) - 1).bit_length()
     spectrum = np.fft.rfft(values / np.abs(values).max(), size, axis=0)
@@ -65,7 +69,7 @@ def natural_delay(timeline: Timeline) -> int:
         return 1
     # Lag 0 holds the noise too, so the fall is measured from lag 1.
     fall = covariance[1:] / covariance[1]
-    early, uncorrelated = np.argmax(fall < 0.8), np.argmax(fall < 0)
+    early, uncorrelated = np.argmax(fall < _FALLEN), np.argmax(fall < 0)
     slopes = np.gradient(fall)[early : uncorrelated + 2]
     return int(1 + early + slopes.argmin())
 
@@ -78,8 +82,8 @@ def false_shares(timeline: Timeline, delay: int, horizon: int) -> Iterator[float
     timeline = _blurred(timeline)
     span = (_LONGEST - 1) * delay + 2 * horizon
     probes = timeline.starts(span, seed=1)
-    candidates = timeline.starts(span, _MOST_CANDIDATES)
-    if len(probes) < PROBES // 4:
+    candidates = timeline.starts(span, MOST_MOMENTS)
+    if len(probes) < 2 * FEWEST_ROWS:
         return
     # Theiler's window: rows of the same passage are near whatever the length.
     squares = np.where(np.abs(probes[:, None] - candidates) <= 2 * horizon, np.inf, 0).astype("f4")

@@ -9,7 +9,7 @@ import numpy as np
 
 from ...engine.errors import InputError
 from ...engine.prepare.column_names import is_label_name
-from ...engine.prepare.column_values import is_whole
+from ...engine.prepare.column_values import as_label, is_whole
 from . import distances
 from .cells import is_missing, is_near_number, is_word
 from .options import COORDINATE, IGNORED, LABEL, ROLES, NeedsChoice, ReadOptions
@@ -59,8 +59,7 @@ def label_values(table: Table, column: int) -> np.ndarray:
         return table.words[column]
     if table.odd.get(column) and not all(map(is_missing, table.odd[column].values())):
         return text_array(table.text(row, column) for row in range(len(table)))
-    exact = (np.abs(values) < 2**63).all() and is_whole(values)
-    return values.astype(np.int64) if exact else values.copy()
+    return as_label(values)
 
 
 def columns_named(table: Table, references: Iterable[str], option: str) -> list[int]:
