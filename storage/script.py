@@ -83,8 +83,10 @@ def _literal(cloud: Cloud) -> list[str]:
 
 
 def _is_unchanged_on_disk(cloud: Cloud) -> bool:
+    if not (path := cloud.reading.get("path")):
+        return False
     try:
-        again = readers.read(cloud.reading.get("path") or "", **cloud.reading.get("options", {}))
+        again = readers.read(path, **cloud.reading.get("options", {}))
     except InputError:
         return False
     return is_same_data(replace(again, reading=cloud.reading), cloud)

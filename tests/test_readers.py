@@ -53,6 +53,9 @@ WAYS = {
     "years for names": table(row="c{one},{cells}", header="country,2019,2020,2021"),
     "padded title": "Results,,\n,,\n" + table(header="x,y,z"),
     "units": "x,y,z\n(m),(m),(m)\n" + table(),
+    "totals": table(row="p{one},{cells}", header="name,x,y,z")
+    + table(POINTS.sum(axis=0, keepdims=True).round(1), row="Total,{cells}")
+    + table(POINTS.mean(axis=0, keepdims=True).round(2), row="Mean,{cells}"),
     "count": "25\n" + table(separator=" "),
     "count and dimension": "25 3\n" + table(separator=" "),
     "comments between": table().replace("\n", "\n% note\n", 3),
@@ -155,6 +158,35 @@ def test_labels():
 )
 def test_names_of_labels(name, is_label):
     assert (name in read_text(f"x,{name}\n0.5,7\n1.5,3").labels) == is_label
+
+
+def test_a_row_that_is_only_called_total_is_a_point():
+    assert len(read_text("name,x,y\na,1,2\nb,3,5\nc,4,1\ntotal,2,2")) == 4
+
+
+def test_a_row_of_bare_units_is_not_the_header():
+    assert read_text("time,depth,mass\ns,m,kg\n" + table()).columns == ("time", "depth", "mass")
+
+
+def test_a_word_in_the_first_row_is_not_taken_for_a_heading():
+    with pytest.raises(InputError, match="Row 2"):
+        read_text("source,target,distance\nb,a,about 3\nc,a,4\nc,b,5")
+
+
+def test_points_that_may_mark_thousands_raise_a_question():
+    text = "a;b\n1;822\n7;1.388\n2;95\n9;2.091\n4;310\n3;1.100"
+    with pytest.raises(NeedsChoice, match="decimals or thousands"):
+        read_text(text)
+    assert [read_text(text, decimal=mark).points[1, 1] for mark in ".,"] == [1.388, 1388]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"), [("a.csv", "Source,Target\na,b\nb,c"), ("a.edges", "a b\nb c")]
+)
+def test_edges_between_names_need_no_number(tmp_path, name, text):
+    (tmp_path / name).write_text(text)
+    graph = read(tmp_path / name)
+    assert graph.points[0].tolist() == [0, 1, np.inf] and list(graph.labels["point"]) == [*"abc"]
 
 
 def test_header_in_a_comment():

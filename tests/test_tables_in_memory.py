@@ -9,6 +9,8 @@ from scipy import sparse
 
 import variscope
 from variscope import InputError
+from variscope.storage import readers, script
+from variscope.storage.project import Project, SampleEntry
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -112,3 +114,11 @@ def test_the_message_for_a_blank_gives_a_call_that_fills_it(wrap):
 def test_refusals(data, message):
     with pytest.raises(InputError, match=message):
         variscope.analyse(data)
+
+
+def test_the_script_for_an_array_reads_no_file(monkeypatch):
+
+    monkeypatch.setattr(readers, "read", lambda *_, **__: pytest.fail("it read a path"))
+    cloud = variscope.Cloud(np.eye(3))
+    sample, result = SampleEntry.of(cloud), variscope.barcode(cloud)
+    assert "variscope.Cloud(" in script.python_script(Project((sample,)), sample, result)

@@ -1,6 +1,6 @@
 """Putting columns that wrap around onto circles."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 import numpy as np
 
@@ -23,17 +23,16 @@ def with_replaced(draft: Draft, replacements: Mapping[str, Columns], unit: str) 
     for name, values in zip(cloud.columns, cloud.points.T, strict=True):
         columns += replacements.get(name, [(name, values)])
     divisors = {name: value for name, value in draft.divisors.items() if name not in replacements}
-    points = np.column_stack([values for _, values in columns])
+    points, names = side_by_side(columns)
     unit = unit if len(replacements) == len(cloud.columns) else draft.unit
-    names = _distinct([name for name, _ in columns])
     return draft.with_points(points, names, divisors=divisors, unit=unit)
 
 
-def _distinct(names: Sequence[str]) -> list[str]:
+def side_by_side(columns: Columns) -> tuple[np.ndarray, tuple[str, ...]]:
     """A table may hold "cos phi" beside phi already; the second of that name gets a prime."""
-    found: dict[str, None] = {}
-    for name in names:
-        while name in found:
+    names: dict[str, None] = {}
+    for name, _ in columns:
+        while name in names:
             name += "′"
-        found[name] = None
-    return list(found)
+        names[name] = None
+    return np.column_stack([values for _, values in columns]), tuple(names)

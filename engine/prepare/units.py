@@ -30,6 +30,10 @@ class Unit(NamedTuple):
     is_stated: bool = False
 
 
+def is_unit(word: str) -> bool:
+    return word.lower() in METRES or word.lower() in _OTHER_UNITS
+
+
 def stated_unit(name: str) -> str:
     """What stands in brackets at the end of the name, or a last word that is a known unit."""
     if name.isalnum():
@@ -37,7 +41,7 @@ def stated_unit(name: str) -> str:
     if bracketed := _BRACKETED.search(name):
         return bracketed[1].strip()
     parts = re.split(r"[\s_.]+", name.strip())
-    known = [part.lower() in METRES or part.lower() in _OTHER_UNITS for part in parts]
+    known = list(map(is_unit, parts))
     # A unit may take several words, as in speed_m_s. The first word is the quantity's.
     start = len(parts)
     while start > 1 and known[start - 1]:

@@ -6,12 +6,18 @@ from typing import Any
 import numpy as np
 
 from ...engine import work
-from ...engine.cloud import LARGEST_VALUE, Cloud
+from ...engine.cloud import Cloud
 from ...engine.errors import InputError
 from ...engine.parameters import AUTO
 from . import distances, pairs, transforms
-from .blanks import blank_cells, too_blank
-from .cells import is_complex, is_missing
+from .faults import (
+    bad_rows,
+    blank_cells,
+    refuse_bad_rows,
+    refuse_blank_columns,
+    with_blanks_allowed,
+    with_gaps_allowed,
+)
 from .options import (
     COORDINATE,
     DEGREES,
@@ -22,11 +28,10 @@ from .options import (
     ROW_NAME,
     SPARSE,
     YES,
-    NeedsChoice,
     ReadOptions,
 )
 from .roles import STATED_ROLE, assign, label_values
-from .table import Table, complex_numbers, listing, slices, text_array
+from .table import Table, counted, listing, text_array
 
 #: The key of a cloud's `reading` that lists the table's rows that were left out, counted from 0.
 DROPPED_ROWS = "dropped_rows"
@@ -49,7 +54,7 @@ def arranged(table: Table, options: ReadOptions) -> Table:
         values = table.take(numeric)
         blank = blank_cells(table, numeric, values)
         checked = np.where(blank, 0, values) if options.fill_missing else values
-        _refuse_bad_rows(table, numeric, checked, options, may_fill=True)
+        refuse_bad_rows(table, numeric, checked, options, may_fill=True)
     names = next((words.tolist() for words in table.words.values()), [""] * len(table))
     turned = Table(table.take(numeric).T.copy(), names, how=[*table.how, "transposed"])
     turned.resolved, turned.arrays, turned.form = table.resolved, table.arrays, table.form
@@ -100,36 +105,36 @@ def assemble(table: Table, options: ReadOptions, name: str, reading: dict[str, A
         if role == LABEL
     }
     how = [*table.how, *_described(table, roles), *conversions]
-    checked = values if matrix is None else _with_gaps_allowed(table, measured, matrix, options)
+    checked = values if matrix is None else with_gaps_allowed(table, measured, matrix, options)
     is_filling = options.fill_missing and matrix is None
     if is_filling:
-        checked = _with_blanks_allowed(table, measured, values, options)
-    bad = _bad_rows(table, checked)
+        checked = with_blanks_allowed(table, measured, values, options)
+    bad = bad_rows(table, checked)
     if not options.drop_bad_rows or bad.all():
-        _refuse_bad_rows(table, measured, checked, options, may_fill=matrix is None)
+        refuse_bad_rows(table, measured, checked, options, may_fill=matrix is None)
     if bad.any():
-        how.append(f"{_counted(bad.sum(), 'bad row')} dropped")
+        how.append(f"{counted(bad.sum(), 'bad row')} dropped")
         values = values[~bad]
         matrix = None if matrix is None else matrix[np.ix_(~bad, ~bad)]
         labels = {column: cells[~bad] for column, cells in labels.items()}
     if is_filling and (blanks := int(np.isnan(values).sum())):
         values = _filled(table, measured, values, options)
-        how.append(f"{_counted(blanks, 'blank cell')} filled from the nearest rows")
+        how.append(f"{counted(blanks, 'blank cell')} filled from the nearest rows")
     work.progress(1)
     if matrix is None:
         names = [_name(table, c) if table.heading(c) else "" for c in measured]
         points, columns = transforms.apply(values, names, [roles[c] for c in measured], options)
         steps = {"frames aligned": options.align, "standardised": options.standardise}
         how += [step for step, is_taken in steps.items() if is_taken]
-        size = f"{_counted(len(points), 'point')} with {_counted(points.shape[1], 'coordinate')}"
+        size = f"{counted(len(points), 'point')} with {counted(points.shape[1], 'coordinate')}"
     elif options.standardise or options.align or {DEGREES, RADIANS} & set(roles):
         raise InputError("This is a distance matrix, which has no coordinates to transform.")
     else:
-        points, columns, size = matrix, (), f"Distances between {_counted(len(matrix), 'point')}"
+        points, columns, size = matrix, (), f"Distances between {counted(len(matrix), 'point')}"
         matrix[np.isnan(matrix)] = np.inf
         if unjoined := int(np.isinf(matrix).sum()) // 2:
             how.append(
-                f"{_counted(unjoined, 'pair')} not joined (never an edge in a barcode; other "
+                f"{counted(unjoined, 'pair')} not joined (never an edge in a barcode; other "
                 "analyses take the shortest path)"
             )
     summary = f"{size}: {'; '.join(how)}." if how else f"{size}."
@@ -151,61 +156,6 @@ def assemble(table: Table, options: ReadOptions, name: str, reading: dict[str, A
     return Cloud(points, columns, labels, name, matrix is not None, reading | details)
 
 
-def _with_gaps_allowed(
-    table: Table, columns: list[int], matrix: np.ndarray, options: ReadOptions
-) -> np.ndarray:
-    """The matrix with NaN just where a cell is at fault.
-
-    A missing cell is a pair that is not joined, unless the user wants such rows dropped.
-    """
-    is_unjoined = np.isinf(matrix) if options.drop_bad_rows else ~np.isfinite(matrix)
-    checked = np.where(is_unjoined, 0, matrix)
-    for place, column in enumerate(columns):
-        for row, cell in table.odd.get(column, {}).items():
-            if not is_missing(cell):
-                checked[row, place] = np.nan
-    return checked
-
-
-def _with_blanks_allowed(
-    table: Table, columns: list[int], values: np.ndarray, options: ReadOptions
-) -> np.ndarray:
-    """The values with NaN just where a cell is at fault. A blank that can be filled is not."""
-    blank = blank_cells(table, columns, values)
-    _refuse_blank_columns(table, columns, blank, options)
-    hopeless = too_blank(blank, axis=1)
-    if hopeless.any() and not options.drop_bad_rows:
-        row, count = int(hopeless.argmax()), int(hopeless.sum())
-        problem = (
-            f"Row {table.line(row)} has {np.sum(~blank[row]):,} of its {len(columns):,} "
-            "coordinates, too few to fill in the rest."
-        )
-        if count > 1:
-            problem += f" In all, {count:,} rows have so few."
-        raise NeedsChoice(
-            problem, [(f"Drop {_counted(count, 'such row')}", {"drop_bad_rows": True})]
-        )
-    return np.where(blank & ~hopeless[:, None], 0, values)
-
-
-def _refuse_blank_columns(
-    table: Table, columns: list[int], blank: np.ndarray, options: ReadOptions
-) -> None:
-    places = np.flatnonzero(too_blank(blank, axis=0))
-    if not len(places):
-        return
-    names = [table.names[columns[place]] for place in places]
-    problem = (
-        f"There is a number in only {np.sum(~blank[:, places[0]]):,} of {len(blank):,} rows under "
-        f"{names[0]:.40}, too few to fill in the rest."
-    )
-    if len(places) == len(columns):
-        raise InputError(problem)
-    raise NeedsChoice(
-        problem, [(f"Leave out {listing(names, 3)}", {"ignore": (*options.ignore, *names)})]
-    )
-
-
 def _filled(
     table: Table, columns: list[int], values: np.ndarray, options: ReadOptions
 ) -> np.ndarray:
@@ -213,17 +163,13 @@ def _filled(
     from ...engine.prepare.filling import filled
 
     # The rows that were dropped may have held most of a column.
-    _refuse_blank_columns(table, columns, np.isnan(values), options)
+    refuse_blank_columns(table, columns, np.isnan(values), options)
     return filled(values)
 
 
 def _name(table: Table, column: int) -> str:
     unnamed_first = column == 0 and table.header and not table.header[0]
     return "" if unnamed_first else STATED_ROLE.sub("", table.names[column])
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
 def _described(table: Table, roles: list[str]) -> list[str]:
@@ -240,66 +186,3 @@ def _described(table: Table, roles: list[str]) -> list[str]:
         if names:
             phrases.append(f"{word}: {listing(names, 3)}")
     return phrases
-
-
-def _bad_rows(table: Table, values: np.ndarray) -> np.ndarray:
-    bad = np.zeros(len(values), bool)
-    for rows in slices(*values.shape):
-        usable = np.abs(values[rows]) <= LARGEST_VALUE
-        if not usable.all():
-            bad[rows] = ~usable.all(axis=1)
-    bad[list(table.ragged)] = True
-    return bad
-
-
-def _refuse_bad_rows(
-    table: Table, columns: list[int], values: np.ndarray, options: ReadOptions, may_fill: bool
-) -> None:
-    """Name the first fault among the `values` of these columns, if any, with the ways out."""
-    bad = _bad_rows(table, values)
-    if not bad.any():
-        return
-    row, count = int(bad.argmax()), int(bad.sum())
-    choices: list[tuple[str, dict[str, Any]]] = []
-    if (count < len(table) or options.transpose) and not options.drop_bad_rows:
-        text = "Drop the bad points" if options.transpose else f"Drop {_counted(count, 'bad row')}"
-        choices.append((text, {"drop_bad_rows": True}))
-    may_fill = may_fill and not options.fill_missing and len(columns) > 1 and len(table) > 2
-    if may_fill and blank_cells(table, columns, values).any():
-        choices.append(("Fill blank cells from the nearest rows", {"fill_missing": True}))
-    if row in table.ragged:
-        cells = table.ragged[row]
-        problem = (
-            f"Row {table.line(row)}, column {cells + 1} is missing: the row is too short."
-            if cells < table.width
-            else f"Row {table.line(row)}, column {cells} is extra: the row is too long."
-        )
-    else:
-        usable = np.abs(values[row]) <= LARGEST_VALUE
-        column = columns[int(usable.argmin())]
-        problem = _fault(table, row, column)
-        spoilt = 2 * np.isnan(table.numbers[:, column]).sum() > len(table)
-        if spoilt and len(columns) > 1 and not options.transpose:
-            name = table.names[column]
-            choices.append((f"Leave out {name}", {"ignore": (*options.ignore, name)}))
-        if row == 0 and table.resolved.get("header") == "no" and table.text(0, column):
-            choices.append(("It is a header", {"header": "yes"}))
-    if count > 1:
-        problem += f" In all, {count:,} of {len(table):,} rows have such faults."
-    raise NeedsChoice(problem, choices) if choices else InputError(problem)
-
-
-def _fault(table: Table, row: int, column: int) -> str:
-    heading, cell = table.heading(column), table.text(row, column)
-    place = f"Row {table.line(row)}, column {column + 1}"
-    if heading:
-        place += f" ({heading:.40})"
-    if is_complex(cell):
-        return str(complex_numbers(place))
-    if not cell:
-        return f"{place} is {'NaN' if table.lines is None else 'empty'}, where a number belongs."
-    if is_missing(cell):
-        return f"{place} is {cell}, where a finite number belongs."
-    if not np.isnan(table.numbers[row, column]):
-        return f"{place} is {cell}, and the largest size allowed is {LARGEST_VALUE:g}."
-    return f"{place} holds {cell!r:.40}, which is not a number."

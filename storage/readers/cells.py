@@ -27,6 +27,10 @@ _NUMBER = {
 }
 _PLAIN = re.compile(r"[+-]?\d+(?:\.\d*)?(?:[eE][+-]?\d+)?", re.ASCII)
 _INTEGER = re.compile(rf"[+{MINUS_SIGNS}-]?\d+", re.ASCII)
+_GROUPED = re.compile(r"-?[1-9]\d{0,2}\.\d{3}", re.ASCII)
+_UNGROUPED = re.compile(r"-?\d{1,3}", re.ASCII)
+#: Of fractions rounded to three places, one in 1,000 is whole, so this many are no chance.
+_FEWEST_UNGROUPED = 3
 _MISSING = re.compile(
     r"|[?.\-–—]|--|#?n/?a|none|null|missing|[+−–‐‑-]?(?:nan|inf|infinity|∞)|#[a-z/0]+[!?]|<na>",
     re.I,
@@ -103,6 +107,26 @@ def guarded(text: str) -> str:
 
 def unguarded(cell: str) -> str:
     return cell[1:] if cell[:1] == "'" and guarded(cell[1:]) == cell else cell
+
+
+def ask_if_points_group(numbers: list[str], column: int) -> None:
+    """Ask about a column such as 822, 1.388, 95, in which a point may mark thousands."""
+    if not numbers or isinstance(numbers[0], Exact):
+        return
+    others = (cell for cell in numbers if not _UNGROUPED.fullmatch(cell))
+    if not all(map(_GROUPED.fullmatch, others)):
+        return
+    grouped = [cell for cell in numbers if "." in cell]
+    least = min((abs(float(cell)) for cell in grouped), default=math.inf)
+    larger = {cell for cell in numbers if "." not in cell and abs(int(cell)) > least}
+    if min(len(grouped), len(larger)) >= _FEWEST_UNGROUPED:
+        raise NeedsChoice(
+            f"In column {column + 1}, the point in {grouped[0]!r} may mark decimals or thousands.",
+            [
+                (f"It is {grouped[0]}", {"decimal": "point"}),
+                (f"It is {grouped[0].replace('.', '')}", {"decimal": "comma"}),
+            ],
+        )
 
 
 def decimal_mark(cells: Iterable[tuple[int, str]]) -> str | None:

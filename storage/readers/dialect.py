@@ -10,7 +10,7 @@ from typing import NamedTuple
 from ...engine.parameters import AUTO
 from .cells import is_number, is_word
 from .lines import Block
-from .options import SEPARATORS, NeedsChoice, ReadOptions
+from .options import SEPARATORS, YES, NeedsChoice, ReadOptions
 
 #: The separator of a table with one column: a character that text never holds.
 UNSEPARATED = "\0"
@@ -101,7 +101,8 @@ def sniff(lines: Sequence[str], options: ReadOptions) -> Dialect:
     best = max(scores.values())
     separator = next((mark for mark, score in scores.items() if 2 * score > best), None)
     if separator is None:  # No row has numbers side by side.
-        separator = next((m for m in "\t;," if all(m in line for line in lines)), UNSEPARATED)
+        marks = "\t;, " if options.distance_matrix == YES else "\t;,"
+        separator = next((m for m in marks if all(m in line for line in lines)), UNSEPARATED)
     elif separator == "\t" and _evenness(splits[" "]) == 1 > _evenness(splits["\t"]):
         separator = " "  # Runs of tabs that line the columns up.
     elif separator == "," and not bracketed and _is_one_column(lines, options):

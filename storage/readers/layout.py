@@ -10,8 +10,10 @@ from dataclasses import dataclass, field
 from ...engine import work
 from ...engine.errors import InputError
 from ...engine.parameters import AUTO
+from ...engine.prepare.units import is_unit
 from .cells import (
     Exact,
+    ask_if_points_group,
     is_complex,
     is_integer,
     is_missing,
@@ -22,7 +24,7 @@ from .cells import (
     unguarded,
 )
 from .dialect import Row
-from .options import NeedsChoice, ReadOptions
+from .options import YES, NeedsChoice, ReadOptions
 from .table import complex_numbers
 
 #: The layout is judged on this many rows, or on fewer if they are long.
@@ -32,6 +34,8 @@ _HEAD_CELLS = 20_000
 _COINCIDENCE = 1e-3
 # What heads a column of row names when the other headings are numbers, such as years.
 _CORNER = re.compile(r"(name|id|label|class|sample|subject|gene|country|date|time|index)?$", re.I)
+#: The headings of the two ends of an edge.
+DIRECTED_ENDS = [("source", "target"), ("from", "to"), ("src", "dst")]
 
 
 @dataclass
@@ -63,6 +67,8 @@ def find_layout(rows: Sequence[Row], options: ReadOptions, spaced: bool = False)
     rows = rows[: max(12, _HEAD_CELLS // max((len(row.cells) for row in rows), default=1))]
     numeric = [row for row in rows if any(map(is_number, row.cells))]
     if not numeric:
+        if pairs := _named_pairs(rows, options):
+            return pairs
         if any(is_complex(cell) for row in rows for cell in row.cells):
             raise complex_numbers("The table")
         example = f": row {rows[0].line}, column 1 is {rows[0].cells[0]!r:.40}" if rows else ""
@@ -86,6 +92,8 @@ def find_layout(rows: Sequence[Row], options: ReadOptions, spaced: bool = False)
     layout.width = max(layout.width, filled)
     for column, cells in _columns(data, layout.width):
         numbers = [cell for cell in cells if is_number(cell)]
+        if options.decimal == AUTO:
+            ask_if_points_group(numbers, column)
         if not any(cells):
             layout.blank.add(column)
         elif not numbers:
@@ -94,6 +102,15 @@ def find_layout(rows: Sequence[Row], options: ReadOptions, spaced: bool = False)
         elif all(map(is_integer, numbers)):
             layout.whole.add(column)
     return layout
+
+
+def _named_pairs(rows: Sequence[Row], options: ReadOptions) -> Layout | None:
+    """That of a graph's edges between named points, the only table that needs no number."""
+    if len(rows) < 2 or any(len(row.cells) != 2 for row in rows):
+        return None
+    if tuple(map(str.lower, rows[0].cells)) in DIRECTED_ENDS or options.header == YES:
+        return Layout(2, 2, rows[1].line, rows[0].cells, text={0, 1})
+    return Layout(2, 2, rows[0].line, text={0, 1}) if options.distance_matrix == YES else None
 
 
 def _announced_count(cells: list[str], filled: int) -> int | None:
@@ -164,13 +181,17 @@ def _find_header(
     named = [(i, _names(rows[i], below, layout.filled, columns, spaced)) for i in range(complete)]
     named = [(i, names) for i, names in named if names]
     named = [(i, names) for i, names in named if not any(map(is_number, names))] or named
+    # The first row of data may have a word in place of its only number.
+    spoilt = named.pop()[0] if len(named) > 1 and _recurs(named[-1][1], below) else None
 
     def is_data(cells: list[str]) -> bool:
         below_header = bool(named) and not spaced and any(map(is_number, cells))
         return below_header or _is_data(cells, layout.filled, columns)
 
     after = named[-1][0] + 1 if named else 0
-    start = next((i for i in range(after, complete) if is_data(rows[i].cells)), complete)
+    start = next(
+        (i for i in range(after, complete) if i == spoilt or is_data(rows[i].cells)), complete
+    )
     if named:
         last, names = named[-1]
         if len(named) > 1 and named[-2][0] == last - 1 and _are_units(names):
@@ -223,8 +244,16 @@ def _is_data(cells: list[str], filled: int, columns: list[int]) -> bool:
     return any(map(is_number, present)) and not words
 
 
+def _recurs(cells: list[str], below: Sequence[Row]) -> bool:
+    """Whether a word comes again in its own column, as a class does and a heading does not."""
+    pairs = (pair for row in below for pair in zip(cells, row.cells, strict=False))
+    return any(cell == other and is_word(cell) for cell, other in pairs)
+
+
 def _are_units(names: list[str]) -> bool:
-    return len(set(names)) < len(names) or all(re.fullmatch(r"|[(\[].*[)\]]", n) for n in names)
+    return len(set(names)) < len(names) or all(
+        is_unit(name) or re.fullmatch(r"|-|%|[(\[].*[)\]]", name) for name in names
+    )
 
 
 def _counts(cells: list[str], firsts: Iterable[int] = (0, 1), fewest: int = 3) -> bool:

@@ -1,6 +1,7 @@
 """Lists of pairs, with rows of i, j and a distance."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -11,14 +12,14 @@ from ...engine.prepare.column_values import is_whole
 from . import delimited
 from .cells import is_missing
 from .distances import INSISTING, may_be_matrix
-from .options import COORDINATE, IGNORED, NO, ROLES, NeedsChoice, ReadOptions
+from .layout import DIRECTED_ENDS
+from .options import COORDINATE, IGNORED, NO, ROLES, YES, NeedsChoice, ReadOptions
 from .roles import columns_named, counts_rows
 from .table import Form, Table, check_size, text_array
 
 # The headings of a pair's two ends, without spaces or underscores, and those of its distance.
-_DIRECTED_ENDS = [("source", "target"), ("from", "to"), ("src", "dst")]
 _ENDS = [
-    *_DIRECTED_ENDS,
+    *DIRECTED_ENDS,
     ("i", "j"),
     ("row", "col"),
     *((f"{noun}{a}", f"{noun}{b}") for noun in ("node", "point", "id") for a, b in ("12", "ab")),
@@ -26,10 +27,12 @@ _ENDS = [
 _LENGTHS = ("distance", "dist", "d", "length", "dissimilarity", "weight", "cost")
 # Fewer rows look like pairs by chance too often.
 _FEWEST_ROWS = 3
+# A list of pairs may say more about each, but a wider table holds points.
+_MOST_COLUMNS = 50
 
 
 def load(path: Path, options: ReadOptions, limit: int | None) -> Table:
-    table = delimited.load(path, options, limit)
+    table = delimited.load(path, replace(options, distance_matrix=YES), limit)
     table.form = Form.PAIRS
     return table
 
@@ -98,7 +101,7 @@ def as_square(table: Table, columns: list[int], options: ReadOptions) -> Table:
 
 
 def _used(table: Table, options: ReadOptions) -> list[int]:
-    if table.width > 50:
+    if table.width > _MOST_COLUMNS:
         return []
     ignored = set(columns_named(table, options.ignore, "ignore"))
     ignored |= {column for column, role in table.roles.items() if role == IGNORED}
@@ -114,7 +117,7 @@ def _headed(table: Table, columns: list[int]) -> list[int]:
     """The columns of i, j and the distance, if the header names them."""
     places = {re.sub("[ _]", "", table.heading(column).lower()): column for column in columns}
     length = [places[name] for name in _LENGTHS if name in places][:1]
-    for first, second in _ENDS if length else _DIRECTED_ENDS:
+    for first, second in _ENDS if length else DIRECTED_ENDS:
         if first in places and second in places and (length or len(columns) == 2):
             return [places[first], places[second], *length]
     return []
@@ -177,7 +180,7 @@ def _pairs_or_points() -> NeedsChoice:
     return NeedsChoice(
         "Each row may be a point, or two points' numbers and the distance between them.",
         [
-            ("They are i, j and a distance", {"distance_matrix": "yes"}),
+            ("They are i, j and a distance", {"distance_matrix": YES}),
             ("The rows are points", {"distance_matrix": NO}),
         ],
     )

@@ -18,7 +18,7 @@ from ...engine.parameters import AUTO
 from .known import PICTURES
 from .libraries import require
 from .options import COORDINATE, NeedsChoice, ReadOptions
-from .table import Table, check_size, text_array
+from .table import Table, check_size, counted, text_array
 
 Size = tuple[int, int]
 _SUFFIXES = {f".{suffix}" for each in PICTURES for suffix in each.suffixes.split()}
@@ -75,7 +75,7 @@ def load_folder(folder: Path, options: ReadOptions, limit: int | None) -> Table:
     table.add_labels(labels)
     for count, what in (len(damaged), "damaged"), (others, "other"):
         if count:
-            table.how.append(f"{count:,} {what} {'file' if count == 1 else 'files'} left out")
+            table.how.append(f"{counted(count, f'{what} file')} left out")
     return table
 
 

@@ -1,6 +1,7 @@
 """Gathering rows of cells, a batch at a time, into a table."""
 
 import math
+import re
 from bisect import bisect
 from collections.abc import Sequence
 
@@ -12,10 +13,13 @@ from .cells import decimal_mark, number_or_infinity, unguarded
 from .dialect import Row
 from .layout import Layout, used_width
 from .options import DECIMAL_MARKS, IGNORED, ReadOptions
-from .table import Table, check_size, text_array
+from .table import Table, check_size, counted, text_array
 
 # Short rows are padded, which a small file must not be able to make costly.
 _MOST_PADDING = 1_000_000
+_TOTAL = re.compile(r"((grand )?totals?|sums?|means?|averages?|avg):?", re.I)
+#: A total may have been rounded to three digits.
+_TOTAL_ERROR = 0.005
 
 
 class Gatherer:
@@ -75,19 +79,27 @@ class Gatherer:
     def table(self, is_complete: bool = True) -> Table:
         """The rows so far. Unless it `is_complete`, the file has more."""
         numbers = np.frombuffer(self._numbers).reshape(self.count, self.layout.width)
-        counts = self._count_rows(numbers, is_complete)
+        words = {column: np.concatenate(parts) for column, parts in self._words.items()}
+        totals = _total_rows(numbers, words) if is_complete else []
+        omitted = [*self._count_rows(numbers, is_complete), *totals]
         # A slice spares a copy in the usual cases.
-        kept = np.delete(np.arange(self.count), counts) if counts[1:] else slice(len(counts), None)
+        kept = (
+            np.delete(np.arange(self.count), omitted)
+            if omitted[1:] or totals
+            else slice(len(omitted), None)
+        )
 
         def shifted(by_row: dict) -> dict:
-            return {r - bisect(counts, r): item for r, item in by_row.items() if r not in counts}
+            return {r - bisect(omitted, r): item for r, item in by_row.items() if r not in omitted}
 
         header = self.layout.header
         how = ["decimal commas"] if self.mark == "," else []
+        if totals:
+            how.append(f"{counted(len(totals), 'row')} of totals left out")
         return Table(
             numbers[kept],
             header,
-            words={column: np.concatenate(parts)[kept] for column, parts in self._words.items()},
+            words={column: cells[kept] for column, cells in words.items()},
             odd={column: shifted(cells) for column, cells in self._odd.items()},
             ragged=shifted(self._ragged),
             lines=np.concatenate(self._lines)[kept],
@@ -116,3 +128,17 @@ class Gatherer:
             self._odd.setdefault(column, {})[row] = unguarded(cell)
             return math.nan
         return value
+
+
+def _total_rows(numbers: np.ndarray, words: dict[int, np.ndarray]) -> list[int]:
+    """The last rows, if they are named as sums or means of those above, and mostly are."""
+    end = len(numbers)
+    while end > 2 and any(_TOTAL.fullmatch(cells[end - 1]) for cells in words.values()):
+        end -= 1
+    if end == len(numbers):
+        return []
+    sums, sizes = np.nansum(numbers[:end], axis=0), np.nansum(np.abs(numbers[:end]), axis=0)
+    known, last = np.isfinite(numbers[:end]).sum(axis=0), numbers[end:]
+    fits = np.fmin(np.abs(last - sums), np.abs(last * known - sums)) <= _TOTAL_ERROR * sizes
+    are_totals = (2 * fits.sum(axis=1) >= np.isfinite(last).sum(axis=1)).all()
+    return list(range(end, len(numbers))) if are_totals else []

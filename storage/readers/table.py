@@ -81,9 +81,7 @@ class Table:
     @cached_property
     def names(self) -> list[str]:
         """A name for each column, no two alike."""
-        names = [self.heading(column) or f"column {column + 1}" for column in range(self.width)]
-        counts = Counter(names)
-        return [n if counts[n] == 1 else f"{n} [{column + 1}]" for column, n in enumerate(names)]
+        return told_apart([self.heading(c) or f"column {c + 1}" for c in range(self.width)])
 
     def line(self, row: int) -> int:
         return row + 1 if self.lines is None else int(self.lines[row])
@@ -106,6 +104,12 @@ class Table:
         self.numbers = np.hstack([self.numbers, extra.numbers])
         self.words |= {width + column: words for column, words in extra.words.items()}
         self.roles |= dict.fromkeys(range(width, self.width), LABEL)
+
+
+def told_apart(names: Sequence[str], taken: Iterable[str] = ()) -> list[str]:
+    """With its column's number added to each name that recurs, or is `taken`."""
+    counts = Counter([*names, *taken])
+    return [n if counts[n] == 1 else f"{n} [{number}]" for number, n in enumerate(names, 1)]
 
 
 def spelled(value: float) -> str:
@@ -172,6 +176,10 @@ def choose(candidates: Sequence[str], every: Sequence[str], wanted: str, noun: s
 def listing(names: Sequence[str], most: int = 8) -> str:
     more = f" and {len(names) - most:,} more" if len(names) > most else ""
     return ", ".join(names[:most]) + more
+
+
+def counted(count: int, noun: str) -> str:
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
 def in_memory(array: Any, count: int, dtype: np.dtype) -> np.ndarray:

@@ -24,11 +24,11 @@ def apply(
     if plain.all():
         return values, tuple(names)
     check_size(len(values), 2 * len(plain) - plain.sum())
-    columns: list[tuple[str, np.ndarray]] = []
+    columns: circles.Columns = []
     for name, role, column in zip(names, roles, values.T, strict=True):
         if role == COORDINATE:
             columns.append((name, column))
         else:
             turn = circles.DEGREES if role == DEGREES else circles.RADIANS
             columns += circles.on_circle(name, column, turn)
-    return np.column_stack([column for _, column in columns]), tuple(name for name, _ in columns)
+    return circles.side_by_side(columns)

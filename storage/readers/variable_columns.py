@@ -1,7 +1,6 @@
 """A matrix too wide to hold, such as cells by genes, by its most variable columns."""
 
 import re
-from collections import Counter
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 
@@ -14,7 +13,7 @@ from ...engine.prepare.column_values import is_whole
 from .blocks import Matrix, columns_of
 from .options import COORDINATE, NO, ReadOptions
 from .roles import matching_columns
-from .table import Table, check_size, complex_numbers
+from .table import Table, check_size, complex_numbers, told_apart
 
 #: Keys of a cloud's `reading`: the columns left in the file, a checksum of the matrix that holds
 #: them, and the name of that array if it is not the one that was read.
@@ -139,9 +138,7 @@ def distinct_names(headings: Sequence[str], width: int, taken: Collection[str]) 
     """No two are alike, and none depends on which columns are kept."""
     if len(headings) != width:
         headings = [""] * width
-    names = [heading or f"x{number}" for number, heading in enumerate(headings, 1)]
-    counts = Counter([*names, *taken])
-    return [n if counts[n] == 1 else f"{n} [{number}]" for number, n in enumerate(names, 1)]
+    return told_apart([heading or f"x{n}" for n, heading in enumerate(headings, 1)], taken)
 
 
 def _named_columns(names: list[str], options: ReadOptions) -> np.ndarray:
