@@ -6,7 +6,7 @@ import copy
 import os
 import threading
 import warnings
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Self
@@ -141,10 +141,11 @@ class ScriptStudy(Study):
         Any other result that was asked of this study is kept too.
         """
         evidence = self.default_results(EVIDENCE_KINDS)[0].values()
-        results = dict.fromkeys([*self.results_so_far, *evidence])
-        project_file.add_results(
-            path, self.given_cloud, self.projective, list(results), self.recipe
-        )
+        self.keep(path, list(dict.fromkeys([*self.results_so_far, *evidence])))
+
+    def keep(self, path: AnyPath, results: Sequence[Result]) -> None:
+        """Add the sample to a project with just these results."""
+        project_file.add_results(path, self.given_cloud, self.projective, results, self.recipe)
 
 
 def _one_a_row(values: Any, count: int) -> np.ndarray:

@@ -9,6 +9,7 @@ import pytest
 
 import variscope
 from variscope import main
+from variscope.commands import analyses
 from variscope.engine.results import PerPoint
 from variscope.storage import export
 
@@ -58,10 +59,10 @@ def test_other_widths_are_drawn_in_three_dimensions(tmp_path, width):
 
 def test_not_even_a_fault_in_one_file_costs_the_others(tmp_path, monkeypatch):
     def read(file, options):
-        return 1 / 0 if file == "odd.csv" else sample(file, options)
+        return 1 / 0 if file == "odd.csv" else study(file, options)
 
-    sample = main.current_sample
-    monkeypatch.setattr(main, "current_sample", read)
+    study = analyses.current_study
+    monkeypatch.setattr(analyses, "current_study", read)
     monkeypatch.chdir(tmp_path)
     np.savetxt("line.txt", np.outer(np.linspace(0, 1, 40), [1, 2]))
     assert main.execute(["analyse", "odd.csv", "gone.csv", "line.txt", "--output", "t.csv"]) == 2

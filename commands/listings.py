@@ -9,7 +9,7 @@ from ..engine.findings.finding import Finding, headline
 from ..engine.findings.questions import QUESTIONS
 from ..engine.prepare.preparation import Step
 from ..engine.results import Interval, Number, Polynomials, Result, Text, brief
-from .project import ResultEntry, SampleEntry
+from ..storage.project import ResultEntry, SampleEntry
 
 
 def result_lines(result: Result) -> list[str]:
