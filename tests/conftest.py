@@ -55,6 +55,15 @@ def in_process(monkeypatch):
         monkeypatch.setattr(name, with_plain_errors)
 
 
+@pytest.fixture
+def drawing():
+    """Lets a command draw in this process. Its own application would have no screen for windows."""
+    from variscope.gui import app, offscreen
+
+    has_screen = sys.platform != "linux" or os.environ.get("DISPLAY")
+    return app.application() if has_screen else offscreen.application()
+
+
 class LastingPool(ChildPool):
     """Outlives its window, since a new child takes longer to start than most tests to run."""
 

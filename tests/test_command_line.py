@@ -141,15 +141,17 @@ def test_a_full_standard_output_gets_a_message(project):
     assert ended.returncode == 2 and ended.stderr.count("\n") == 1 and "full" in ended.stderr
 
 
-def test_a_damaged_sample_stops_neither_the_report_nor_the_listing(command, project, tmp_path):
+def test_a_damaged_sample_stops_neither_the_report_nor_the_listing(
+    command, project, tmp_path, drawing
+):
     second, page = tmp_path / "second.npy", tmp_path / "page.html"
     np.save(second, variscope.example("circle", n=100).points)
     command("local", second, "--save", project)
     with closing(sqlite3.connect(project)) as db, db:
         first = "SELECT cloud FROM samples WHERE name = 'circle'"
         db.execute(f"UPDATE chunks SET checksum = checksum + 1 WHERE payload = ({first})")
-    ended = process("-m", "variscope.main", "report", project, "--output", page)
-    assert ended.returncode == 2 and "circle: " in ended.stderr
+    code, _, err = command("report", project, "--output", page)
+    assert code == 2 and "circle: " in err
     assert all(text in page.read_text("utf-8") for text in ("damaged", "Betti numbers 1, 1"))
     code, out, err = command("show", project)
     assert code == 2 and "second: 100 points" in out and "damaged" in err

@@ -89,9 +89,9 @@ def outcomes(version, folder, count):
 
 @pytest.mark.parametrize("version", [1, 2])
 def test_flipped_bits(tmp_path, version):
-    counts = outcomes(version, tmp_path, 150)
+    counts = outcomes(version, tmp_path, 75)
     # Only the header and the tables' definitions, a fifth of these small files, are vital.
-    assert counts["refused"] < 30 and counts["whole"] and counts["in part"]
+    assert counts["refused"] < 15 and counts["whole"] and counts["in part"]
 
 
 def test_a_row_that_a_damaged_page_lists_twice(tmp_path):

@@ -2,14 +2,13 @@
 
 import re
 import shlex
-import subprocess
-import sys
 import tomllib
 from pathlib import Path
 
 import pytest
 
 from reference import PAGE, reference
+from variscope.main import execute
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -21,14 +20,14 @@ def test_the_reference_is_up_to_date():
 
 
 @every_page
-def test_examples_run_and_links_lead_somewhere(page, tmp_path, monkeypatch):
+def test_examples_run_and_links_lead_somewhere(page, tmp_path, monkeypatch, drawing):
     monkeypatch.chdir(tmp_path)
     text, names = page.read_text("utf-8"), {"__name__": "example"}
     for language, code in re.findall(r"^```(python|console)\n(.*?)^```", text, re.S | re.M):
         if language == "python":
             exec(code, names)
         for line in re.findall(r"^\$ variscope (.*)", code, re.M):
-            subprocess.run([sys.executable, "-m", "variscope.main", *shlex.split(line)], check=True)
+            assert execute(shlex.split(line)) == 0
     links = re.findall(r"\]\((?!https?:|#)([^)#]+)", re.sub(r"`[^`]*`", "", text))
     assert [link for link in links if not (page.parent / link).exists()] == []
     assert page == PAGES[0] or f"(docs/{page.name})" in PAGES[0].read_text("utf-8")
@@ -37,6 +36,6 @@ def test_examples_run_and_links_lead_somewhere(page, tmp_path, monkeypatch):
 def test_the_wheel_is_told_of_every_source_file():
     listed = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["tool"]["setuptools"]
     shipped = {path for each in listed["package-data"]["variscope"] for path in ROOT.glob(each)}
-    for top in "engine", "storage", "gui", "resources":
+    for top in "commands", "engine", "storage", "gui", "resources":
         present = {path for path in (ROOT / top).rglob("*.*") if "__pycache__" not in path.parts}
         assert present <= shipped

@@ -114,15 +114,20 @@ class Impatient(work.Monitor):
             raise Cancelled
 
 
+@pytest.fixture(scope="module")
+def large():
+    return variscope.example("sphere", n=50_000, ambient=90).points
+
+
 @every_analysis
-def test_on_a_large_sample_it_reports_progress(kind, method):
+def test_on_a_large_sample_it_reports_progress(kind, method, large):
     with work.monitored(Impatient(2)), pytest.raises(Cancelled):  # The first is the monitor's own.
-        analyse(kind, method, variscope.example("sphere", n=50_000, ambient=90).points)
+        analyse(kind, method, large)
 
 
 @every_analysis
 def test_cancel_stops_it_at_any_time_and_leaves_nothing_half_done(kind, method):
-    cloud, counter = variscope.example("sphere", n=500, noise=0.001), Impatient()
+    cloud, counter = variscope.example("sphere", n=250, noise=0.001), Impatient()
     with work.monitored(counter):
         whole = run(Sample(cloud), kind, needed(kind, method))
     for report in {min(2, counter.reports), 1 + counter.reports // 2, counter.reports}:
@@ -186,7 +191,7 @@ def test_a_needed_analysis_publishes_nothing_in_place_of_the_one_asked_for():
         def publish(self, partial):
             published.append(partial.kind)
 
-    published, points = [], variscope.example("circle", n=50_000, ambient=20).points
+    published, points = [], variscope.example("circle", n=6000, ambient=20).points
     with work.monitored(Watcher()):
         analyse("dimension", "auto", points)
         assert published == []

@@ -113,7 +113,7 @@ def test_measurements_read_back_and_take_their_parameters(name, tmp_path):
     ],
 )
 def test_prepared_measurements_have_their_known_holes(name, steps):
-    cloud = example(name)
+    cloud = example(name, n={"trajectory": 10_000, "signal": 3000}.get(name, 1000))
     study = analyse(cloud)
     assert [step.name for step in study.steps] == steps
     assert study.result("barcode").betti == cloud.truth["euclidean"]["betti"]

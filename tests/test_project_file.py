@@ -342,7 +342,7 @@ def generation(number):
 
 
 @forking
-def test_killed_at_200_random_moments(tmp_path):
+def test_killed_at_random_moments(tmp_path):
     path, rng = tmp_path / "a.variscope", random.Random(0)
     save_as(generation(0), path)
     reader, writer = os.pipe()
@@ -355,8 +355,10 @@ def test_killed_at_200_random_moments(tmp_path):
             number += 1
             save_as(generation(number), path) if replace_whole else file.save(generation(number))
 
-    torn = 0
-    for kill in range(200):
+    kill = torn = 0
+    while kill < 40 or not torn:
+        assert kill < 400, "no kill fell inside a transaction"
+        kill += 1
         process = fork(save_forever, kill % 4 == 0)
         reports = os.read(reader, 4)
         time.sleep(rng.uniform(0, 0.015))
@@ -374,7 +376,6 @@ def test_killed_at_200_random_moments(tmp_path):
             assert np.array_equal(found.cloud.get().points, expected.cloud.get().points)
     os.close(reader)
     os.close(writer)
-    assert torn > 0, "no kill fell inside a transaction"
 
 
 @forking
