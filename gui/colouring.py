@@ -104,6 +104,13 @@ def label_field(name: str, values: np.ndarray) -> PerPoint:
     return PerPoint(codes.astype(float), name, whole=True, names=tuple(map(str, names)))
 
 
+def number_text(value: float, digits: int) -> str:
+    """A large number keeps two decimals, since map coordinates differ only in their last digits."""
+    if 10**digits <= 100 * abs(value) < 1e12:
+        return f"{value:.2f}".rstrip("0").rstrip(".")
+    return f"{value:.{digits}g}"
+
+
 def value_text(field: PerPoint, value: float) -> str:
     if np.isnan(value):
         return field.missing
@@ -111,7 +118,7 @@ def value_text(field: PerPoint, value: float) -> str:
         return f"{np.degrees(value):.1f}°"
     if field.names:
         return field.names[int(value)]
-    return f"{value:.0f}" if field.whole else f"{value:.5g}"
+    return f"{value:.0f}" if field.whole else number_text(value, 5)
 
 
 def colour(field: PerPoint | None, size: int, style: dict[str, Any]) -> Colouring:

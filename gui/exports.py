@@ -27,6 +27,7 @@ from .viewer.scene import Scene
 from .workspace import Workspace
 
 _PLOT_ASPECT = 2 / 3
+_AXIS_NAMES = {"bottom": "Axis across", "left": "Axis up"}
 
 
 def save(
@@ -50,19 +51,26 @@ def _ask(workspace: Workspace, what: str, kinds: dict[str, str]) -> Path | None:
 
 
 def save_figure(workspace: Workspace, figure: Figure, what: str) -> None:
-    dialog = PrintDialog(f"Save {what}", _PLOT_ASPECT, may_be_dark=False)
-    dialog.preview_wanted.connect(lambda paper: dialog.show_preview(figure.as_file(".png", paper)))
+    dialog = PrintDialog(f"Save {what}", _PLOT_ASPECT, _AXIS_NAMES)
+    dialog.preview_wanted.connect(
+        lambda paper: dialog.show_preview(figure.as_file(".png", paper, dialog.names))
+    )
     if dialog.ask() and (path := _ask(workspace, what, FIGURE_KINDS)):
-        data = figure.as_file(path.suffix.lower(), dialog.paper)
+        data = figure.as_file(path.suffix.lower(), dialog.paper, dialog.names)
         write_file(workspace, path, partial(write_bytes, path, data))
 
 
 def save_picture(workspace: Workspace, scene: Scene, screen: QSize) -> None:
     """`screen` is the size of the view that shows the scene."""
-    dialog = PrintDialog("Save picture", screen.height() / screen.width(), scene.colours != LIGHT)
+    names = {"title": "Legend"} if scene.colouring.title else {}
+    aspect = screen.height() / screen.width()
+    dialog = PrintDialog("Save picture", aspect, names, may_be_dark=scene.colours != LIGHT)
 
     def coloured() -> Scene:
-        return replace(scene, colours=LIGHT) if dialog.is_light else scene
+        colouring = replace(scene.colouring, title=dialog.names.get("title", scene.colouring.title))
+        return replace(
+            scene, colouring=colouring, colours=LIGHT if dialog.is_light else scene.colours
+        )
 
     def preview(paper: Paper) -> None:
         draw = partial(picture, coloured(), paper, ".png", screen)

@@ -19,7 +19,8 @@ from .jobs import explain
 from .widgets import STRETCH, Chooser, button, clear_layout, column, label, row, say
 from .workspace import Workspace
 
-_MOST_CHOICES = 4
+#: As many buttons fit in a row.
+MOST_CHOICES = 4
 #: Choices after which the columns are still the same ones.
 _KEEPING_COLUMNS = {
     "standardise",
@@ -116,7 +117,7 @@ class ImportDialog(QDialog):
         self._form_values = self.form.values()
         self.columns.show_preview(preview)
         hints = [preview.summary] if preview.summary else []
-        choices = preview.choices[:_MOST_CHOICES]
+        choices = preview.choices[:MOST_CHOICES]
         if preview.suggest_transpose:
             hints.append(
                 "This table has few rows and many columns. If each column is a point, transpose it."

@@ -14,12 +14,10 @@ from ..engine.registry import KINDS
 from ..engine.results import Result
 from ..storage.project import ResultEntry
 from . import edits
-from .import_dialog import ImportDialog, Source
+from .import_dialog import MOST_CHOICES, ImportDialog, Source
 from .jobs import Lane, explain
 from .sampling import SamplingDialog
 from .workspace import Workspace
-
-_MOST_CHOICES = 4
 
 
 class Importer:
@@ -88,7 +86,7 @@ class Importer:
                 return
             choices = [
                 (title, partial(self.read, source, options | more, replacing, name))
-                for title, more in getattr(error, "choices", ())[:_MOST_CHOICES]
+                for title, more in getattr(error, "choices", ())[:MOST_CHOICES]
             ]
             arrays = [more for _, more in getattr(error, "choices", ()) if "array" in more]
             if len(arrays) > 1 and replacing is None:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from PySide6.QtCore import QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QPixmap
-from PySide6.QtWidgets import QApplication, QDialog, QDoubleSpinBox, QFormLayout, QLabel
+from PySide6.QtWidgets import QApplication, QDialog, QDoubleSpinBox, QFormLayout, QLabel, QLineEdit
 
 from .app import preferences
 from .dialogs import ok_cancel
@@ -24,16 +24,23 @@ _REMEMBERED = {"width": 12.0, "type_size": 8.0, "dpi": 300.0}
 
 
 class PrintDialog(QDialog):
-    """The height follows the width, at the `aspect` of height to width, until it is set."""
+    """The height follows the width, at the `aspect` of height to width, until it is set.
+
+    `names` has a title for each thing in the figure that the user may rename, by its key.
+    """
 
     #: The answer is a call of `show_preview` with a PNG on this paper.
     preview_wanted = Signal(object)
 
-    def __init__(self, title: str, aspect: float, may_be_dark: bool) -> None:
+    def __init__(
+        self, title: str, aspect: float, names: dict[str, str], may_be_dark: bool = False
+    ) -> None:
         super().__init__(QApplication.activeWindow())
         self.setWindowTitle(title)
         self._aspect: float | None = aspect
         self.paper, self.is_light = Paper(), True
+        #: Those that the user has typed.
+        self.names: dict[str, str] = {}
         self._later = QTimer(self, singleShot=True, interval=150)
         self._later.timeout.connect(self._want_preview)
         self.picture = QLabel(alignment=Qt.AlignmentFlag.AlignCenter)
@@ -48,6 +55,10 @@ class PrintDialog(QDialog):
             box.valueChanged.connect(self._changed)
             self.boxes[name] = tip(box, help)
             form.addRow(words, box)
+        self.name_fields = {key: QLineEdit(placeholderText="as it is") for key in names}
+        for key, field in self.name_fields.items():
+            field.textChanged.connect(self._changed)
+            form.addRow(names[key], tip(field, "What to call it in the figure"))
         self.light = check("White background", "Whatever the window's theme", self._changed)
         self.light.setChecked(True)
         form.addRow(self.light)
@@ -73,6 +84,9 @@ class PrintDialog(QDialog):
             Paper(width, tall, type_size, round(dpi)),
             self.light.isChecked(),
         )
+        self.names = {
+            key: text for key, f in self.name_fields.items() if (text := f.text().strip())
+        }
         pixels = self.paper.pixels
         self.pixels.setText(f"As a PNG: {pixels.width():,} × {pixels.height():,} pixels")
         self._later.start()
@@ -89,7 +103,7 @@ class PrintDialog(QDialog):
         self.picture.setPixmap(picture)
 
     def ask(self) -> bool:
-        """If the user accepts, the answers are in `paper` and `is_light`."""
+        """If the user accepts, the answers are in `paper`, `names` and `is_light`."""
         is_accepted = bool(self.exec())
         self._later.stop()
         self.deleteLater()

@@ -3,7 +3,7 @@
 import base64
 import html
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from importlib.resources import files
 from typing import Any
 
@@ -27,11 +27,11 @@ from .figures.figure import printed
 from .figures.groups import GroupsFigure
 from .figures.paper import Paper
 from .figures.plots import Plot
-from .panels.base import lengths_in
 from .panels.catalogue import presenter
+from .panels.provenance import lengths_in
 from .theme import LIGHT
 from .viewer.picture import picture
-from .viewer.scene import Scene, captioned
+from .viewer.scene import Camera, Scene, captioned
 
 _PICTURE_PAPER = Paper(21, 13.5, dpi=150)
 _IMAGE_TYPES = {".svg": "svg+xml", ".png": "png"}
@@ -113,12 +113,9 @@ def cloud_images(result: Result, embedding: Embedding, has_steps: bool) -> list[
     caption = captioned(embedding, has_steps, has_steps)
     colouring, marks = colour(field, size, DEFAULT_STYLE), np.zeros(size, np.uint8)
     positions = embedding.positions[:, :3]
-    scene = Scene(positions, colouring, marks, DEFAULT_STYLE, LIGHT, flat=embedding.flat)
-    return [
-        Image(
-            caption, picture(replace(scene, ruler=embedding.ruler), _PICTURE_PAPER, ".png"), "png"
-        )
-    ]
+    camera, flat, ruler = Camera.of(embedding, {}), embedding.flat, embedding.ruler
+    scene = Scene(positions, colouring, marks, DEFAULT_STYLE, LIGHT, camera, flat, ruler=ruler)
+    return [Image(caption, picture(scene, _PICTURE_PAPER, ".png"), "png")]
 
 
 def typeset(result: Result, columns: tuple[str, ...]) -> list[str]:

@@ -94,6 +94,8 @@ QTabBar::tab {{ padding: 4px 7px; border: none; border-bottom: 2px solid transpa
 QTabBar::tab:selected {{ color: {c.text}; border-bottom-color: {c.accent}; }}
 QTabBar::tab:hover, QTabBar::tab:focus {{ color: {c.accent}; }}
 QTreeView, QTableView, QListView, QTextBrowser {{ border: 1px solid {c.line}; }}
+QMenu {{ background: {c.window}; border: 1px solid {c.line}; }}
+QMenu::item:selected {{ color: {c.paper}; background: {c.accent}; }}
 QToolButton:checked {{ color: {c.accent}; border: 1px solid {c.accent}; border-radius: 3px; }}
 QSlider::groove:horizontal {{ height: 4px; background: {c.line}; border-radius: 2px; }}
 QSlider::handle:horizontal {{ width: 12px; margin: -4px 0; background: {c.muted};

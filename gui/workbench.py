@@ -4,7 +4,8 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabWidget, QWidget
 
 from ..engine import registry
-from .panels.base import AnalysisPanel, Group, Panel
+from .panels.analysis import AnalysisPanel
+from .panels.base import Group, Panel
 from .panels.catalogue import panel_types
 from .panels.findings import FindingsPanel
 from .viewer.viewer import Viewer

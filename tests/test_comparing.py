@@ -45,6 +45,7 @@ def test_wasserstein_of_a_square_and_its_double():
     assert wasserstein_distances(small, large) == pytest.approx([3, 1.5 * (2**0.5 - 1)])
 
 
+@pytest.mark.opening("barcode")
 def test_a_hole_is_bold_among_thousands_of_longer_bars(app):
     app.example("circle", n=60)
     figure = app.panel("barcode").bars
@@ -58,6 +59,7 @@ def test_a_hole_is_bold_among_thousands_of_longer_bars(app):
     assert b"Averaged &lt;over&gt; 30" in printed(BarcodeFigure, captioned, ".svg")
 
 
+@pytest.mark.opening("barcode")
 def test_a_loop_on_hidden_axes_is_turned_into_view_and_has_its_p_value(app, tmp_path):
     random = np.random.default_rng(0)
     angle, points = np.linspace(0, 2 * np.pi, 80, endpoint=False), np.zeros((260, 5))
@@ -65,6 +67,7 @@ def test_a_loop_on_hidden_axes_is_turned_into_view_and_has_its_p_value(app, tmp_
     points[np.arange(80, 260), np.arange(180) % 3] = np.linspace(2, 9, 180)
     np.save(tmp_path / "ring.npy", points)
     app.drop(tmp_path / "ring.npy")
+    app.viewer.top.view.pick("columns")
     panel = app.panel("barcode")
 
     def roundness():

@@ -43,7 +43,7 @@ ANALYSIS = Analysis("Width", Parameters, width)
 """
 NEW_PANEL = """
 from ..widgets import column, label
-from .base import AnalysisPanel
+from .analysis import AnalysisPanel
 
 class WidthPanel(AnalysisPanel):
     name, title = "width", "Width"

@@ -97,8 +97,8 @@ def test_labels_that_cannot_group_are_refused_and_a_tiny_group_has_no_answer():
     assert list(rows_by_group(np.array([10, np.nan, 2.5, -1]), "")) == ["-1", "2.5", "10"]
 
 
+@pytest.mark.opening()
 def test_the_window_draws_saves_and_reopens_groups(app, shapes, tmp_path, monkeypatch):
-    monkeypatch.setattr(edits, "FIRST_LOOK", ())
     shapes.to_csv(tmp_path / "a.csv", index=False)
     app.drop(tmp_path / "a.csv")
     app.act("Compare groups")

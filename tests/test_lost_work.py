@@ -21,9 +21,7 @@ from variscope.storage.project import Project, ResultEntry, SampleEntry
 SAVE, DISCARD = map(choose, (QMessageBox.StandardButton.Save, QMessageBox.StandardButton.Discard))
 
 
-@pytest.fixture(autouse=True)
-def one_quick_analysis(monkeypatch):
-    monkeypatch.setattr(edits, "FIRST_LOOK", ("local",))
+pytestmark = pytest.mark.opening("local")
 
 
 @pytest.fixture

@@ -1,7 +1,6 @@
 """Studies, results and the window, in a real Jupyter kernel."""
 
 import base64
-import os
 import pickle
 import re
 import subprocess
@@ -20,9 +19,6 @@ from variscope.gui import notebook
 
 TURNS = np.linspace(0, 2 * np.pi, 60, endpoint=False)
 FRAME = pd.DataFrame({"a": np.cos(TURNS), "b": np.sin(TURNS)}, pd.RangeIndex(100, 220, 2, name="n"))
-needs_screen = pytest.mark.skipif(
-    sys.platform != "linux" or not os.environ.get("DISPLAY"), reason="needs an X screen"
-)
 
 
 def run(kernel, code):
@@ -35,9 +31,8 @@ def run(kernel, code):
     return shown
 
 
-@needs_screen
-@pytest.mark.xdist_group("screen")
-def test_a_notebook_shows_plots_and_carries_on_beside_the_window(tmp_path, monkeypatch):
+@pytest.mark.skipif(sys.platform != "linux", reason="needs an X screen")
+def test_a_notebook_shows_plots_and_carries_on_beside_the_window(screen, tmp_path, monkeypatch):
     monkeypatch.setenv("IPYTHONDIR", str(tmp_path))
     FRAME.to_csv(tmp_path / "<b>ring.csv", index=False)
     with run_kernel(cwd=tmp_path) as kernel:

@@ -34,7 +34,7 @@ def test_automatic_methods_get_the_prepared_sample_and_named_ones_the_given():
     for kind, parameters in (
         ("local", {"method": "mle"}),
         ("barcode", {"complex": "rips"}),
-        ("diagram", {}),
+        ("diagram", {"scales": [0.2, 0.4]}),
         ("geometry", {"prepare": False}),
     ):
         result = study.result(kind, **parameters).plain()

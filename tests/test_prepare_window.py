@@ -14,10 +14,7 @@ from variscope.gui.forms import ParameterForm
 from variscope.storage.project import Project, ResultEntry, SampleEntry
 from variscope.storage.script import python_script
 
-
-@pytest.fixture(autouse=True)
-def only_local_dimension_on_opening(monkeypatch):
-    monkeypatch.setattr(edits, "FIRST_LOOK", ("local",))
+pytestmark = pytest.mark.opening("local")
 
 
 def timed_ring(size=200):
@@ -138,6 +135,17 @@ def test_a_refusal_loses_nothing_and_a_clean_sample_shows_no_step(app):
     preparing.reset(workspace)
     app.settle()
     assert steps(workspace.stored("local")) == ["labels"]
+
+
+def test_a_long_remark_keeps_to_one_line_until_it_is_unfolded(app, monkeypatch):
+    remark = "It's <long>, " * 20 + "and it ends here."
+    monkeypatch.setattr("variscope.engine.findings.outdated.AS_GIVEN", remark)
+    add(app, timed_ring())
+    analyses.start(app.workspace, "dimension", {"method": "mle"})
+    app.settle()
+    assert "… more" in findings(app) and "ends here" not in findings(app)
+    follow(app, "unfold:dimension")
+    assert f"{remark} less" in findings(app)
 
 
 def test_points_are_drawn_only_in_their_own_space(app):

@@ -284,6 +284,7 @@ class User:
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("VARISCOPE_SEEDS", 1))))
+@pytest.mark.opening("local")
 def test_random_actions_lose_nothing(launch, tmp_path, monkeypatch, seed):
     chance, files, write = random.Random(seed), {}, catalogue.write
     delays = itertools.cycle(chance.choices([0, 0.005, 0.03], k=20))
@@ -293,7 +294,6 @@ def test_random_actions_lose_nothing(launch, tmp_path, monkeypatch, seed):
         write(*arguments)
 
     monkeypatch.setattr(catalogue, "write", write_slowly)
-    monkeypatch.setattr(edits, "FIRST_LOOK", ("local",))
     monkeypatch.setattr(dialogs, "ask_to_save", lambda name: user.ask_to_save(name))
     monkeypatch.setattr(dialogs, "ask_save_path", lambda *_: user.path)
     app = launch()

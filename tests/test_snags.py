@@ -16,10 +16,7 @@ from variscope.gui import analyses, edits
 from variscope.gui.widgets import Line
 from variscope.storage.readers import read_text
 
-
-@pytest.fixture(autouse=True)
-def only_the_first_analysis(monkeypatch):
-    monkeypatch.setattr(edits, "FIRST_LOOK", ("local",))
+pytestmark = pytest.mark.opening("local")
 
 
 def test_many_columns_get_their_role_at_once_wherever_they_stand(app, tmp_path):

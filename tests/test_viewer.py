@@ -14,7 +14,7 @@ import variscope
 from driver import pixels
 from variscope.engine.results import PerPoint
 from variscope.gui import analyses, edits
-from variscope.gui.colouring import DEFAULT_STYLE, LEVELS, colour, label_field
+from variscope.gui.colouring import DEFAULT_STYLE, LEVELS, colour, label_field, number_text
 from variscope.gui.figures.paper import Paper
 from variscope.gui.panels.rows import search_labels
 from variscope.gui.viewer.axes import ticks
@@ -148,8 +148,8 @@ def test_a_cycle_and_a_surface_stay_and_are_exported_as_the_screen_shows_them(ap
     assert not app.viewer.scene.overlays and buttons.count() == 0
 
 
-def test_a_gene_behind_an_embedding_colours_the_sample_and_its_parts(app, tmp_path, monkeypatch):
-    monkeypatch.setattr(edits, "FIRST_LOOK", ())
+@pytest.mark.opening()
+def test_a_gene_behind_an_embedding_colours_the_sample_and_its_parts(app, tmp_path):
     genes, path = np.random.default_rng(0).random((40, 9)), tmp_path / "cells.h5ad"
     with h5py.File(path, "w") as file:
         file["X"], file["obsm/X_pca"] = genes, genes[:, :4]
@@ -170,15 +170,41 @@ def test_a_gene_behind_an_embedding_colours_the_sample_and_its_parts(app, tmp_pa
 def test_a_decoded_angle_is_drawn_on_the_measured_one(app):
     heading = np.arange(150) * 7.3 % 360
     points = np.c_[np.sin(np.radians(heading + 70)), np.cos(np.radians(heading + 70))]
-    labels = {"time": np.arange(150) / 10, "heading": heading}
+    labels = {"animal": np.ones(150), "time": np.arange(150) / 10, "heading": heading}
     add(app, variscope.Cloud(points, labels=labels), "coordinates")
     panel = app.panel("coordinates")
     app.click(panel.colour_button)
     app.click(panel.align_button)
+    assert panel.scatter.content.x.label == "heading"
+    panel.against.pick("label:time")
+    app.settle()
     plotted = panel.scatter.content
     assert plotted.x.label == "time" and plotted.known == pytest.approx(heading)
     assert np.abs((plotted.y.places - heading + 180) % 360 - 180).max() < 3
     assert np.array_equal(app.viewer.scene.colouring.levels, plotted.colouring.levels)
+
+
+def test_a_turn_keeps_the_cloud_whole_and_a_close_up_close(app):
+    add(app, variscope.Cloud(np.random.default_rng(0).random((300, 3)) * [9, 1, 1]))
+    layer = app.viewer.input_layer
+
+    def is_whole():
+        app.settle()
+        x, y, _ = layer.projected()
+        return min(x.min(), y.min()) > 0 and x.max() < layer.width() and y.max() < layer.height()
+
+    for _ in range(12):
+        QTest.keyClick(layer, Qt.Key.Key_Right)
+        assert is_whole()
+    QTest.keyClicks(layer, "+++")
+    zoom = layer.scene.camera.zoom
+    QTest.keyClick(layer, Qt.Key.Key_Right)
+    assert layer.scene.camera.zoom == zoom and not is_whole()
+
+
+def test_map_coordinates_keep_their_last_digits():
+    texts = [number_text(value, 4) for value in (2445123.456, 5400000.0, 0.123456, 1e20)]
+    assert texts == ["2445123.46", "5400000", "0.1235", "1e+20"]
 
 
 @pytest.mark.parametrize(

@@ -12,6 +12,7 @@ from variscope.engine.sample import Sample
 from variscope.engine.views import tsne
 from variscope.engine.views.embedding import embed
 from variscope.engine.views.known_angle import align
+from variscope.engine.views.opening import Side
 from variscope.engine.views.pictures import pictures_in
 
 
@@ -35,6 +36,25 @@ def test_tsne_takes_the_fewest_points_and_refuses_fewer():
     assert np.isfinite(embed(Sample(variscope.Cloud(line)), "t-sne", []).positions).all()
     with pytest.raises(InputError, match="5 distinct points"):
         embed(Sample(variscope.Cloud(line[3:])), "t-sne", [])
+
+
+def test_the_opening_view_hides_no_loop_and_shows_what_stands_on_the_ground():
+    random = np.random.default_rng(0)
+    turn, along = random.uniform(0, 2 * np.pi, 600), random.random(900)
+    arms = np.eye(6)[np.arange(900) % 3] * along[:, None] * [3, 6, 5, 0, 0, 0]
+    loop = np.outer(4 - np.cos(turn), np.eye(6)[0]) + np.outer(np.sin(turn), np.eye(6)[3])
+    upright = np.c_[np.cos(turn), np.sin(turn)] @ Side().rotation[[0, 2]]
+    for points, caption in (np.vstack([loop, arms]), "Principal axes 1, "), (upright, "x1, x2, x3"):
+        view = embed(Sample(variscope.Cloud(points)), "principal", [])
+        seen = view.positions[:600, :3] @ view.side.rotation[:2].T
+        long, short = np.linalg.svd(seen - seen.mean(axis=0), compute_uv=False)
+        assert view.caption.startswith(caption) and short > 0.3 * long
+
+    street = random.random((900, 3)) * [60, 40, 9]
+    street[300:, 2] = 0
+    torus = variscope.example("torus").points
+    low, usual = (embed(Sample(variscope.Cloud(p)), "principal", []).side for p in (street, torus))
+    assert usual == Side() and low.elevation < np.radians(30)
 
 
 def test_a_ruler_gives_back_the_values_of_the_columns():

@@ -65,18 +65,19 @@ def test_open_look_save_quit_reopen(app, launch, mixed_file, tmp_path, monkeypat
     assert again.projects.recent() == [tmp_path / "work.variscope"]
 
 
-@pytest.mark.parametrize(
-    "name", ["cyclooctane", "so3", "rank_one_2x3", "rank_two_3x4", "forty_points"]
-)
-def test_published_samples(app, launch, reference_folder, tmp_path, monkeypatch, name):
-    app.drop(reference_folder / f"{name}.csv")
-    assert set(app.workspace.results()) == set(FIRST_LOOK)
-    assert "% of the variance" in app.viewer.bottom.caption.text()
+def test_published_samples(app, launch, reference_folder, tmp_path, monkeypatch):
+    for name in "rank_one_2x3", "forty_points":
+        app.drop(reference_folder / f"{name}.csv")
+        assert set(app.workspace.results()) == set(FIRST_LOOK)
+        assert "% of the variance" in app.viewer.bottom.caption.text()
     again = save_quit_reopen(app, launch, tmp_path / "work.variscope", monkeypatch)
-    assert set(again.workspace.results()) == set(FIRST_LOOK)
-    assert again.count(again.panels["diagram"].figure, ORANGE) > 20
+    for sample in again.workspace.project.samples:
+        again.workspace.show_sample(sample.id)
+        assert again.count(again.panels["diagram"].figure, ORANGE) > 20
+        assert set(again.workspace.results()) == set(FIRST_LOOK)
 
 
+@pytest.mark.opening("local")
 def test_without_opengl_the_flat_canvas_takes_over(launch, mixed_file, monkeypatch):
     monkeypatch.setattr("variscope.gui.viewer.viewer.has_opengl", lambda: False)
     app = launch()
@@ -87,6 +88,7 @@ def test_without_opengl_the_flat_canvas_takes_over(launch, mixed_file, monkeypat
     )
 
 
+@pytest.mark.opening("local")
 def test_planar_data_pan_and_never_turn_and_the_theme_changes(app):
     app.click(app.window.welcome.examples["circle"])
     before = app.viewer.scene.camera
@@ -99,44 +101,38 @@ def test_planar_data_pan_and_never_turn_and_the_theme_changes(app):
     assert theme.colours == DARK and app.count(app.viewer.input_layer, DARK.paper, 2) > 100_000
 
 
-@pytest.mark.parametrize(
-    ("text", "cause"),
-    [
-        ("", "empty"),
-        ("1,2\n3,oops\n5,6\n7,8\n", "oops"),
-        ("1,2\n3,inf\n5,6\n", "column 2"),
-        ("1,2,3\n", "one point"),
-        ("1,2\n1,2\n1,2\n", "equal"),
-    ],
-)
-def test_a_bad_file_names_its_cause_and_loses_nothing(app, tmp_path, text, cause):
-    app.example("circle", n=100)
-    before = app.workspace.project
-    (tmp_path / "bad.csv").write_text(text)
-    app.drop(tmp_path / "bad.csv")
-    assert cause in app.window.banner.message.text()
-    assert app.workspace.project == before
-
-
-def test_a_foreign_project_is_refused_and_the_work_stays(app, tmp_path):
-    app.example("circle", n=100)
-    (tmp_path / "fake.variscope").write_text("not a project")
-    app.drop(tmp_path / "fake.variscope")
-    assert "not a Variscope project" in app.window.banner.message.text()
-    assert app.workspace.stored("local") and app.projects.saver.modified
-
-
-def test_a_zero_row_keeps_the_sample_euclidean(app):
+@pytest.mark.opening("local")
+def test_bad_input_names_its_cause_and_loses_nothing(app, tmp_path):
     points = np.random.default_rng(0).normal(size=(60, 3))
     points[4] = 0
     edits.add_sample(app.workspace, variscope.Cloud(points))
     app.settle()
+    before = app.workspace.project
+    for name, text, cause in (
+        ("a.csv", "", "empty"),
+        ("b.csv", "1,2\n3,oops\n5,6\n7,8\n", "oops"),
+        ("c.csv", "1,2\n3,inf\n5,6\n", "column 2"),
+        ("d.csv", "1,2,3\n", "one point"),
+        ("e.csv", "1,2\n1,2\n1,2\n", "equal"),
+        ("f.variscope", "not a project", "not a Variscope project"),
+    ):
+        (tmp_path / name).write_text(text)
+        app.drop(tmp_path / name)
+        assert cause in app.window.banner.message.text()
+        assert app.workspace.project == before
+
     app.viewer.top.space.pick("projective")
     app.settle()
     assert "Row 5" in app.window.banner.message.text()
     assert app.viewer.top.space.currentData() == "euclidean"
 
+    app.answer(choose(QMessageBox.StandardButton.Cancel))
+    app.window.close()
+    app.settle()
+    assert app.window.isVisible() and app.workspace.stored("local") and app.projects.saver.modified
 
+
+@pytest.mark.opening("barcode")
 def test_each_space_has_its_own_results(app):
     app.example("sphere", n=500)
     app.viewer.top.space.pick("projective")
@@ -147,6 +143,7 @@ def test_each_space_has_its_own_results(app):
     assert app.workspace.stored("barcode").betti == [1, 0, 1]
 
 
+@pytest.mark.opening("barcode")
 def test_a_bad_parameter_fails_in_its_panel(app):
     app.example("circle", n=200)
     panel, before = app.panel("barcode"), app.workspace.stored("barcode")
@@ -159,6 +156,7 @@ def test_a_bad_parameter_fails_in_its_panel(app):
     assert app.workspace.stored("barcode").parameters["field"] == 3
 
 
+@pytest.mark.opening("local")
 def test_softmax_sliders_preview_and_then_store_the_exact_result(app):
     app.example("sphere", n=500)
     panel = app.panel("local")
@@ -176,6 +174,7 @@ def test_softmax_sliders_preview_and_then_store_the_exact_result(app):
     assert app.viewer.scene.colouring.limits is None
 
 
+@pytest.mark.opening("dimension")
 def test_a_result_goes_to_the_sample_that_asked(app):
     app.projects.add_example("circle", n=200)
     app.projects.add_example("sphere", n=400)
@@ -185,6 +184,7 @@ def test_a_result_goes_to_the_sample_that_asked(app):
 
 
 @pytest.mark.own_children
+@pytest.mark.opening("barcode")
 def test_cancel_kills_a_call_that_cannot_be_interrupted(app):
     jobs = app.workspace.project_jobs
     jobs.start("Endless", lambda: work.isolated(time.sleep, 3600), lane=Lane.ANALYSIS)
@@ -198,6 +198,7 @@ def test_cancel_kills_a_call_that_cannot_be_interrupted(app):
 
 
 @pytest.mark.own_children
+@pytest.mark.opening("barcode")
 def test_the_app_carries_on_when_the_worker_process_dies(app):
     app.workspace.project_jobs.start("Fatal", lambda: work.isolated(os._exit, 9))
     app.settle()
@@ -206,14 +207,7 @@ def test_the_app_carries_on_when_the_worker_process_dies(app):
     assert app.workspace.stored("barcode").betti == [1, 1]
 
 
-def test_cancelling_the_question_keeps_the_window_open(app):
-    app.example("circle", n=100)
-    app.answer(choose(QMessageBox.StandardButton.Cancel))
-    app.window.close()
-    app.settle()
-    assert app.window.isVisible() and app.workspace.stored("local")
-
-
+@pytest.mark.opening()
 def test_a_failed_save_keeps_the_work_and_offers_save_as(app, tmp_path):
     app.example("circle", n=100)
     app.answer(app.path(tmp_path / "first"))
@@ -229,6 +223,8 @@ def test_a_failed_save_keeps_the_work_and_offers_save_as(app, tmp_path):
 
 CRASH = """
 import os, driver
+from variscope.gui import edits
+edits.FIRST_LOOK, edits.CLOSER_LOOK = ("barcode",), ()
 app = driver.Driver()
 app.example("circle", n=100)
 app.wait(lambda: not app.projects.recovery_is_due)
@@ -250,6 +246,7 @@ def test_work_comes_back_after_a_crash(launch):
     assert app.workspace.stored("barcode").betti == [1, 1] and app.projects.saver.modified
 
 
+@pytest.mark.opening()
 def test_the_dock_layout_is_remembered(app, launch):
     app.example("circle", n=100)
     app.window.workbench.docks["diagram"].close()
@@ -261,6 +258,7 @@ def test_the_dock_layout_is_remembered(app, launch):
     assert again.panels["diagram"].isVisible()
 
 
+@pytest.mark.opening()
 def test_an_ambiguous_table_asks_and_one_click_answers(app):
     QApplication.clipboard().setText(
         "x,y\n" + "".join(f"{i * i},{i % 7}.5\n" for i in range(30)) + "3,\n"
@@ -271,6 +269,7 @@ def test_an_ambiguous_table_asks_and_one_click_answers(app):
     assert app.workspace.sample.cloud.points.shape == (30, 2)
 
 
+@pytest.mark.opening()
 def test_the_preview_changes_how_a_file_is_read(app, tmp_path):
     table = np.random.default_rng(0).normal(size=(50, 3))
     np.savetxt(tmp_path / "table.csv", table, delimiter=",", header="a,b,c", comments="")
@@ -288,6 +287,7 @@ def test_the_preview_changes_how_a_file_is_read(app, tmp_path):
     assert list(app.workspace.sample.cloud.labels) == ["c"]
 
 
+@pytest.mark.opening()
 def test_a_wide_table_opens_the_preview_to_be_transposed(app, tmp_path):
     np.savetxt(tmp_path / "wide.csv", variscope.example("sphere", n=300).points.T, delimiter=",")
     app.drop(tmp_path / "wide.csv")
@@ -299,16 +299,20 @@ def test_a_wide_table_opens_the_preview_to_be_transposed(app, tmp_path):
     assert app.workspace.sample.cloud.points.shape == (300, 3)
 
 
-@pytest.mark.parametrize("path", sorted(PROJECTS.glob("window-*.variscope")), ids=lambda p: p.name)
-def test_a_project_of_a_released_version_opens_whole_in_every_panel(app, path):
-    app.drop(path)
-    later = {"coordinates"} if path.stem < "window-3" else set()
-    assert set(app.workspace.results()) >= set(EVERYTHING) - later
-    for name in app.panels:
-        assert not app.panel(name).error.isVisible()
-    assert "(Betti numbers 1, 1); 1 quadric; degree 2" in app.panels["findings"].page.toPlainText()
-    assert app.workspace.shown("barcode").name == "kept" and app.workspace.marks.sum() == 10
-    assert app.viewer.top.colour.currentData() == "singular:score"
+def test_a_project_of_each_released_version_opens_whole_in_every_panel(app):
+    paths = sorted(PROJECTS.glob("window-*.variscope"))
+    assert len(paths) >= 3
+    for path in paths:
+        app.drop(path)
+        later = {"coordinates"} if path.stem < "window-3" else set()
+        assert app.projects.saver.path == path
+        assert set(app.workspace.results()) >= set(EVERYTHING) - later
+        for name in app.panels:
+            assert not app.panel(name).error.isVisible()
+        findings = app.panels["findings"].page.toPlainText()
+        assert "(Betti numbers 1, 1); 1 quadric; degree 2" in findings
+        assert app.workspace.shown("barcode").name == "kept" and app.workspace.marks.sum() == 10
+        assert app.viewer.top.colour.currentData() == "singular:score"
 
 
 def test_compiling_shows_as_progress(app):

@@ -38,6 +38,15 @@ def from_menu(app, panel, title):
     app.settle()
 
 
+def renamed(**names):
+    def reply(dialog):
+        for key, name in names.items():
+            dialog.name_fields[key].setText(name)
+        dialog.accept()
+
+    return reply
+
+
 def named(name):
     def reply(dialog):
         dialog.findChild(QLineEdit).setText(name)
@@ -46,6 +55,7 @@ def named(name):
     return reply
 
 
+@pytest.mark.opening("local")
 def test_from_the_legend_to_a_circle_of_its_own(app):
     app.example("circle-and-sphere")
     box = next(box for box, entry in app.viewer.input_layer.legend if entry.name == "1")
@@ -59,6 +69,7 @@ def test_from_the_legend_to_a_circle_of_its_own(app):
     assert app.workspace.entry.parent == app.workspace.project.samples[0].id
 
 
+@pytest.mark.opening()
 def test_box_and_lasso_add_subtract_hide_and_undo(app):
     app.example("disk", n=500)
     input_layer, (x, y) = app.viewer.input_layer, app.viewer.input_layer.projected()[:2]
@@ -80,6 +91,7 @@ def test_box_and_lasso_add_subtract_hide_and_undo(app):
     assert np.array_equal(selected(app), right)
 
 
+@pytest.mark.opening("local")
 def test_histogram_pieces_and_table_share_one_selection(app):
     app.example("circle-and-sphere", n=1000)
     panel, local = app.panel("local"), app.workspace.stored("local")
@@ -95,6 +107,7 @@ def test_histogram_pieces_and_table_share_one_selection(app):
     assert selected(app).tolist() == [2]
 
 
+@pytest.mark.opening("local")
 def test_a_click_explains_a_point_and_a_probe_goes_anywhere(app):
     app.example("sphere", n=600)
     x, y, nearness = app.viewer.input_layer.projected()
@@ -113,6 +126,7 @@ def test_a_click_explains_a_point_and_a_probe_goes_anywhere(app):
     assert "3 coordinates" in panel.error.text()
 
 
+@pytest.mark.opening("barcode")
 def test_a_click_on_a_bar_draws_its_loop_and_the_slider_draws_edges(app):
     app.example("circle", n=300)
     panel = app.panel("barcode")
@@ -130,6 +144,7 @@ def test_a_click_on_a_bar_draws_its_loop_and_the_slider_draws_edges(app):
     assert len(app.workspace.overlays["barcode"][0].edges) >= 50
 
 
+@pytest.mark.opening()
 def test_equations_are_typeset_and_drawn_through_the_points(app):
     app.example("sphere", n=400)
     app.act("Equations")
@@ -142,9 +157,15 @@ def test_equations_are_typeset_and_drawn_through_the_points(app):
     assert app.workspace.stored("equations").requested["tolerance"] == 1e-30
 
 
+@pytest.mark.opening("dimension")
 def test_views_change_the_picture_and_not_the_results(app):
-    app.example("klein-bottle", n=600)
+    app.example("klein-bottle", n=300)
     results, seen = app.workspace.results(), [app.viewer.scene.positions]
+    for view in "t-sne", "isomap":
+        app.viewer.top.view.pick(view)
+        app.scheduler.cancel_all()
+        app.settle()
+        assert app.viewer.top.view.currentData() == "principal" and app.viewer.scene
     for view in "isomap", "columns":
         app.viewer.top.view.pick(view)
         app.settle()
@@ -170,12 +191,14 @@ def test_a_distance_matrix_is_drawn_and_says_what_it_cannot_do(app):
     assert "needs coordinates" in app.panel("equations").error.text()
 
 
+@pytest.mark.opening("dimension")
 def test_a_cone_suggests_projective_space(app):
     edits.add_sample(app.workspace, variscope.example("rank-one", n=800))
     app.settle()
     assert "Try projective space" in app.panels["findings"].page.toPlainText()
 
 
+@pytest.mark.opening("barcode")
 def test_keep_compare_rename_delete_and_undo(app):
     app.example("circle", n=200)
     app.answer(named("<b>all</b>"))
@@ -208,6 +231,7 @@ def test_keep_compare_rename_delete_and_undo(app):
     assert app.workspace.entry == before
 
 
+@pytest.mark.opening()
 def test_reopening_restores_view_colouring_and_selection(app, tmp_path):
     app.example("circle-and-sphere", n=400, ambient=5)
     app.viewer.top.view.pick("columns")
@@ -223,6 +247,7 @@ def test_reopening_restores_view_colouring_and_selection(app, tmp_path):
     assert selected(app).tolist() == list(range(50))
 
 
+@pytest.mark.opening()
 def test_copied_python_reproduces_the_result_of_a_subsample(app, tmp_path):
     path = tmp_path / "it's a.csv"
     np.savetxt(path, variscope.example("torus", n=500).points, delimiter=",")
@@ -241,19 +266,25 @@ def test_copied_python_reproduces_the_result_of_a_subsample(app, tmp_path):
         path.write_text("1,2\n3,4\n")
 
 
+@pytest.mark.opening("local", "barcode")
 def test_figures_pictures_tables_and_the_report_are_written(app, tmp_path):
     points = variscope.example("circle", n=150).points
     labels = {"=1+1": np.array(["<b>x</b>"] * 150)}
     edits.add_sample(app.workspace, variscope.Cloud(points, ("<b>x</b>", "y"), labels))
     app.settle()
     for suffix, mark in (".svg", b"<svg"), (".pdf", b"%PDF"), (".png", b"PNG"):
-        app.answer(QDialog.accept, app.path(tmp_path / f"bars{suffix}"))
+        app.answer(renamed(bottom="Radius <nm>"), app.path(tmp_path / f"bars{suffix}"))
         from_menu(app, app.panels["barcode"], "Save barcode")
         assert mark in (tmp_path / f"bars{suffix}").read_bytes()[:200]
+    assert "Radius &lt;nm&gt;" in (tmp_path / "bars.svg").read_text("utf-8")
     assert pixels(QImage(str(tmp_path / "bars.png"))).std() > 10
     app.answer(QDialog.accept, app.path(tmp_path / "noise 0.05"))
     app.act("Picture of the cloud")
     assert (tmp_path / "noise 0.05.pdf").read_bytes().startswith(b"%PDF")
+    app.answer(renamed(title="Local shape"), app.path(tmp_path / "cloud.svg"))
+    app.act("Picture of the cloud")
+    assert ">Local shape<" in (tmp_path / "cloud.svg").read_text("utf-8")
+
     app.answer(app.path(tmp_path / "local"))
     from_menu(app, app.panel("local"), "Export data")
     with open(tmp_path / "local.csv", encoding="utf-8-sig") as file:
@@ -288,6 +319,7 @@ def test_every_control_has_a_tooltip_and_takes_the_keyboard(app):
     assert app.viewer.scene.camera.zoom > before.zoom and len(app.workspace.focus) == 2
 
 
+@pytest.mark.opening("dimension")
 def test_one_sample_for_each_colour(app):
     app.example("circle-and-sphere", n=600)
     app.viewer.top.colour.pick("label:part")
@@ -296,12 +328,3 @@ def test_one_sample_for_each_colour(app):
     parts = app.workspace.project.samples[1:]
     found = {part.name: part.latest("dimension").result.get().dimension for part in parts}
     assert found == {"part circle of Circle and sphere": 1, "part sphere of Circle and sphere": 2}
-
-
-def test_a_cancelled_view_falls_back(app):
-    app.example("circle", n=100)
-    for view in "isomap", "t-sne":
-        app.viewer.top.view.pick(view)
-        app.scheduler.cancel_all()
-        app.settle()
-        assert app.viewer.top.view.currentData() == "principal" and app.viewer.scene

@@ -13,6 +13,7 @@ from ..space.products import products_map
 from ..space.subsample import some_rows
 from ..work import map_chunks
 from .angles import unrolled
+from .opening import Side, clearest_view, side_of_columns
 
 Map = Callable[[np.ndarray], np.ndarray]
 
@@ -62,6 +63,8 @@ class Embedding:
     place: Map | None = None
     lift: Map | None = None
     ruler: Ruler | None = None
+    #: Where the camera stands until the user moves it.
+    side: Side = Side()
 
 
 def embed(sample: Sample, view: str, columns: list[str], rows: Sequence[int] = ()) -> Embedding:
@@ -102,12 +105,33 @@ def _embed(sample: Sample, view: str, columns: list[str], rows: Sequence[int]) -
         return _projective(sample)
     if len(cloud.columns) <= 3:
         return _columns(sample, list(cloud.columns))
-    mean, axes, shown = _principal_axes(cloud.points)
+    return _principal(cloud.points)
+
+
+def _principal(points: np.ndarray) -> Embedding:
+    """The first three axes, unless others hide much less, as where a loop lies in a later one."""
+    mean, axes, shares = _principal_axes(points)
+    some = points[some_rows(len(points), _LANDMARKS)]
+    shown, side = clearest_view((some - mean) @ axes.T)
+    order = [*shown, *(axis for axis in range(len(axes)) if axis not in shown)]
+    numbers = [axis + 1 for axis in shown]
+    caption = "First three principal axes"
+    if max(numbers) > 3:
+        caption = "Principal axes {}, {} and {}".format(*numbers)
+    caption += f": {_of_variance(shares[[*shown]])}"
+    return replace(
+        _on_axes(points, mean, axes[order], caption, _numbered("PC", numbers)), side=side
+    )
+
+
+def _on_axes(
+    points: np.ndarray, mean: np.ndarray, axes: np.ndarray, caption: str, names: list[str]
+) -> Embedding:
     return _in_unit_ball(
-        cloud.points,
-        f"First three principal axes: {shown}",
-        _numbered("PC"),
-        lambda points: (points - mean) @ axes.T,
+        points,
+        caption,
+        names,
+        lambda given: (given - mean) @ axes.T,
         lambda positions: positions @ axes[: positions.shape[1]] + mean,
     )
 
@@ -144,13 +168,14 @@ def _columns(sample: Sample, names: list[str]) -> Embedding:
         caption += " of the unit vector whose largest coordinate is positive"
         return _in_unit_ball(cloud.points, caption, names, lambda points: place(points)[:, chosen])
     mean, axes = cloud.points.mean(axis=0), np.eye(len(cloud.columns))[chosen]
-    return _in_unit_ball(
+    view = _in_unit_ball(
         cloud.points,
         caption,
         names,
         lambda points: points[:, chosen],
         lambda positions: mean + (positions - mean[chosen]) @ axes,
     )
+    return view if view.flat else replace(view, side=side_of_columns(view.positions))
 
 
 def _projective(sample: Sample) -> Embedding:
@@ -158,8 +183,8 @@ def _projective(sample: Sample) -> Embedding:
     points, place = sample.cloud.points, sample.space.place  # type: ignore[attr-defined]
     units = place(points[some_rows(len(points), 5000)])
     products = products_map(units)
-    mean, axes, shown = _principal_axes(products(units))
-    caption = f"Principal axes of uuᵀ, so u and −u coincide: {shown}"
+    mean, axes, shares = _principal_axes(products(units))
+    caption = f"Principal axes of uuᵀ, so u and −u coincide: {_of_variance(shares[:3])}"
     return _in_unit_ball(
         points, caption, _numbered("PC"), lambda rows: (products(place(rows)) - mean) @ axes.T
     )
@@ -172,27 +197,24 @@ def _facing(sample: Sample, rows: np.ndarray) -> Embedding:
         positions = landmark_scaling(sample.space.distances(columns=rows), rows)
         return _in_unit_ball(positions[:, :_MOST_AXES], caption, _numbered("Axis"))
     mean, axes, _ = _principal_axes(points[rows])
-    return _in_unit_ball(
-        points,
-        caption,
-        _numbered("Axis"),
-        lambda given: (given - mean) @ axes.T,
-        lambda positions: positions @ axes[: positions.shape[1]] + mean,
-    )
+    return _on_axes(points, mean, axes, caption, _numbered("Axis"))
 
 
-def _principal_axes(points: np.ndarray) -> tuple[np.ndarray, np.ndarray, str]:
-    """The mean, the leading axes, and words for how much the first three show."""
+def _principal_axes(points: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The mean, the leading axes, and their shares of the variance."""
     some = points[some_rows(len(points), max(200, _FITTED_VALUES // points.shape[1]))]
     mean = some.mean(axis=0)
     (spreads,), (axes,) = principal_axes((some - mean)[None])
     variances = (spreads / (spreads[0] or 1)) ** 2
-    share = variances[:3].sum() / (variances.sum() or 1)
-    return mean, signed(axes[:_MOST_AXES]), f"{100 * share:.0f} % of the variance"
+    return mean, signed(axes[:_MOST_AXES]), variances / (variances.sum() or 1)
 
 
-def _numbered(name: str) -> list[str]:
-    return [f"{name} {number}" for number in (1, 2, 3)]
+def _of_variance(shares: np.ndarray) -> str:
+    return f"{100 * shares.sum():.0f} % of the variance"
+
+
+def _numbered(name: str, numbers: Sequence[int] = (1, 2, 3)) -> list[str]:
+    return [f"{name} {number}" for number in numbers]
 
 
 def _in_unit_ball(

@@ -7,6 +7,7 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Qt, Signal
 
+from ...engine.findings.finding import in_words
 from ...engine.results import Curves, Result
 from ..theme import DISTINCT
 from .figure import Figure
@@ -86,7 +87,7 @@ def off_scale(chart: Chart, series: Series) -> str:
     """Such as "↑18" for a curve that runs mostly above the plot, and otherwise nothing."""
     known = series.y[np.isfinite(series.y)]
     is_above = len(known) and chart.y_range and np.median(known) > chart.y_range[1]
-    return f"↑{np.median(known):.3g}" if is_above else ""
+    return f"↑{in_words(float(np.median(known)))}" if is_above else ""
 
 
 def _rises(chart: Chart) -> bool:

@@ -2,6 +2,7 @@
 
 import html
 import textwrap
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -108,7 +109,10 @@ class Figure(pg.PlotWidget):
 
     def label_axes(self, bottom: str, left: str) -> None:
         for side, text in ("bottom", bottom), ("left", left):
-            self.setLabel(side, html.escape(text) or None)
+            self.name_axis(side, text)
+
+    def name_axis(self, side: str, name: str) -> None:
+        self.setLabel(side, html.escape(name) or None)
 
     def set_caption(self, caption: str) -> None:
         """Above the plot, in as many lines as it takes."""
@@ -172,19 +176,27 @@ class Figure(pg.PlotWidget):
         super().leaveEvent(event)
         self.pointed.emit(None)
 
-    def as_file(self, suffix: str, paper: Paper) -> bytes:
+    def as_file(self, suffix: str, paper: Paper, names: Mapping[str, str]) -> bytes:
         """What is on show, in light colours. Unless the user has zoomed, it is fitted anew."""
         is_automatic = self.plotItem.vb.autoRangeEnabled()
         ranges = [
             None if fits else r for fits, r in zip(is_automatic, self.viewRange(), strict=True)
         ]
-        return printed(type(self), self.content, suffix, ranges, paper)
+        return printed(type(self), self.content, suffix, ranges, paper, names)
 
 
 def printed(
-    kind: type[Figure], content: Any, suffix: str, ranges: Any = (), paper: Paper = _REPORT_PAPER
+    kind: type[Figure],
+    content: Any,
+    suffix: str,
+    ranges: Any = (),
+    paper: Paper = _REPORT_PAPER,
+    names: Mapping[str, str] | None = None,
 ) -> bytes:
-    """A figure as the bytes of a file. `ranges` holds that of each axis, or None."""
+    """A figure as the bytes of a file. `ranges` holds that of each axis, or None.
+
+    `names` replace those of the axes on the "bottom" or the "left".
+    """
     figure = kind(printed=True)
     figure.pixel = paper.scale(suffix)
     figure.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
@@ -194,6 +206,8 @@ def printed(
     if any(ranges):
         figure.setRange(xRange=ranges[0], yRange=ranges[1], padding=0)
         figure.redraw()
+    for side, name in (names or {}).items():
+        figure.name_axis(side, name)
     # The axes learn their widths only by being painted.
     for _ in range(2):
         figure.grab()

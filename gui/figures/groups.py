@@ -92,6 +92,12 @@ class GroupsFigure(Figure):
         assert self._foot
         self._foot.show_groups(arrangement)
 
+    def name_axis(self, side: str, name: str) -> None:
+        if side == "bottom" and self._foot:
+            self._foot.show_groups(self._arrangement._replace(title=name))
+        else:
+            super().name_axis(side, name)
+
     def _draw_dots(self, x: np.ndarray, rows: list[Row | None], ink: str, size: int) -> None:
         y, low, high = (_values(rows, f"dimension{end}") for end in ("", " low", " high"))
         known = np.isfinite(y)

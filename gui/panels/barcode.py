@@ -12,14 +12,16 @@ from PySide6.QtWidgets import QStackedLayout
 from ...engine.parameters import AUTO
 from ...engine.results import Result
 from .. import analyses
-from ..facing import face
 from ..figures.barcodes import Barcodes, BarIndex, Layer
 from ..figures.figure import named
 from ..figures.persistence import BarcodeFigure, BettiFigure, DiagramFigure
 from ..figures.plots import Plot
+from ..overlay import Overlay, Toggle
+from ..viewer.facing import face
 from ..widgets import Chooser, Line, boxed, column, label, row, set_quietly, slider, tool
-from ..workspace import Overlay, Toggle, Workspace
-from .base import AnalysisPanel, Group
+from ..workspace import Workspace
+from .analysis import AnalysisPanel
+from .base import Group
 
 _STEPS = 200
 _KEYBOARD_BARS = 5

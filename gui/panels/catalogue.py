@@ -6,7 +6,8 @@ from importlib import import_module
 
 from ...engine import registry
 from ...engine.results import Result
-from .base import AnalysisPanel, Panel
+from .analysis import AnalysisPanel
+from .base import Panel
 
 
 @cache

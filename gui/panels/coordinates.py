@@ -1,17 +1,20 @@
 """Angles round loops, and positions along branches."""
 
 from collections.abc import Mapping
+from itertools import chain
 
 import numpy as np
 from PySide6.QtCore import Qt
 
 from ...engine.results import PerPoint, Result
+from ...engine.space.subsample import some_rows
 from ...engine.views.known_angle import Alignment, align
 from .. import edits
-from ..colouring import DEFAULT_STYLE, colour
+from ..colouring import DEFAULT_STYLE, MOST_CLASSES, colour
 from ..figures.figure import named
 from ..figures.plots import Plot
 from ..figures.scatter import Axis, Scatter, ScatterFigure
+from ..overlay import Overlay
 from ..search_chooser import SearchChooser
 from ..viewer.sources import (
     ALIGNED,
@@ -25,12 +28,14 @@ from ..viewer.sources import (
 )
 from ..viewer.style import style_of
 from ..widgets import Chooser, Line, boxed, column, label, row, say, selection_mode, tool
-from ..workspace import ANGLES_VIEW, PRINCIPAL_VIEW, Overlay, Workspace
-from .base import AnalysisPanel, Group
+from ..workspace import ANGLES_VIEW, PRINCIPAL_VIEW, Workspace
+from .analysis import AnalysisPanel
+from .base import Group
 
 _LENGTHS = "from_start", "position"
 #: A clock rises from row to row, but for where it starts again.
 _RISING_SHARE = 0.95
+_JUDGED_ROWS = 1000
 _ALIGN_HELP = (
     "Turn the plotted angle, and mirror it if need be, onto the label that it follows, and give "
     "the error. The stored angle stays as it is."
@@ -58,7 +63,9 @@ class CoordinatesPanel(AnalysisPanel):
         )
         self.align_button = tool("Align", _ALIGN_HELP, self._align, checkable=True)
         self.scatter = named(
-            ScatterFigure(), "coordinates", "Drag a box to select its points, and scroll to zoom"
+            ScatterFigure(),
+            "plot of coordinates",
+            "Drag a box to select its points, and scroll to zoom",
         )
         self.scatter.boxed.connect(lambda mask: edits.select(workspace, mask, selection_mode()))
         self.nothing = label(role="muted", wrap=True)
@@ -111,7 +118,8 @@ class CoordinatesPanel(AnalysisPanel):
         chosen = workspace.view("coordinates", {})
         self.coordinate.offer({key: f.label for key, f in fields.items()}, chosen.get("y"))
         name = self.coordinate.currentData()
-        self._offer_against(name, chosen.get("x"))
+        alignment = align(fields[name].value, labels(workspace)) if fields[name].cyclic else None
+        self._offer_against(name, chosen.get("x"), alignment)
         key, size = self.against.currentData(), len(workspace.marks)
         x = source_field(workspace, key)
         if x is None:
@@ -119,7 +127,6 @@ class CoordinatesPanel(AnalysisPanel):
             return
         colouring = colour(_colouring_field(result, name), size, style_of(workspace))
         scatter = Scatter(Axis.of(x), Axis.of(fields[name]), colouring, workspace.marks)
-        alignment = align(fields[name].value, labels(workspace)) if fields[name].cyclic else None
         is_aligned = bool(alignment and chosen.get("aligned"))
         self.align_button.setVisible(alignment is not None)
         self.align_button.setChecked(is_aligned)
@@ -133,8 +140,8 @@ class CoordinatesPanel(AnalysisPanel):
         self.view_button.setVisible(result.angles.shape[1] > 0)
         workspace.set_overlays(self.name, *_tree(result))
 
-    def _offer_against(self, name: str, chosen: str | None) -> None:
-        """By default another angle, or else the first label, or else the rows' order."""
+    def _offer_against(self, name: str, chosen: str | None, alignment: Alignment | None) -> None:
+        """By default the label that it follows, another angle, a label, or the rows' order."""
         workspace = self.workspace
         given, others = label_titles(workspace), source_titles(workspace)
         own = {key: title for key, title in others.items() if key.startswith(f"{self.name}:")}
@@ -144,7 +151,9 @@ class CoordinatesPanel(AnalysisPanel):
         if not source_field(workspace, DEFAULT_SOURCE):
             del titles[DEFAULT_SOURCE]
         angles = [key for key in titles if key in own and "angle" in key and "angle" in name]
-        usual = next(iter([*angles, *given]), ROW_ORDER)
+        followed = (key for key, title in given.items() if alignment and title == alignment.label)
+        telling = (key for key, title in given.items() if _is_telling(labels(workspace)[title]))
+        usual = next(chain(followed, angles, telling), ROW_ORDER)
         self.against.offer(titles, chosen if chosen in titles else usual)
 
     def _source(self) -> str:
@@ -186,6 +195,12 @@ def _coordinates(result: Result) -> dict[str, PerPoint]:
     fields = result.per_point()
     names = [*(name for name, field in fields.items() if field.cyclic), *_LENGTHS, "branch"]
     return {n: fields[n] for n in names if n in fields and np.isfinite(fields[n].value).any()}
+
+
+def _is_telling(values: np.ndarray) -> bool:
+    """Whether a label makes an axis: neither one value throughout, nor a name for each row."""
+    kinds = len(set(values[some_rows(len(values), _JUDGED_ROWS)].tolist()))
+    return kinds > 1 and (values.dtype.kind in "fiu" or kinds <= MOST_CLASSES)
 
 
 def _colouring_field(result: Result, name: str) -> PerPoint:

@@ -14,7 +14,8 @@ from ..figures.plots import Plot
 from ..theme import DISTINCT
 from ..widgets import STRETCH, boxed, check, clear_layout, column, label, row
 from ..workspace import Workspace
-from .base import AnalysisPanel, Group
+from .analysis import AnalysisPanel
+from .base import Group
 
 #: The tick box is also the curve's key.
 _KEY = """
@@ -30,7 +31,7 @@ class DiagramPanel(AnalysisPanel):
         "Six estimates of the dimension against the scale, as a share of the diameter. Trust a "
         "level at which several run flat together. Noise lifts them on the left, and the shape's "
         "curvature and size bend them on the right. The dashed line is the global dimension. "
-        "The curves are of the data as given, so a dimension found after steps is not drawn."
+        "With scales of your own, the curves are of the data as given."
     )
 
     def __init__(self, workspace: Workspace) -> None:

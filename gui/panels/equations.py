@@ -17,11 +17,13 @@ from .. import analyses, exports
 from ..figures.chart import Chart, ChartFigure, Series
 from ..figures.figure import named
 from ..figures.plots import Plot
+from ..overlay import Overlay, Toggle
 from ..sampling import ask_more_points
 from ..theme import DISTINCT, theme
 from ..widgets import STRETCH, Page, boxed, check, column, row, tool
-from ..workspace import Overlay, Toggle, Workspace
-from .base import AnalysisPanel, Group
+from ..workspace import Workspace
+from .analysis import AnalysisPanel
+from .base import Group
 from .typed import KIND, TypedEquations
 
 _MOST_SHOWN = 60

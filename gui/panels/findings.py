@@ -3,7 +3,8 @@
 import re
 from html import escape
 
-from PySide6.QtCore import QTimer, Signal
+from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtGui import QFontMetrics, QResizeEvent
 from PySide6.QtWidgets import QMenu
 
 from ...engine.findings.finding import Finding, headline
@@ -12,13 +13,16 @@ from ...engine.findings.questions import QUESTIONS
 from ...engine.registry import EVERYTHING, title
 from .. import analyses, edits, preparing
 from ..theme import theme
-from ..widgets import STRETCH, Page, button, column, row, tool
+from ..widgets import STRETCH, Page, as_tooltip, button, column, row, tool
 from ..workspace import Workspace
 from . import steps
 from .base import Group, Panel
 
 #: Enough for the scroll bar to go.
 _SPARE_PIXELS = 4
+#: In pixels: before a remark, and that with the page's frame and margins.
+_INDENT, _REMARK_MARGINS = 10, 24
+_UNFOLD = "unfold"
 _WAITING = "The answers appear here as they are found."
 _OLDER = "Some answers are from an older version. Analyse everything renews them."
 _OUTDATED = "The grey answers were found under other steps. Analyse everything renews them."
@@ -29,8 +33,9 @@ class FindingsPanel(Panel):
     group = Group.FINDINGS
     guide = (
         "Each line is one answer, with how sure it is: sure, likely or unsure. Click its name to "
-        "see the evidence. For an example, the known answer stands beside the estimate. Above "
-        "them stand any steps that prepared the data, each with its reason."
+        "see the evidence, and “more” for all of its remark, which says what would help. For an "
+        "example, the known answer stands beside the estimate. Above them stand any steps that "
+        "prepared the data, each with its reason."
     )
     #: The steps and findings need this many pixels more than the panel has.
     room_wanted = Signal(int)
@@ -44,6 +49,8 @@ class FindingsPanel(Panel):
         )
         self.page = Page("Click a finding's name to see its evidence", self._follow)
         self._last_height, self._pending = 0, ""
+        #: The questions whose remarks are shown whole.
+        self._unfolded: set[str] = set()
         # A scroll bar comes a moment after the text, and narrows it.
         self._measure_later = QTimer(self, singleShot=True, interval=20)
         self._measure_later.timeout.connect(self._ask_for_room)
@@ -62,7 +69,7 @@ class FindingsPanel(Panel):
         workspace.result_changed.connect(self.invalidate)
         workspace.scheduler.changed.connect(self._show_tools)
         workspace.scheduler.changed.connect(self._note_pending)
-        workspace.sample_changed.connect(self._forget_height)
+        workspace.sample_changed.connect(self._forget_sample)
         theme.changed.connect(self.invalidate)
 
     def refresh(self) -> None:
@@ -77,7 +84,7 @@ class FindingsPanel(Panel):
             return
         found, outdated = current_and_outdated(study, workspace.preparation, results)
         every = found | outdated
-        muted = f"style='color: {theme.colours.muted}'"
+        muted = _muted()
         if found or not outdated:
             parts = [f"<div><b>{_unbroken(headline(found))}</b></div>" if found else _WAITING]
         else:
@@ -92,9 +99,13 @@ class FindingsPanel(Panel):
                 "<div>The sample looks like a cone, so its rows may stand for lines. "
                 "<a href='projective'>Try projective space.</a></div>"
             )
-        width = self.fontMetrics().horizontalAdvance("  outdated" if outdated else "  unsure")
+        advance = self.fontMetrics().horizontalAdvance
+        titles = max(advance(f"{question.title}  ") for question in QUESTIONS.values())
+        widths = titles, advance("  outdated" if outdated else "  unsure")
         rows = "".join(
-            _lines(every[key], key in outdated, width) for key in QUESTIONS if key in every
+            _line(every[key], key in outdated, widths) + self._remark(key, every[key].remark)
+            for key in QUESTIONS
+            if key in every
         )
         table = f"<table width='100%' cellspacing='0' style='margin-top: 4px'>{rows}</table>"
         above = steps.steps_markup(workspace)
@@ -104,6 +115,31 @@ class FindingsPanel(Panel):
         if above:
             self._measure_later.start()
 
+    def _remark(self, key: str, remark: str) -> str:
+        """A row under the finding. A long one keeps to one line until it is unfolded."""
+        if not remark:
+            return ""
+        metrics = QFontMetrics(steps.small_font())
+        room = (
+            self.page.width() - self.page.verticalScrollBar().sizeHint().width() - _REMARK_MARGINS
+        )
+        link = ""
+        if metrics.horizontalAdvance(remark) > room:
+            word = "less" if key in self._unfolded else "more"
+            about = f"href='{_UNFOLD}:{key}' title='{as_tooltip(remark)}'"
+            link = f" <a {about} style='text-decoration: none'>{word}</a>"
+            if key not in self._unfolded:
+                cut = metrics.elidedText(
+                    remark, Qt.TextElideMode.ElideRight, room - metrics.horizontalAdvance(" more")
+                )
+                remark = cut.rpartition(" ")[0].rstrip(".,;:") + "…"
+        words = steps.smaller(f"<span {_muted()}>{escape(remark)}</span>{link}")
+        return f"<tr><td colspan='3' style='padding: 0 0 2px {_INDENT}px'>{words}</td></tr>"
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if event.size().width() != event.oldSize().width():
+            self.invalidate()
+
     def _note_pending(self) -> None:
         running = (kind for kind in EVERYTHING if analyses.is_running(self.workspace, kind))
         pending = ", ".join(title(kind).lower() for kind in running)
@@ -111,8 +147,8 @@ class FindingsPanel(Panel):
             self._pending = pending
             self.invalidate()
 
-    def _forget_height(self) -> None:
-        self._last_height = 0
+    def _forget_sample(self) -> None:
+        self._last_height, self._unfolded = 0, set()
         self._measure_later.stop()
 
     def _ask_for_room(self) -> None:
@@ -136,7 +172,10 @@ class FindingsPanel(Panel):
 
     def _follow(self, target: str) -> None:
         action, _, step = target.partition(":")
-        if step:
+        if action == _UNFOLD:
+            self._unfolded ^= {step}
+            self.invalidate()
+        elif step:
             # A second change would build on a recipe that the first is about to replace.
             if not preparing.is_changing(self.workspace):
                 steps.ACTIONS[action](self.workspace, step)
@@ -151,16 +190,20 @@ def _unbroken(text: str) -> str:
     return re.sub(r"(?<=\d,) (?=\d\b[^ ]|\d$)", "&nbsp;", escape(text))
 
 
-def _lines(finding: Finding, is_outdated: bool, width: int) -> str:
-    muted = f"style='color: {theme.colours.muted}'"
+def _muted() -> str:
+    return f"style='color: {theme.colours.muted}'"
+
+
+def _line(finding: Finding, is_outdated: bool, widths: tuple[int, int]) -> str:
+    """`widths` are those of the outer columns, which a remark below would otherwise stretch."""
+    muted = _muted()
     known = (
         f" <span {muted}>(known:&nbsp;{_unbroken(finding.known)})</span>" if finding.known else ""
     )
     link = f"<a href='{finding.evidence}' style='text-decoration: none'>{finding.title}</a>"
-    remark = f"<br><span {muted}>{escape(finding.remark)}</span>" if finding.remark else ""
     ink, sureness = (muted, "outdated") if is_outdated else ("", finding.sureness)
     return (
-        f"<tr><td style='white-space: nowrap; padding-right: 6px'>{link}</td>"
-        f"<td {ink}>{escape(finding.answer)}{known}{remark}</td>"
-        f"<td align='right' width='{width}' {muted}><nobr>{sureness}</nobr></td></tr>"
+        f"<tr><td width='{widths[0]}' style='white-space: nowrap'>{link}</td>"
+        f"<td {ink}>{escape(finding.answer)}{known}</td>"
+        f"<td align='right' width='{widths[1]}' {muted}><nobr>{sureness}</nobr></td></tr>"
     )

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QHeaderView
 from ...engine.algebra import notation
 from ...engine.results import PerPoint, Result
 from .. import edits
+from ..overlay import Overlay
 from ..widgets import (
     STRETCH,
     Grid,
@@ -22,8 +23,10 @@ from ..widgets import (
     selection_mode,
     tool,
 )
-from ..workspace import Overlay, Workspace
-from .base import AnalysisPanel, Group, equations_behind, lengths_in
+from ..workspace import Workspace
+from .analysis import AnalysisPanel
+from .base import Group
+from .provenance import equations_behind, lengths_in
 
 _MOST_ROWS, _MOST_EQUATIONS = 4, 30
 

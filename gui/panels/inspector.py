@@ -15,11 +15,13 @@ from .. import analyses
 from ..figures.chart import Chart, ChartFigure, Series, curves_chart
 from ..figures.figure import named
 from ..figures.heat_map import HeatMap, HeatMapFigure
+from ..overlay import Overlay
 from ..viewer.sources import labels, source_field
 from ..widgets import Chooser, Line, column, label, row, say, tip
-from ..workspace import Overlay, Workspace
-from .base import Group, Panel, lengths_in
+from ..workspace import Workspace
+from .base import Group, Panel
 from .neighbours import Nearest, PictureStrip, nearest_rows
+from .provenance import lengths_in
 from .rows import RowsModel, cell_text, columns_of, rows_view, search_labels
 
 _PLOTS = {

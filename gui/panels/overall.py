@@ -5,7 +5,8 @@ from ..figures.chart import ChartFigure, curves_chart
 from ..figures.figure import named
 from ..widgets import column
 from ..workspace import Workspace
-from .base import AnalysisPanel, Group
+from .analysis import AnalysisPanel
+from .base import Group
 
 
 class OverallPanel(AnalysisPanel):

@@ -13,7 +13,7 @@ from ..figures.plots import Plot
 from ..viewer.style import style_of
 from ..widgets import selection_mode
 from ..workspace import Workspace
-from .base import AnalysisPanel
+from .analysis import AnalysisPanel
 
 
 class PerPointPanel(AnalysisPanel):

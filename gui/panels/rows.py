@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QHeaderView, QTableView
 from ...engine.results import PerPoint
 from ...engine.work import map_chunks
 from ...storage.project import SELECTED
-from ..colouring import value_text
+from ..colouring import number_text, value_text
 from ..theme import theme
 from ..viewer.sources import labels, result_fields
 from ..widgets import swatch, tip
@@ -38,7 +38,7 @@ def columns_of(workspace: Workspace) -> list[Column]:
 def cell_text(values: PerPoint | np.ndarray, row: int, digits: int = 7) -> str:
     if isinstance(values, PerPoint):
         return value_text(values, values.value[row])
-    return f"{values[row]:.{digits}g}" if values.dtype.kind == "f" else str(values[row])
+    return number_text(values[row], digits) if values.dtype.kind == "f" else str(values[row])
 
 
 def search_labels(known: Mapping[str, np.ndarray], text: str) -> np.ndarray:

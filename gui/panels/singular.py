@@ -7,8 +7,9 @@ from ...engine.geometry.wording import noun
 from ...engine.results import Result
 from ..widgets import STRETCH, Grid, column, label, row, say, tool
 from ..workspace import Workspace
-from .base import Group, equations_behind
+from .base import Group
 from .per_point import PerPointPanel
+from .provenance import equations_behind
 
 _MOST_ROWS = 4
 

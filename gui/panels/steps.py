@@ -3,7 +3,7 @@
 from functools import partial
 from html import escape
 
-from PySide6.QtGui import QFontInfo
+from PySide6.QtGui import QFont, QFontInfo
 from PySide6.QtWidgets import QApplication, QMenu
 
 from ...engine.parameters import declared
@@ -49,7 +49,7 @@ def _step_rows(step: Step) -> str:
         action = f"<span style='color: {theme.colours.highlight}'>{mark}:</span> {action}"
         links = {**links, "on": "keep"} if step.taken else {"on": "apply"}
     links["off"] = "turn&nbsp;off" if step.taken else "dismiss"
-    return _row(f"{action}<br>{_muted(_smaller(escape(step.reason)))}", step.name, links)
+    return _row(f"{action}<br>{_muted(smaller(escape(step.reason)))}", step.name, links)
 
 
 def _row(markup: str, name: str, links: dict[str, str]) -> str:
@@ -57,13 +57,18 @@ def _row(markup: str, name: str, links: dict[str, str]) -> str:
         f"<a href='{action}:{name}' style='text-decoration: none'>{words}</a>"
         for action, words in links.items()
     )
-    return f"<tr><td style='padding: 2px 4px'>{markup}&nbsp; {_smaller(anchors)}</td></tr>"
+    return f"<tr><td style='padding: 2px 4px'>{markup}&nbsp; {smaller(anchors)}</td></tr>"
 
 
-def _smaller(markup: str) -> str:
+def small_font() -> QFont:
     """Qt's own <small> is too small to read."""
-    size = QFontInfo(QApplication.font()).pixelSize() - 1
-    return f"<span style='font-size: {size}px'>{markup}</span>"
+    font = QFont(QApplication.font())
+    font.setPixelSize(QFontInfo(font).pixelSize() - 1)
+    return font
+
+
+def smaller(markup: str) -> str:
+    return f"<span style='font-size: {small_font().pixelSize()}px'>{markup}</span>"
 
 
 def _muted(markup: str) -> str:

@@ -10,9 +10,10 @@ from PySide6.QtWidgets import QButtonGroup, QMenu, QToolButton, QWidget, QWidget
 from ...engine.views.embedding import drawable_columns
 from ...storage.project import HIDDEN, SELECTED
 from .. import edits
+from ..overlay import Toggle
 from ..search_chooser import SearchChooser
 from ..widgets import STRETCH, Chooser, Line, boxed, clear_layout, column, label, row, tool
-from ..workspace import Toggle, Workspace
+from ..workspace import Workspace
 from .sources import current_source, source_titles
 from .style import StyleEditor
 

@@ -20,7 +20,7 @@ from PySide6.QtWidgets import QWidget
 from ...storage.project import HIDDEN
 from ..colouring import LegendEntry
 from ..widgets import selection_mode
-from .annotations import annotate
+from .annotations import annotate, turned
 from .scene import Camera, Scene
 
 _CLICK_PIXELS = 4
@@ -157,9 +157,11 @@ class InputLayer(QWidget):
 
     def _move(self, dx: float, dy: float, pan: bool) -> None:
         if self.scene:
-            camera = self.scene.camera
-            panned = camera.panned(dx, dy, self.width(), self.height())
-            self._aim(panned if pan or self.scene.flat else camera.orbited(dx, dy))
+            camera, size = self.scene.camera, (self.width(), self.height())
+            if pan or self.scene.flat:
+                self._aim(camera.panned(dx, dy, *size))
+            else:
+                self._aim(turned(self.scene, camera.orbited(dx, dy), self.font(), *size))
 
     def _zoom(self, factor: float, about: QPointF) -> None:
         if self.scene:

@@ -11,7 +11,7 @@ from .annotations import annotate, fitted
 from .painting import paint_scene
 from .scene import Scene
 
-#: Turning a cloud may push a tip of it out of the view, which the user does not mean to crop.
+#: A zoom may push a tip of the cloud out of the view, which the user does not mean to crop.
 _WHOLE_SHARE = 0.9
 
 

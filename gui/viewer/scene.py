@@ -1,12 +1,13 @@
 """What the canvases draw: the camera, the points and the things laid over them."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 
 from ...engine.views.embedding import BULK_RADIUS, Embedding, Ruler
+from ...engine.views.opening import Side
 from ...storage.project import SELECTED
 from ..colouring import Colouring, rgb
 from ..theme import Colours
@@ -28,19 +29,19 @@ def captioned(embedding: Embedding, is_prepared: bool, has_steps: bool) -> str:
 class Camera:
     """An orthographic camera, so that lengths on screen compare. Its third axis faces the user."""
 
-    azimuth: float = -0.35
-    elevation: float = 0.9
+    azimuth: float
+    elevation: float
     zoom: float = 1.0
     pan_x: float = 0.0
     pan_y: float = 0.0
 
+    @classmethod
+    def of(cls, embedding: Embedding, moved: dict[str, float]) -> Self:
+        """`moved` holds the fields that the user has set."""
+        return cls(**embedding.side._asdict() | moved)
+
     def rotation(self, flat: bool) -> np.ndarray:
-        if flat:
-            return np.eye(3)
-        a, e = self.azimuth, self.elevation
-        right = np.array([np.cos(a), np.sin(a), 0])
-        up = np.array([-np.sin(a) * np.sin(e), np.cos(a) * np.sin(e), np.cos(e)])
-        return np.array([right, up, np.cross(right, up)])
+        return np.eye(3) if flat else Side(self.azimuth, self.elevation).rotation
 
     def pixels_per_unit(self, width: float, height: float) -> float:
         return self.zoom * min(width, height) / 2
@@ -95,7 +96,7 @@ class Scene:
     marks: np.ndarray
     style: dict[str, Any]
     colours: Colours
-    camera: Camera = field(default_factory=Camera)
+    camera: Camera = Camera(*Side())
     flat: bool = False
     overlays: tuple[PlacedOverlay, ...] = ()
     ruler: Ruler | None = None

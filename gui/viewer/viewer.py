@@ -9,10 +9,11 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 
 from ...engine.results import PerPoint
 from .. import edits
-from ..colouring import Colouring, colour, value_text
+from ..colouring import Colouring, colour, number_text, value_text
+from ..overlay import Overlay
 from ..theme import theme
 from ..widgets import column
-from ..workspace import Overlay, Workspace
+from ..workspace import Workspace
 from .annotations import fitted
 from .controls import BottomBar, TopBar
 from .input_layer import InputLayer
@@ -167,7 +168,7 @@ class Viewer(QWidget):
                 workspace.marks,
                 style,
                 theme.colours,
-                Camera(**workspace.view("camera", {})),
+                Camera.of(embedding, workspace.view("camera", {})),
                 embedding.flat,
                 tuple(part for each in overlays for part in self._placed(each)),
                 # A tour keeps lengths, but mixes the axes.
@@ -221,7 +222,7 @@ class Viewer(QWidget):
                 f"{name}: {values[row]}" for name, values in list(labels(workspace).items())[:3]
             ]
             if not cloud.is_distance_matrix:
-                numbers = [f"{value:.4g}" for value in cloud.points[row, :_MOST_COORDINATES]]
+                numbers = [number_text(value, 4) for value in cloud.points[row, :_MOST_COORDINATES]]
                 if len(cloud.columns) > _MOST_COORDINATES:
                     numbers.append("…")
                 parts.append(f"({', '.join(numbers)})")

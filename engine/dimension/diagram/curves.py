@@ -127,4 +127,6 @@ def _possible_methods(context: Context, asked: tuple[str, ...]) -> list[str]:
     return possible
 
 
-ANALYSIS = Analysis("Dimension diagram", Parameters, dimension_diagram)
+ANALYSIS = Analysis(
+    "Dimension diagram", Parameters, dimension_diagram, prepares=lambda given: given.scales == AUTO
+)

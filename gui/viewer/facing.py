@@ -4,17 +4,17 @@ from dataclasses import asdict
 
 import numpy as np
 
-from ..engine.space.pca import local_pca
-from ..engine.space.subsample import some_rows
-from .viewer.scene import Camera
-from .workspace import Workspace
+from ...engine.space.pca import local_pca
+from ...engine.space.subsample import some_rows
+from ...engine.views.opening import Side
+from ..workspace import Workspace
+from .scene import Camera
 
 # A view shows a cycle if it keeps this share of its spread in the narrowest of its own directions.
 _SHOWN = 0.7
 _MOST_ROWS = 200
 # The cycle is enlarged until its radius is this share of the view's.
 _SMALLEST_RADIUS = 0.25
-_WHOLE_CLOUD_ZOOM = 0.9
 
 
 def face(workspace: Workspace, rows: np.ndarray, degree: int) -> None:
@@ -33,14 +33,14 @@ def face(workspace: Workspace, rows: np.ndarray, degree: int) -> None:
     narrowest = min(degree, 2, len(own) - 1)
     if shown[narrowest] < _SHOWN * own[narrowest]:
         workspace.set_view("embedding", {"view": "cycle", "columns": [], "rows": rows.tolist()})
-        from_above = Camera(0, np.pi / 2, _WHOLE_CLOUD_ZOOM)
-        workspace.set_view("camera", asdict(from_above) if degree == 1 else {})
+        workspace.set_view("camera", Side(0, np.pi / 2)._asdict() if degree == 1 else {})
     elif degree == 1 and not embedding.flat:
-        now = Camera(**workspace.view("camera", {}))
-        workspace.set_view("camera", asdict(_facing(position, now)))
+        now = Camera.of(embedding, workspace.view("camera", {}))
+        workspace.set_view("camera", _facing(position, now))
 
 
-def _facing(loop: np.ndarray, now: Camera) -> Camera:
+def _facing(loop: np.ndarray, now: Camera) -> dict[str, float]:
+    """With no zoom of its own, a camera takes in the whole cloud."""
     centre, centred, _, axes = (each[0] for each in local_pca(loop[None]))
     normal = np.cross(axes[0], axes[1])
     # Of the loop's two sides, the one that takes the smaller turn.
@@ -48,7 +48,7 @@ def _facing(loop: np.ndarray, now: Camera) -> Camera:
     azimuth = float(np.arctan2(x, -y)) if np.hypot(x, y) > 0.1 else now.azimuth
     elevation = float(np.arctan2(z, x * np.sin(azimuth) - y * np.cos(azimuth)))
     zoom = _SMALLEST_RADIUS / (float(np.linalg.norm(centred, axis=1).max()) or 1)
-    if zoom <= _WHOLE_CLOUD_ZOOM:
-        return Camera(azimuth, elevation, _WHOLE_CLOUD_ZOOM)
-    pan_x, pan_y = (-Camera(azimuth, elevation).rotation(False)[:2] @ centre).tolist()
-    return Camera(azimuth, elevation, zoom, pan_x, pan_y)
+    side = Side(azimuth, elevation)
+    if zoom <= 1:
+        return side._asdict()
+    return asdict(Camera(*side, zoom, *(-side.rotation[:2] @ centre).tolist()))
