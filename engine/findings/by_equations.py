@@ -107,27 +107,5 @@ def settled_dimension(estimated: Finding, results: Mapping[str, Result]) -> Find
     )
 
 
-def settled_pieces(counted: Finding, results: Mapping[str, Result]) -> Finding:
-    """The pieces of the points on the equations, where the sample was too sparse for a barcode."""
-    barcode = results.get("barcode")
-    if barcode is None or getattr(barcode, "vertices", None) is None:
-        return counted
-    count = int(barcode.betti[0])
-    # Points on the equations may miss where parts of different dimensions touch.
-    is_mixture = bool(getattr(results.get("dimension"), "mixture", None))
-    if barcode.doubt and (counted.value == count or is_mixture):
-        return counted
-    estimate = f"Neighbourhoods alone give {counted.answer}." if counted.value != count else ""
-    return replace(
-        counted,
-        evidence="barcode",
-        value=count,
-        sureness="likely" if barcode.doubt else "sure",
-        answer=str(count),
-        remark=f"From the equations. {estimate if counted.value else ''}".strip(),
-        phrase="one piece" if count == 1 else f"{count} pieces",
-    )
-
-
 def _are_curved(equations: Result) -> bool:
     return any(row["degree"] > 1 for row in equations.equations)

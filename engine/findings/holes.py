@@ -38,10 +38,10 @@ def holes(blank: Finding, results: Mapping[str, Result]) -> Finding:
         remarks.append(
             f"Over Z/{barcode.other_field} they are {in_words(other)}, so there is torsion."
         )
-    if len(betti) < len(barcode.bars):
+    if len(barcode.betti) < len(barcode.bars) and len(betti) == len(barcode.betti):
         remarks.insert(0, f"Degree {len(betti)} is not settled.")
         remarks[1] = doubt or _what_would_help(barcode)
-    elif getattr(barcode, "shape_dimension", 0) >= len(betti):
+    elif getattr(barcode, "shape_dimension", 0) >= len(betti) == len(barcode.bars):
         remarks.append(f"Holes above degree {len(betti) - 1} were not looked for.")
     remarks.append(disagreement)
     if treatment := getattr(barcode, "treatment", ""):

@@ -7,7 +7,6 @@ import numpy as np
 from ..dimension.answers import is_fractal
 from ..results import Result
 from ..space.notable import are_notable
-from .by_equations import settled_pieces
 from .finding import Finding, Sureness
 from .sureness import Results, thinned
 
@@ -20,11 +19,8 @@ _MOST_IN_SMALL_PIECES = 0.05
 
 
 def find_pieces(blank: Finding, results: Results) -> Finding:
-    return settled_pieces(_counted(blank, results), results)
-
-
-def _counted(blank: Finding, results: Results) -> Finding:
-    local = results["local"]
+    """Neighbourhoods count them, and the barcode may overrule that."""
+    local, barcode = results["local"], results.get("barcode")
     if "pieces" not in local.fields:
         return replace(blank, answer="counted only by the automatic method")
     if "dimension" in results and is_fractal(results["dimension"]):
@@ -32,26 +28,27 @@ def _counted(blank: Finding, results: Results) -> Finding:
     # Results of version 0.2 hold only the parts of one dimension.
     sizes = np.array(getattr(local, "separate_sizes", [each["size"] for each in local.pieces]), int)
     notable = are_notable(sizes)
-    if not (count := int(notable.sum())):
+    if not (own := int(notable.sum())):
         return blank
-    fewest, most = map(int, getattr(local, "separate_range", (1, count)))
+    fewest, most = map(int, getattr(local, "separate_range", (1, own)))
     crumbles = sizes[~notable].sum() > _MOST_IN_SMALL_PIECES * sizes.sum()
-    fewest, most = 1 if crumbles else min(fewest, count), max(most, count)
-    doubts = _doubts(local, count, fewest, most, crumbles)
-    betti = getattr(results.get("barcode"), "betti", None)
-    if betti and betti[0] != count:
-        # A gap that only the barcode shows is evidence, and so is a join within the tests' range.
-        if betti[0] >= fewest and not (betti[0] > count and _is_scanned_surface(local)):
-            if betti[0] > 1:
-                doubts.append(f"Neighbourhoods alone give {count}.")
-            count, blank = int(betti[0]), replace(blank, evidence="barcode")
-        else:
-            doubts.append(f"The barcode counts {betti[0]}.")
-        fewest, most = min(fewest, int(betti[0])), max(most, int(betti[0]))
-    sureness: Sureness = "likely" if doubts else "sure"
-    # One piece is by far the commonest truth, so it survives a doubt that a higher count does not.
-    if len(doubts) > (2 if count == 1 else 1) or (count > 1 and fewest < max(count - 1, 2)):
-        sureness = "unsure"
+    fewest, most = 1 if crumbles else min(fewest, own), max(most, own)
+    count = int((getattr(barcode, "betti", None) or [own])[0])
+    alone = f"Neighbourhoods alone give {own}." if count != own else ""
+    # A gap that only the barcode shows is evidence, and so is a join within the tests' range.
+    is_credible = count >= fewest and not (count > own and _is_scanned_surface(local))
+    if sureness := _by_equations(results, is_credible):
+        blank, remarks = replace(blank, evidence="barcode"), ["From the equations.", alone]
+    else:
+        remarks, fewest = _doubts(local, fewest, most, crumbles), min(fewest, count)
+        if count != own and is_credible:
+            blank = replace(blank, evidence="barcode")
+            remarks += [alone] * (count > 1)
+        elif count != own:
+            remarks.append(f"The barcode counts {count}.")
+            count = own
+        sureness = _sureness(count, fewest, len(remarks))
+        remarks.append(_touching(local, count))
     others = {"small": int((~notable).sum()), "outliers": int(np.isnan(local.dimension).sum())}
     extras = ", ".join(f"{number:,} {name}" for name, number in others.items() if number)
     phrase = "one piece" if count == 1 else f"{count} pieces"
@@ -59,10 +56,29 @@ def _counted(blank: Finding, results: Results) -> Finding:
         blank,
         value=count,
         sureness=sureness,
-        answer=f"{count}, and {extras}" if extras and count == notable.sum() else str(count),
-        remark=" ".join([*doubts, _touching(local, count)]).strip(),
+        answer=f"{count}, and {extras}" if extras and count == own else str(count),
+        remark=" ".join(filter(None, remarks)),
         phrase="" if sureness == "unsure" else phrase,
     )
+
+
+def _by_equations(results: Results, is_credible: bool) -> Sureness | None:
+    """How sure a barcode of points on the equations is, if it settles what the sample cannot."""
+    barcode = results.get("barcode")
+    if barcode is None or "vertices" not in barcode.fields:
+        return None
+    if not barcode.doubt:
+        return "sure"
+    # Such points may miss where parts of different dimensions touch.
+    is_mixture = getattr(results.get("dimension"), "mixture", None)
+    return None if is_credible or is_mixture else "likely"
+
+
+def _sureness(count: int, fewest: int, doubts: int) -> Sureness:
+    # One piece is by far the commonest truth, so it survives a doubt that a higher count does not.
+    if doubts > (2 if count == 1 else 1) or (count > 1 and fewest < max(count - 1, 2)):
+        return "unsure"
+    return "likely" if doubts else "sure"
 
 
 def _is_scanned_surface(local: Result) -> bool:
@@ -71,7 +87,7 @@ def _is_scanned_surface(local: Result) -> bool:
     return bool(is_scanned and np.nanmedian(thinned(local.dimension)) > 1)
 
 
-def _doubts(local: Result, count: int, fewest: int, most: int, crumbles: bool) -> list[str]:
+def _doubts(local: Result, fewest: int, most: int, crumbles: bool) -> list[str]:
     doubts, size = [], len(local.dimension)
     if crumbles:
         doubts.append("Many points lie in small clumps, so the gaps may be the sampling's.")
