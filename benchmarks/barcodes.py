@@ -79,8 +79,8 @@ def on_public_files(folder):
     for name, cloud, degree, cutoff in public_inputs(folder):
         shared = {"maxdim": degree, "thresh": cutoff}
         metric = "precomputed" if cloud.is_distance_matrix else "euclidean"
-        settings = {"complex": "rips", "landmarks": None}
-        settings |= {"max_distance": cutoff} if cutoff < np.inf else {}
+        limit = cutoff if cutoff < np.inf else None
+        settings = {"complex": "rips", "landmarks": None, "max_distance": limit}
         calls = (
             partial(variscope.barcode, cloud, degree, **settings),
             partial(ripser, cloud.points, distance_matrix=cloud.is_distance_matrix, **shared),

@@ -5,6 +5,8 @@ import pytest
 from scipy.sparse.csgraph import shortest_path
 
 from variscope import Cloud, analyse, barcode, cycle
+from variscope.engine.space.spaces import Euclidean
+from variscope.engine.topology.background import background_of
 
 
 def ring(turns):
@@ -106,3 +108,11 @@ def test_a_sample_that_is_too_small_says_how_many_points_it_needs(random):
     finding = analyse(random.normal(size=(12, 3))).findings["betti"]
     assert finding.value is None
     assert finding.remark == "At least 20 distinct points are needed, and there are 12."
+
+
+def test_a_sparse_surface_beside_a_dense_curve_is_no_background(random):
+    sphere = random.normal(size=(500, 3))
+    sphere /= np.linalg.norm(sphere, axis=1, keepdims=True)
+    space = Euclidean(np.r_[sphere, buried(random, ring(random.random(700)), 3, 0) + 3])
+    dimension, no_suspects = np.repeat([2.0, 1.0], [500, 700]), np.zeros(1200, bool)
+    assert not background_of(space, dimension, no_suspects).any()

@@ -35,8 +35,9 @@ def agreed_betti(results: Results) -> Agreed:
         betti = betti[: top + 1]
         reasons.append(f"a shape of dimension {dimension.value:g} has no hole above degree {top}")
     if not reasons:
-        is_disputed = pieces.evidence == "barcode" and pieces.sureness != "sure" and own[0] > 1
-        return Agreed(own, "likely", "The pieces are in doubt.") if is_disputed else Agreed(own)
+        # The barcode has its own test of whether a gap could hide, but none of a disputed one.
+        is_disputed = pieces.value and pieces.sureness == "unsure"
+        return Agreed(own, "unsure", "The pieces are in doubt.") if is_disputed else Agreed(own)
     remark = f"The barcode alone gives {in_words(own)}, but {', and '.join(reasons)}."
     # Where pieces run together or fall apart, so may the holes in them.
     is_mild = not any(own[1:]) and pieces.sureness != "unsure"

@@ -17,7 +17,6 @@ _NAMES = "piece", "loop", "void"
 _FEW_ON_A_CURVE, _FEW = 60, 600
 _SLIGHTLY_BENT = 0.1
 _UNCLEAR = 0.65
-_NEARLY_COUNTED = 0.02
 
 
 class _Doubt(NamedTuple):
@@ -79,27 +78,24 @@ def _sureness(barcode: Result) -> tuple[Sureness, str]:
         return "likely" if barcode.doubt else "sure", barcode.doubt
     if "next_p_value" not in barcode.fields:
         return "likely", ""
-    doubts = [*_close_calls(barcode), *_blind_spots(barcode)]
+    doubts = list(_doubts(barcode))
     if not doubts:
         return "sure", ""
     words = " ".join([*(doubt.words for doubt in doubts), _what_would_help(barcode)])
     return "unsure" if doubts[1:] or doubts[0].is_grave else "likely", words
 
 
-def _close_calls(barcode: Result) -> Iterator[_Doubt]:
-    if (further := barcode.next_p_value) < LENIENT:
-        yield _Doubt(f"A further bar has the p-value {further:.1g}.", further < _NEARLY_COUNTED)
-    elif barcode.strict_betti != barcode.betti:
-        yield _Doubt(f"A stricter test gives {in_words(barcode.strict_betti)}.")
-
-
-def _blind_spots(barcode: Result) -> Iterator[_Doubt]:
-    """A hole that is narrower than the gaps leaves no bar at all."""
+def _doubts(barcode: Result) -> Iterator[_Doubt]:
+    """A bar may be a close call, and a hole that is narrower than the gaps leaves no bar at all."""
     dimension, bent = barcode.shape_dimension, barcode.bent_share or 0
-    is_bare = sum(barcode.betti) == 1
-    is_small = barcode.distinct_points < (_FEW if dimension > 1 else _FEW_ON_A_CURVE)
+    is_bare, is_bent = sum(barcode.betti) == 1, bent > _SLIGHTLY_BENT
     is_unclear = (barcode.dimension_confidence or 0) < _UNCLEAR
-    is_blind = is_bare and (bent > _SLIGHTLY_BENT or dimension >= BLIND_DIMENSION)
-    if is_small or is_blind or bent > TOO_BENT:
+    is_faint = is_bare or is_bent or is_unclear
+    if (further := barcode.next_p_value) < LENIENT:
+        yield _Doubt(f"A further bar has the p-value {further:.1g}.", is_faint)
+    elif barcode.strict_betti != barcode.betti:
+        yield _Doubt(f"A stricter test gives {in_words(barcode.strict_betti)}.", is_faint)
+    is_small = barcode.distinct_points < (_FEW if dimension > 1 else _FEW_ON_A_CURVE)
+    if is_small or bent > TOO_BENT or (is_bare and (is_bent or dimension >= BLIND_DIMENSION)):
         is_grave = is_small and (is_unclear or (is_bare and dimension > 1))
         yield _Doubt("A narrow hole or gap could hide between the points.", is_grave)

@@ -40,14 +40,17 @@ def find_pieces(blank: Finding, results: Results) -> Finding:
     if sureness := _by_equations(results, is_credible):
         blank, remarks = replace(blank, evidence="barcode"), ["From the equations.", alone]
     else:
-        remarks, fewest = _doubts(local, fewest, most, crumbles), min(fewest, count)
+        remarks = _doubts(local, fewest, most, crumbles)
         if count != own and is_credible:
             blank = replace(blank, evidence="barcode")
-            remarks += [alone] * (count > 1)
+            remarks.append(alone)
         elif count != own:
             remarks.append(f"The barcode counts {count}.")
-            count = own
-        sureness = _sureness(count, fewest, len(remarks))
+            fewest, most, count = min(fewest, count), max(most, count), own
+        # Chance tears a sample more readily than it mends one, so a test that counts one piece
+        # fewer is a milder doubt than one that counts more.
+        is_disputed = most > count or fewest < max(count - 1, min(count, 2))
+        sureness = "unsure" if is_disputed else "likely" if remarks else "sure"
         remarks.append(_touching(local, count))
     others = {"small": int((~notable).sum()), "outliers": int(np.isnan(local.dimension).sum())}
     extras = ", ".join(f"{number:,} {name}" for name, number in others.items() if number)
@@ -72,13 +75,6 @@ def _by_equations(results: Results, is_credible: bool) -> Sureness | None:
     # Such points may miss where parts of different dimensions touch.
     is_mixture = getattr(results.get("dimension"), "mixture", None)
     return None if is_credible or is_mixture else "likely"
-
-
-def _sureness(count: int, fewest: int, doubts: int) -> Sureness:
-    # One piece is by far the commonest truth, so it survives a doubt that a higher count does not.
-    if doubts > (2 if count == 1 else 1) or (count > 1 and fewest < max(count - 1, 2)):
-        return "unsure"
-    return "likely" if doubts else "sure"
 
 
 def _is_scanned_surface(local: Result) -> bool:

@@ -6,6 +6,7 @@ from ..space.spaces import Space
 from ..space.subsample import some_rows
 from ..work import uncounted
 from .betti import bent_share
+from .ellipsoids import MOST_FLAT
 from .significance import NEIGHBOURS
 
 #: More of a sample than this is never left out.
@@ -38,9 +39,11 @@ def background_of(space: Space, dimension: np.ndarray, suspects: np.ndarray) -> 
             return nothing
         if np.median(spacing[is_sparse]) < _CONTRAST * np.median(spacing[~is_sparse]):
             return nothing
-        # A thinly sampled part is as flat as the dense one.
-        dense = np.median(np.nan_to_num(dimension[probes[~is_sparse]], nan=space.ambient))
-        flat = np.full(is_sparse.sum(), min(dense, space.ambient - 1))
+        # A thinly sampled part is flat in its own few dimensions, or else in the dense part's.
+        read = np.nan_to_num(dimension[probes], nan=space.ambient)
+        own, dense = np.median(read[is_sparse]), np.median(read[~is_sparse])
+        flat = max(own, dense) if own <= min(MOST_FLAT, space.ambient - 1) else dense
+        flat = np.full(is_sparse.sum(), min(flat, space.ambient - 1))
         if bent_share(space.subset(probes[is_sparse]), flat) < 0.5:
             return nothing
         sparse = space.nearest(NEIGHBOURS).distances[:, -1] > limit

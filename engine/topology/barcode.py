@@ -99,7 +99,8 @@ def _result(context: Context, parameters: Parameters, seen: Seen, outliers: np.n
         reading = readings[0]
     if len(outliers):
         context.note(
-            f"Outliers left out: {len(outliers):,}. With landmarks=all, every point is used."
+            f"Outliers and other points too sparse to be vertices are left out: {len(outliers):,}. "
+            "With landmarks=all, every point is used."
         )
     if treatment.caption:
         context.note(f"{treatment.caption}. With complex=rips or alpha, the points stay as given.")

@@ -17,6 +17,10 @@ from .treatment import Candidate
 
 # The automatic degree is this quantile of the local dimensions.
 _DEGREE_QUANTILE = 0.9
+# On the tuning families, longer edges showed more only where over twice this share was bent.
+_HARDLY_BENT = 0.02
+# An alpha complex on more vertices takes a third of a second or longer.
+_LARGE_ALPHA = 2000
 
 
 class Seen(NamedTuple):
@@ -84,7 +88,8 @@ def _leaves_nothing_for(best: Seen, candidate: Candidate) -> bool:
     if not reading.is_clear or candidate.budget != FULL:
         return False
     if candidate.treatment.stretched:
-        return best.bent == 0 and (found.kind == "rips" or found.radius > 0)
+        is_large = found.kind == "rips" or len(found.landmarks) > _LARGE_ALPHA
+        return is_large and best.bent is not None and best.bent < _HARDLY_BENT
     is_closed_surface = len(reading.betti) > 2 and reading.betti[2] >= reading.betti[0]
     is_smoothed = bool(candidate.treatment.neighbours or best.candidate.treatment.neighbours)
     return found.kind == "rips" and is_closed_surface and is_smoothed

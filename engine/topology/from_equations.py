@@ -188,18 +188,19 @@ def _is_closed(barcode: Result, dimension: int) -> bool:
 
 
 def _is_dense(own: Result, space: CoordinateSpace) -> bool:
-    """Whether it has points to spare, or every neighbourhood is one flat sheet, or all are tiny."""
-    is_flat = not own.bent_share and own.dimension_confidence > _ONE_SHEET
-    is_fine = own.window[0] < _DENSE * space.diameter
-    return space.size >= 2 * len(own.landmarks) or is_flat or is_fine
+    """Whether more points could show no more.
 
-
-def _is_ample(own: Result, space: CoordinateSpace) -> bool:
-    """Whether many points, few of them at a bend, show holes that are far wider than any gap."""
+    So it is if many points, few of them at a bend, show holes that are far wider than any gap; or
+    if a clear barcode has points to spare, or flat neighbourhoods throughout, or tiny gaps.
+    """
     if not (own.betti and own.window) or len(own.betti) < len(own.bars):
         return False
-    is_wide = own.window[1] >= _WIDE_WINDOW * own.window[0]
-    return is_wide and space.size >= _AMPLE_ROWS and (own.bent_share or 0) < _FEW_BENT
+    (opens, closes), bent = own.window, own.bent_share or 0
+    if closes >= _WIDE_WINDOW * opens and space.size >= _AMPLE_ROWS and bent < _FEW_BENT:
+        return True
+    is_flat = not bent and own.dimension_confidence > _ONE_SHEET
+    has_spare = space.size >= 2 * len(own.landmarks)
+    return _is_clear(own) and (has_spare or is_flat or opens < _DENSE * space.diameter)
 
 
 def _may_be_torn(found: OnEquations, own: Result, feet: CoordinateSpace) -> bool:
@@ -218,8 +219,7 @@ def _helpful_equations(context: Context, own: Result) -> Result | None:
     # A step of preparation can make equations of its own, or tells of noise that hides any.
     if not FEWEST_POINTS <= space.size <= _MOST_ROWS or Variables.of(context.sample).are_prepared:
         return None
-    is_enough = _is_ample(own, space) or (_is_clear(own) and _is_dense(own, space))
-    if is_enough and _is_closed(own, _HIGHEST_DIMENSION):
+    if _is_dense(own, space) and _is_closed(own, _HIGHEST_DIMENSION):
         return None
     # A sparse sample can read one dimension too high.
     if _is_clear(own) and np.nanmedian(context.need("local").dimension) > _HIGHEST_DIMENSION + 1:

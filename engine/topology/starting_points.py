@@ -76,8 +76,11 @@ def starting_points(context: Context, parameters: Parameters) -> Start:
         # The local dimension would take seconds to find no better.
         dimension, survey = np.full(space.size, np.ceil(min(growth, space.ambient))), Survey(0, 0)
     elif AUTO in (parameters.max_degree, parameters.landmarks):
-        local = context.need("local") if space is context.space else local_of(context, space)
-        dimension, survey = local.dimension, Survey.of(local)
+        # Dropping a bulk of noise shows a dimension that the sample's own may have missed.
+        is_own = treatment.axes in (0, MOST_AXES) and context.space.size < 2 * space.size
+        local = context.need("local") if is_own else local_of(context, space)
+        dimension = local.dimension[drawn] if is_own else local.dimension
+        survey = Survey.of(local)
 
     merged, distance = _without_repeats(space)
     outliers, suspects = _outliers(merged.space, dimension[merged.rows], parameters, space.size)
