@@ -5,11 +5,11 @@ import os
 import signal
 import sys
 
-from variscope.commands import analyses, projects, samples
-from variscope.commands.flags import Command, Options
-from variscope.commands.terminal import Terminal, print_lines, qt_errors, reason_for, tell
 from variscope.engine import work
 from variscope.engine.errors import InputError
+from variscope.gui.commands import analyses, projects, samples
+from variscope.gui.commands.flags import Command, Options
+from variscope.gui.commands.terminal import Terminal, print_lines, qt_errors, reason_for, tell
 
 BAD_INPUT = 2
 

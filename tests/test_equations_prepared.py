@@ -4,11 +4,11 @@ import sympy
 
 import variscope
 from variscope import Cloud, InputError, equations, example
-from variscope.commands.listings import result_lines
 from variscope.engine.algebra import notation
 from variscope.engine.algebra.system import PolynomialSystem
 from variscope.engine.analysis import run
 from variscope.engine.sample import Origin, Sample
+from variscope.gui.commands.listings import result_lines
 from variscope.storage.export import write_csv
 
 x1, x2, x3, x4 = sympy.symbols("x1:5")

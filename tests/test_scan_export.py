@@ -9,8 +9,8 @@ import pytest
 
 import variscope
 from variscope import main
-from variscope.commands import analyses
 from variscope.engine.results import PerPoint
+from variscope.gui.commands import analyses
 from variscope.storage import export
 
 POINTS = np.array([[500_000.001, 5_400_000.002, 3], [500_001, 5_400_000, 4], [500_002, 0, 5]])

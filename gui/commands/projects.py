@@ -4,10 +4,10 @@ import argparse
 import json
 from dataclasses import replace
 
-from ..engine.errors import InputError
-from ..engine.registry import EVERYTHING
-from ..storage import atomic, project_file
-from ..storage.study import ScriptStudy, samples_in
+from ...engine.errors import InputError
+from ...engine.registry import EVERYTHING
+from ...storage import atomic, project_file
+from ...storage.study import ScriptStudy, samples_in
 from . import listings
 from .flags import (
     Command,
@@ -29,8 +29,8 @@ def report(options: Options) -> list[str]:
     check_destinations(options, atomic.check_output)
     entries = samples_in(options.files[0], given(options, "reading"), tell)
     with qt_errors():
-        from ..gui import offscreen
-        from ..gui import report as pages
+        from .. import offscreen
+        from .. import report as pages
 
         offscreen.application()
     sections, failures = [], []

@@ -7,12 +7,12 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
-from ..engine.analysis import find_analysis
-from ..engine.errors import InputError
-from ..engine.findings import comparison
-from ..engine.registry import KINDS
-from ..storage import atomic, export
-from ..storage.study import ScriptStudy, samples_in
+from ...engine.analysis import find_analysis
+from ...engine.errors import InputError
+from ...engine.findings import comparison
+from ...engine.registry import KINDS
+from ...storage import atomic, export
+from ...storage.study import ScriptStudy, samples_in
 from . import listings
 from .flags import (
     Command,
@@ -129,7 +129,7 @@ def compare(options: Options) -> list[str]:
     if options.figure:
         export.check_result_output(options.figure, export.FIGURE_SUFFIXES)
         with qt_errors():
-            from ..gui.figures.groups import groups_file
+            from ..figures.groups import groups_file
     steps_asked, studies, failures = recipe(options), [], []
     for file in options.files:
         try:

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from ..engine.errors import InputError
-from ..engine.parameters import Parameter, Switch, as_text, declared
-from ..engine.prepare.preparation import STEP_NAMES, Recipe, checked_recipe
-from ..storage import project_file, readers
-from ..storage.signature import is_project
-from ..storage.study import ScriptStudy, samples_in
+from ...engine.errors import InputError
+from ...engine.parameters import Parameter, Switch, as_text, declared
+from ...engine.prepare.preparation import STEP_NAMES, Recipe, checked_recipe
+from ...storage import project_file, readers
+from ...storage.signature import is_project
+from ...storage.study import ScriptStudy, samples_in
 from .terminal import tell
 
 Options = argparse.Namespace

@@ -4,10 +4,10 @@ import argparse
 
 import numpy as np
 
-from ..engine import examples
-from ..engine.algebra.sampling import parameters as sampling
-from ..engine.cloud import Cloud
-from ..storage import atomic, export
+from ...engine import examples
+from ...engine.algebra.sampling import parameters as sampling
+from ...engine.cloud import Cloud
+from ...storage import atomic, export
 from .flags import (
     Command,
     Options,
@@ -38,7 +38,7 @@ def sample_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def sample(options: Options) -> None:
-    from ..engine.algebra.sampling.from_typed import sample_variety
+    from ...engine.algebra.sampling.from_typed import sample_variety
 
     atomic.check_output(options.output)
     write_new_sample(sample_variety(options.equations, **given(options, "parameters")), options)
@@ -51,7 +51,7 @@ def more_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def more_points(options: Options) -> None:
-    from ..engine.algebra.sampling import from_learned
+    from ...engine.algebra.sampling import from_learned
 
     check_destinations(options, atomic.check_output)
     study = current_study(options.files[0], options)

@@ -5,9 +5,9 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 
-from ..engine import work
-from ..engine.errors import InputError
-from ..storage import atomic
+from ...engine import work
+from ...engine.errors import InputError
+from ...storage import atomic
 
 _NO_MEMORY = "There is not enough memory for this. Try a smaller sample."
 

@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from ..engine import registry
-from ..engine.errors import InputError
-from ..engine.findings.finding import Finding, headline
-from ..engine.findings.questions import QUESTIONS
-from ..engine.prepare.preparation import Step
-from ..engine.results import Interval, Number, Polynomials, Result, Text, brief
-from ..storage.project import ResultEntry, SampleEntry
+from ...engine import registry
+from ...engine.errors import InputError
+from ...engine.findings.finding import Finding, headline
+from ...engine.findings.questions import QUESTIONS
+from ...engine.prepare.preparation import Step
+from ...engine.results import Interval, Number, Polynomials, Result, Text, brief
+from ...storage.project import ResultEntry, SampleEntry
 
 
 def result_lines(result: Result) -> list[str]:
