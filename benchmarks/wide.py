@@ -102,7 +102,7 @@ def window(folder):
 def growth(_):
     def rows():
         for make, size, width in (
-            (counts, 3000, 200),
+            (counts, 3000, 400),
             (activations, 5000, 100),
             (gaussian, 10_000, 50),
         ):

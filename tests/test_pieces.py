@@ -46,6 +46,13 @@ def test_sheets_whose_tails_mingle_are_two_pieces(random):
     assert np.mean((label == label[0]) == (layer == layer[0])) > 0.99
 
 
+def test_a_large_sample_shows_a_gap_that_a_few_of_its_points_would_not(random):
+    turns = random.random(30_000)
+    rings = circle(turns) * (1 + 0.01 * (np.arange(len(turns)) % 2))[:, None]
+    assert count_notable(pieces_of(rings, 1).label) == 2
+    assert count_notable(pieces_of(circle(0.999 * turns), 1).label) == 1
+
+
 def test_evenly_stepped_loops_are_apart_though_they_pass_within_two_steps():
     loop = circle(np.arange(72) / 72)
     loops = np.vstack([loop + np.array([2.13 * place, 0]) for place in range(6)])

@@ -52,7 +52,8 @@ def find_pieces(blank: Finding, results: Results) -> Finding:
         is_disputed = most > count or fewest < max(count - 1, min(count, 2))
         sureness = "unsure" if is_disputed else "likely" if remarks else "sure"
         remarks.append(_touching(local, count))
-    others = {"small": int((~notable).sum()), "outliers": int(np.isnan(local.dimension).sum())}
+    outliers = int(np.isnan(local.dimension).sum())
+    others = {"small": int((~notable).sum()), "outlier" if outliers == 1 else "outliers": outliers}
     extras = ", ".join(f"{number:,} {name}" for name, number in others.items() if number)
     phrase = "one piece" if count == 1 else f"{count} pieces"
     return replace(

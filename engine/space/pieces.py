@@ -39,6 +39,8 @@ _DEEP_VALLEY, _SHALLOW_VALLEY = 8, 4
 _TAIL_SHARES = 1 / 64, 1 / 32, 1 / 16, 1 / 8, 1 / 4, 1 / 2
 #: Gaps are measured among this many points, and between this many fragments.
 _MEASURED_POINTS, _MOST_FRAGMENTS = 4000, 200
+#: Enough points round each end of a gap to hold its flank, even if that end moves a little.
+_AROUND_A_GAP = 8 * _FLANK_POINTS
 
 
 class Pieces(NamedTuple):
@@ -52,13 +54,13 @@ class Pieces(NamedTuple):
 def find_pieces(space: Space, near: Neighbours, dimension: np.ndarray) -> Pieces:
     """From each point's nearest neighbours and its local `dimension`, 0 for an outlier."""
     links, kept = near.indices, dimension > 0
-    coarse, blur = fragments(space, links, kept), near.distances[:, 0][links[:, :8]].mean(axis=1)
-    strict, label, lax = _joined(space, coarse, blur, (_CERTAIN, _LEVEL, _POSSIBLE))
+    coarse = fragments(space, links, kept)
+    strict, label, lax = _joined(space, near, coarse, (_CERTAIN, _LEVEL, _POSSIBLE))
     if np.median(dimension[kept]) > 1:
-        (lax,) = _joined(space, fragments(space, links, kept, _FEWEST_LINKS), blur, (_POSSIBLE,))
+        (lax,) = _joined(space, near, fragments(space, links, kept, _FEWEST_LINKS), (_POSSIBLE,))
     if np.median(dimension[kept]) == 1 and (ends := _ends_of_runs(links, kept)) is not None:
         runs = fragments(space, links, kept, _STEP_LINKS)
-        (label,) = _joined(space, runs, blur, (_LEVEL,), ends)
+        (label,) = _joined(space, near, runs, (_LEVEL,), ends)
     # A curve that thins out is still a curve, so only thicker clusters are parted by valleys.
     deep, shallow = _split_at_valleys(space, near, label, dimension > 1)
     counts = [count_notable(each) for each in (strict, lax, deep, shallow)]
@@ -110,41 +112,59 @@ def fragments(
 
 def _joined(
     space: Space,
+    near: Neighbours,
     label: np.ndarray,
-    blur: np.ndarray,
     levels: tuple[float, ...],
     run_ends: np.ndarray | None = None,
 ) -> list[np.ndarray]:
     """For each level, `label` with the fragments joined whose gap has a greater chance.
 
-    Noise adds up to `blur`, in quadrature, to the distances from each point. Even steps leave no
-    gap to chance, so long runs of them join only at `run_ends`.
+    Even steps leave no gap to chance, so long runs of them join only at `run_ends`.
     """
-    rows = np.flatnonzero(label >= 0)
-    rows = rows[some_rows(len(rows), _MEASURED_POINTS)]
+    rows, size = _measured_rows(space, near, label), np.count_nonzero(label >= 0)
     names, own, sizes = np.unique(label[rows], return_inverse=True, return_counts=True)
     if len(names) < 2:
         return [label] * len(levels)
     some, tested = space.subset(rows), np.argsort(-sizes, kind="stable")[:_MOST_FRAGMENTS]
     gaps = _narrowest_gaps(some, [np.flatnonzero(own == fragment) for fragment in tested])
+    # Noise adds up to this, in quadrature, to the distances from each point.
+    blur = near.distances[near.indices[rows, :8], 0].mean(axis=1)
     joined = []
     for level in levels:
         group = np.arange(len(names))
         for ends in gaps:
             progress(0)
             sides = group[own[ends]]
-            squares = some.distances(ends[::-1]) ** 2 - blur[rows[ends]].max() ** 2
+            squares = some.distances(ends[::-1]) ** 2 - blur[ends].max() ** 2
             across = np.sqrt(np.maximum(squares, 0))
             flanks = [each[group[own] == side] for each, side in zip(across, sides, strict=True)]
             pass_by = run_ends is not None and not run_ends[rows[ends]].all()
             if pass_by and min(map(len, flanks)) >= _LONG_RUN:
                 continue
-            if len(rows) * _chance_of_gap(*flanks) > level:
+            if size * _chance_of_gap(*flanks) > level:
                 group[group == sides[1]] = sides[0]
         renamed = np.append(np.arange(label.max() + 1), -1)
         renamed[names] = names[group]
         joined.append(renamed[label])
     return joined
+
+
+def _measured_rows(space: Space, near: Neighbours, label: np.ndarray) -> np.ndarray:
+    """All rows with a label, or some of them and all that flank a gap between large fragments."""
+    rows = np.flatnonzero(label >= 0)
+    large = np.flatnonzero(are_notable(np.bincount(label[rows])))
+    some = rows[some_rows(len(rows), _MEASURED_POINTS)]
+    if len(some) == len(rows) or not 1 < len(large) <= _MOST_FRAGMENTS:
+        return some
+    # A random few would miss the narrowest gaps, which links may span.
+    own = np.where(np.isin(label, large), label, -1)
+    linked = own[near.indices]
+    bordering = np.flatnonzero((own >= 0) & ((linked != own[:, None]) & (linked >= 0)).any(axis=1))
+    tried = np.union1d(some, bordering[some_rows(len(bordering), _MEASURED_POINTS // 4)])
+    members = [found for each in large if len(found := np.flatnonzero(own[tried] == each))]
+    ends = tried[_narrowest_gaps(space.subset(tried), members)].ravel()
+    flanking = np.union1d(ends, space.nearest(_AROUND_A_GAP, ends).indices)
+    return np.union1d(some, flanking[label[flanking] >= 0])
 
 
 def _narrowest_gaps(space: Space, members: list[np.ndarray]) -> np.ndarray:
