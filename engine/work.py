@@ -14,6 +14,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
+from .errors import Cancelled
 from .threads import large_stacks, one_blas_thread
 
 T = TypeVar("T")
@@ -131,6 +132,40 @@ def isolated(function: Callable[..., T], *arguments: Any) -> T:
     and its arguments must pickle.
     """
     return monitor().isolated(function, *arguments)
+
+
+class _Aside(Monitor):
+    def __init__(self, outer: Monitor) -> None:
+        self._outer, self.is_stopped = outer, False
+
+    def progress(self, fraction: float, message: str) -> None:
+        if self.is_stopped:
+            raise Cancelled
+
+    def isolated(self, function: Callable[..., T], *arguments: Any) -> T:
+        return self._outer.isolated(function, *arguments)
+
+
+@contextmanager
+def meanwhile(job: Callable[[], object]) -> Iterator[None]:
+    """A context in which `job` gets a head start on another core, and at whose end it is stopped.
+
+    Its value and its errors are dropped. So it must remember its result, and be asked again.
+    """
+    aside = _Aside(monitor())
+
+    def run() -> None:
+        with monitored(aside):
+            job()
+
+    with ThreadPoolExecutor(1) as helper:
+        try:
+            if CORES > 1:
+                with large_stacks():
+                    helper.submit(run)
+            yield
+        finally:
+            aside.is_stopped = True
 
 
 def map_chunks(function: Callable[[slice], T], total: int, size: int) -> list[T]:

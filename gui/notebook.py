@@ -96,7 +96,7 @@ class NotebookStudy(ScriptStudy):
     def _repr_html_(self) -> str:
         about = {"title": self.given_cloud.name, "about": self.given.description}
         try:
-            findings = list(self.findings.values())
+            findings = list(self.every_finding().values())
             results, _ = self.default_results(_PLOTTED_KINDS)
         except InputError as error:
             return _page(**about, notes=[str(error)])

@@ -128,3 +128,18 @@ def test_a_killed_parent_leaves_no_child_computing():
             for child in children:
                 child.kill()
             pytest.fail("the child outlived its parent")
+
+
+def test_work_that_runs_meanwhile_ends_with_its_context(monkeypatch):
+    monkeypatch.setattr(work, "CORES", 2)
+    before, has_started = set(threading.enumerate()), threading.Event()
+
+    def endless():
+        while True:
+            has_started.set()
+            work.progress(0)
+
+    with pytest.raises(KeyError), work.meanwhile(endless):
+        assert has_started.wait(20)
+        raise KeyError
+    assert set(threading.enumerate()) <= before

@@ -1,6 +1,7 @@
 """The way from one sample to its findings, which the window, commands, report and API share."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -77,7 +78,12 @@ class Study:
     @property
     def summary(self) -> str:
         """Every finding that is worth saying, in one line."""
-        return headline(self.findings) or "Nothing can be said of this sample"
+        return headline(self.every_finding()) or "Nothing can be said of this sample"
+
+    def every_finding(self) -> dict[str, Finding]:
+        """The same as `dict(findings)`, but sooner, since two analyses run at once."""
+        self.default_results(EVIDENCE_KINDS)
+        return dict(self.findings)
 
     def result(self, kind: str, **parameters: Any) -> Result:
         """One analysis. `kind` is the name of its command, and `prepare` overrules the study's."""
@@ -88,14 +94,21 @@ class Study:
         with work.uncounted():
             self.preparation.sample.checked()
         kinds, results = list(kinds), {}
-        for done, kind in enumerate(kinds):
-            with work.stage(done / len(kinds), (done + 1) / len(kinds), registry.title(kind)):
-                try:
-                    if kind not in self._refusals:
-                        results[kind] = self._result(kind, {})
-                except InputError as error:
-                    self._refusals[kind] = str(error)
-        return results, {kind: self._refusals[kind] for kind in kinds if kind not in results}
+        # The barcode takes the longest, on one core, and the algebra can go on beside it.
+        is_aside = {"local", "barcode", "equations"} <= set(kinds)
+        order = sorted(kinds, key=lambda kind: (kind != "local", is_aside and kind == "barcode"))
+        with ExitStack() as aside:
+            for done, kind in enumerate(order):
+                with work.stage(done / len(kinds), (done + 1) / len(kinds), registry.title(kind)):
+                    try:
+                        if kind not in self._refusals:
+                            results[kind] = self._result(kind, {})
+                    except InputError as error:
+                        self._refusals[kind] = str(error)
+                if is_aside and not done:
+                    aside.enter_context(work.meanwhile(partial(self._result, "barcode", {})))
+        answered = {kind: results[kind] for kind in kinds if kind in results}
+        return answered, {kind: self._refusals[kind] for kind in kinds if kind not in results}
 
     def reuse(self, stored: Result) -> None:
         """Spare the work of a stored result, if it would come out the same again.

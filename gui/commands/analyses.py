@@ -80,7 +80,7 @@ def analyse(options: Options) -> list[str]:
     for file in options.files:
         try:
             study = current_study(file, options)
-            findings = dict(study.findings)
+            findings = study.every_finding()
         except Exception as error:  # Not even a fault of ours may cost the other files' answers.
             records.append({"file": file, "error": reason_for(error)})
             continue
