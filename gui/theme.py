@@ -41,6 +41,11 @@ class Theme(QObject):
     colours = LIGHT
     choice = "system"
 
+    @property
+    def grey(self) -> str:
+        """The attribute that mutes an element of rich text."""
+        return f"style='color: {self.colours.muted}'"
+
     def choose(self, choice: str) -> None:
         """`choice` is "system", "light" or "dark"."""
         self.choice = choice

@@ -200,13 +200,17 @@ def clear_layout(layout: QLayout) -> None:
 
 
 class Grid(QTableWidget):
-    """A small table of text, read by whole rows."""
+    """A small table of text, read by whole rows. Columns are equally wide, unless they `fit`."""
 
-    def __init__(self, help: str) -> None:
+    def __init__(self, help: str, fit: bool = False) -> None:
         super().__init__()
         self.verticalHeader().hide()
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
-        self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        modes = QHeaderView.ResizeMode
+        self.horizontalHeader().setSectionResizeMode(
+            modes.ResizeToContents if fit else modes.Stretch
+        )
+        self.horizontalHeader().setStretchLastSection(fit)
         self.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
         self.horizontalHeader().setHighlightSections(False)
         self.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)

@@ -49,6 +49,8 @@ class Workbench(QMainWindow):
                 self._add(AnalysisPanel(workspace, kind))
         workspace.reveal.connect(self.reveal)
         workspace.sample_changed.connect(self.take_back_room)
+        # The Point panel needs all of its own.
+        workspace.focus_changed.connect(self.take_back_room)
 
     def _add(self, panel: Panel) -> QDockWidget:
         dock = QDockWidget(panel.title, self)

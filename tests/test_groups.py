@@ -13,7 +13,8 @@ from variscope.engine.findings import comparison
 from variscope.engine.findings.groups import rows_by_group
 from variscope.engine.space.subsample import some_rows
 from variscope.gui import edits, report
-from variscope.gui.figures.groups import arranged
+from variscope.gui.figures.figure import printed
+from variscope.gui.figures.groups import GroupsFigure, arranged
 from variscope.main import execute
 
 KNOWN = {"=ring": (1, 1, 1), "ball 2": (2, 1, 0), "ball 10": (2, 2, 0)}
@@ -120,6 +121,7 @@ def test_the_window_draws_saves_and_reopens_groups(app, shapes, tmp_path, monkey
     edits.add_sample(app.workspace, variscope.read(shapes[shapes.kind == "=ring"]))
     view.choose(by="kind", samples=[sample.id for sample in app.workspace.project.samples])
     app.settle()
+    assert b">kind<" in printed(GroupsFigure, view.comparison, ".svg")
     lines = arranged(view.comparison).series
     assert [bool(row) for row in lines["=ring"] + lines["ball 2"]] == [True, True, True, False]
 

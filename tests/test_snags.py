@@ -2,6 +2,7 @@
 
 import threading
 import time
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -114,6 +115,15 @@ def test_opening_gives_every_finding_and_gives_way_to_the_user(app, monkeypatch)
     app.settle()
     assert all(sample.kinds == [*registry.EVERYTHING] for sample in app.workspace.project.samples)
     assert "Still to come" not in page.toPlainText() and not app.workspace.errors
+
+
+@pytest.mark.opening()
+def test_a_first_look_gives_a_dimension_before_any_finding(app):
+    app.example("circle", n=60)
+    rough = variscope.local_dimension(app.workspace.sample.cloud)
+    app.workspace.preview(replace(rough, summary="Dimension 1 (first look)"))
+    app.settle()
+    assert app.panels["findings"].page.toPlainText().startswith("Dimension 1 (first look)")
 
 
 def test_open_and_save_start_where_the_last_file_was(app, launch, tmp_path):

@@ -185,26 +185,21 @@ def test_a_result_goes_to_the_sample_that_asked(app):
 
 @pytest.mark.own_children
 @pytest.mark.opening("barcode")
-def test_cancel_kills_a_call_that_cannot_be_interrupted(app):
+def test_the_app_carries_on_after_a_worker_process_dies_or_is_cancelled(app):
     jobs = app.workspace.project_jobs
+    jobs.start("Fatal", lambda: work.isolated(os._exit, 9))
+    app.settle()
+    assert "worker process died" in app.window.banner.message.text()
+
+    others = set(psutil.Process().children())
     jobs.start("Endless", lambda: work.isolated(time.sleep, 3600), lane=Lane.ANALYSIS)
     answers = []
-    app.wait(lambda: psutil.Process().children())
+    app.wait(lambda: set(psutil.Process().children()) - others)
     jobs.start("Click", lambda: 7, answers.append)
     app.wait(lambda: answers and app.window.status.cancel.isVisible())
     app.click(app.window.status.cancel)
     app.example("circle", n=100)
     assert answers == [7] and app.workspace.stored("barcode").betti == [1, 1]
-
-
-@pytest.mark.own_children
-@pytest.mark.opening("barcode")
-def test_the_app_carries_on_when_the_worker_process_dies(app):
-    app.workspace.project_jobs.start("Fatal", lambda: work.isolated(os._exit, 9))
-    app.settle()
-    assert "worker process died" in app.window.banner.message.text()
-    app.example("circle", n=100)
-    assert app.workspace.stored("barcode").betti == [1, 1]
 
 
 @pytest.mark.opening()

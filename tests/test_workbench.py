@@ -57,7 +57,7 @@ def named(name):
 
 @pytest.mark.opening("local")
 def test_from_the_legend_to_a_circle_of_its_own(app):
-    app.example("circle-and-sphere")
+    app.example("circle-and-sphere", n=1000)
     box = next(box for box, entry in app.viewer.input_layer.legend if entry.name == "1")
     app.click(app.viewer.input_layer, box.center())
     app.act("Make sample")

@@ -13,15 +13,19 @@ from ..space.products import products_map
 from ..space.subsample import some_rows
 from ..work import map_chunks
 from .angles import unrolled
-from .opening import Side, clearest_view, side_of_columns
+from .opening import JUDGED_ROWS, Side, clearest_view, side_of_columns
 
 Map = Callable[[np.ndarray], np.ndarray]
 
 # The tour turns through this many axes.
 _MOST_AXES = 8
-# Principal axes are fitted to a subsample of about this many values.
-_FITTED_VALUES = 4_000_000
+#: Principal axes are fitted to about this many values, for speed, but to no fewer rows.
+_FITTED_VALUES, _FEWEST_FITTED_ROWS = 2_000_000, 200
+#: Enough rows to fix a few axes by their distances.
 _LANDMARKS = 300
+#: A view is centred between these quantiles, and reaches at most this many times as far as all but
+#: the last hundredth of the points, which takes in a Gaussian cloud.
+_MIDDLE, _REACH = [0.005, 0.995], 1.5
 #: Positions further from the centre than this are far outliers, which a view need not show.
 BULK_RADIUS = 1.2
 #: Keeps the axes from running through the outermost points.
@@ -111,7 +115,7 @@ def _embed(sample: Sample, view: str, columns: list[str], rows: Sequence[int]) -
 def _principal(points: np.ndarray) -> Embedding:
     """The first three axes, unless others hide much less, as where a loop lies in a later one."""
     mean, axes, shares = _principal_axes(points)
-    some = points[some_rows(len(points), _LANDMARKS)]
+    some = points[some_rows(len(points), JUDGED_ROWS)]
     shown, side = clearest_view((some - mean) @ axes.T)
     order = [*shown, *(axis for axis in range(len(axes)) if axis not in shown)]
     numbers = [axis + 1 for axis in shown]
@@ -131,7 +135,8 @@ def _on_axes(
         points,
         caption,
         names,
-        lambda given: (given - mean) @ axes.T,
+        # Centring first would copy the whole table.
+        lambda given: given @ axes.T - mean @ axes.T,
         lambda positions: positions @ axes[: positions.shape[1]] + mean,
     )
 
@@ -202,7 +207,9 @@ def _facing(sample: Sample, rows: np.ndarray) -> Embedding:
 
 def _principal_axes(points: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The mean, the leading axes, and their shares of the variance."""
-    some = points[some_rows(len(points), max(200, _FITTED_VALUES // points.shape[1]))]
+    some = points[
+        some_rows(len(points), max(_FEWEST_FITTED_ROWS, _FITTED_VALUES // points.shape[1]))
+    ]
     mean = some.mean(axis=0)
     (spreads,), (axes,) = principal_axes((some - mean)[None])
     variances = (spreads / (spreads[0] or 1)) ** 2
@@ -235,9 +242,9 @@ def _in_unit_ball(
     if width == 0:
         raise InputError("There is nothing to draw: all points coincide.")
     some = raw[some_rows(len(raw), 50_000)]
-    centre = np.quantile(some, [0.005, 0.995], axis=0, method="nearest").mean(axis=0)
+    centre = np.quantile(some, _MIDDLE, axis=0, method="nearest").mean(axis=0)
     radii = np.linalg.norm((some - centre)[:, :3], axis=1)
-    radius = min(radii.max(), 1.5 * np.quantile(radii, 0.99, method="lower")) or radii.max() or 1
+    radius = min(radii.max(), _REACH * np.quantile(radii, 0.99, method="lower")) or radii.max() or 1
 
     def fit(coordinates: np.ndarray) -> np.ndarray:
         fitted = np.zeros((len(coordinates), max(3, width)), np.float32)

@@ -5,6 +5,7 @@ import numpy as np
 from ..space.spaces import CoordinateSpace, Space
 from ..work import map_chunks
 
+#: About as many rows as surround a place in a flat map.
 _BLENDED = 6
 
 

@@ -11,7 +11,9 @@ from ..space.subsample import some_rows
 from ..work import progress
 from .extension import extended
 
+#: The shortest paths among so many take about a second.
 _MOST_POINTS = 10_000
+#: Enough to connect a sampled surface, and few enough not to bridge its folds.
 _NEIGHBOURS = 12
 
 

@@ -10,6 +10,7 @@ import numpy as np
 
 from ..space.subsample import some_rows
 
+#: These fix the shift to well under a degree.
 _JUDGED_ROWS = 20_000
 #: A label is an angle if it spans this share of a turn; rounding may carry it a little over one.
 _LEAST_TURN, _MOST_TURN = 0.75, 1.01

@@ -8,7 +8,7 @@ import numpy as np
 from ..space.subsample import some_rows
 
 #: Every pair of these is tried in every view, which takes a few hundredths of a second.
-_JUDGED_ROWS = 300
+JUDGED_ROWS = 300
 #: Two points overlap if they are drawn within this share of the cloud's radius, about the width of
 #: a noisy curve, and yet lie three times as far apart.
 _NEAR, _APART = 0.06, 0.18
@@ -17,6 +17,8 @@ _NEAR, _APART = 0.06, 0.18
 _CLEARER = 0.5
 #: Fewer overlaps than this are a crossing or two, which any view of a space curve has.
 _FEW_OVERLAPS = 30
+#: Counts of overlaps that differ by no more are equal but for chance.
+_AS_CLEAR = 10
 #: Later axes show little but noise.
 _TRIED_AXES = 5
 #: On level ground, a quarter of the points lie within this share of the height. A torus has 0.15.
@@ -49,7 +51,7 @@ _SIDES = [
 
 def side_of_columns(points: np.ndarray) -> Side:
     """For three coordinates, the last of which may be a height."""
-    heights = points[some_rows(len(points), 10 * _JUDGED_ROWS), 2]
+    heights = points[some_rows(len(points), 10 * JUDGED_ROWS), 2]
     bottom, quartile, top = np.quantile(heights, [0.01, 0.25, 0.99])
     if quartile - bottom < _GROUND_DEPTH * (top - bottom):
         return _STREET_LEVEL
@@ -60,7 +62,7 @@ def clearest_view(points: np.ndarray) -> tuple[tuple[int, ...], Side]:
     """Three of the leading axes of `points`, the first among them, and a side to see them from."""
     if points.shape[1] < 3:
         return tuple(range(points.shape[1])), Side()
-    some = points[some_rows(len(points), _JUDGED_ROWS)]
+    some = points[some_rows(len(points), JUDGED_ROWS)]
     some = some - np.median(some, axis=0)
     radius = np.quantile(np.linalg.norm(some, axis=1), 0.99)
     some = (some / (radius or 1)).clip(-1e6, 1e6).astype(np.float32)
@@ -83,5 +85,5 @@ def clearest_view(points: np.ndarray) -> tuple[tuple[int, ...], Side]:
     if counts.min() > _CLEARER * usual:
         return triples[0], Side()
     # Of those that are about as clear as the best, the earliest axes and the smallest turn.
-    triple, side = np.argwhere(counts <= counts.min() + _FEW_OVERLAPS / 3)[0]
+    triple, side = np.argwhere(counts <= counts.min() + _AS_CLEAR)[0]
     return triples[triple], _SIDES[side]

@@ -11,7 +11,9 @@ import numpy as np
 from ..cloud import Cloud
 from ..space.subsample import some_rows
 
+#: The smallest pictures in common use have 8 lines, and few are longer than a strip of 4 to 1.
 _FEWEST_LINES, _MOST_ASPECT = 8, 4
+#: These fix a correlation to a few hundredths, in a moment.
 _ROWS_READ, _VALUES_READ = 300, 1_000_000
 #: The least correlation of neighbouring pixels, and the least rise to the peak at one line. Tables
 #: of other kinds have about 0 for one or the other; even digits of 8 × 8 pixels pass both.

@@ -13,7 +13,9 @@ from .extension import extended
 
 #: These take about ten seconds. The other rows are placed among them.
 MOST_POINTS = 5000
+#: With fewer, the perplexity that they allow is at most 1.
 _FEWEST_POINTS = 5
+#: The library's default.
 _PERPLEXITY = 30
 #: Half the library's default. With its automatic rate of learning, the map has settled by then.
 _ITERATIONS = 500

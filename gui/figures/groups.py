@@ -83,6 +83,8 @@ class GroupsFigure(Figure):
         self.plotItem.showGrid(y=True, alpha=0.12)
         several = len(arrangement.series) > 1
         self.key().setVisible(self.printed and bool(arrangement.colours))
+        if self.printed and several and not arrangement.title:
+            self.key().addItem(pg.PlotDataItem(pen=None), html.escape(comparison.title))
         for place, (name, rows) in enumerate(arrangement.series.items()):
             ink, x = arrangement.colours.get(name, self.colours.accent), arrangement.x(place)
             if several:

@@ -92,14 +92,13 @@ class EquationsPanel(AnalysisPanel):
         sample = self.workspace.sample
         assert sample
         lines = notation.typeset(result, sample.cloud.columns)
-        muted = f"style='color: {theme.colours.muted}'"
         rows = "".join(
             f"<p style='margin: 0 0 5px 14px; text-indent: -14px'>{line} "
-            f"<span {muted}>&nbsp;±{about['residual']:.1g}</span></p>"
+            f"<span {theme.grey}>&nbsp;±{about['residual']:.1g}</span></p>"
             for line, about in zip(lines[:_MOST_SHOWN], result.equations, strict=False)
         )
         if result.unit:
-            rows += f"<p {muted}>The distances (±) are in {escape(result.unit)}.</p>"
+            rows += f"<p {theme.grey}>The distances (±) are in {escape(result.unit)}.</p>"
         more = len(lines) - _MOST_SHOWN
         self.page.write(f"{rows}and {more} more: export them" if more > 0 else rows)
         if not lines:
@@ -107,7 +106,7 @@ class EquationsPanel(AnalysisPanel):
         self.figure.present(_spectrum_chart(result))
         degrees = zip(cycle(DISTINCT), result.singular_values, strict=False)
         keys = (f"<span style='color: {ink}'>●</span>{int(degree)}" for ink, degree in degrees)
-        self._key.setText(f"<span {muted}>degree</span> {' '.join(keys)}")
+        self._key.setText(f"<span {theme.grey}>degree</span> {' '.join(keys)}")
         preparation = self.workspace.preparation
         if result.steps and preparation:
             sample = preparation.sample

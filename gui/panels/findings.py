@@ -84,16 +84,18 @@ class FindingsPanel(Panel):
             return
         found, outdated = current_and_outdated(study, workspace.preparation, results)
         every = found | outdated
-        muted = _muted()
-        if found or not outdated:
-            parts = [f"<div><b>{_unbroken(headline(found))}</b></div>" if found else _WAITING]
+        if every:
+            ink = "" if found else theme.grey
+            parts = [f"<div {ink}><b>{_unbroken(headline(found or outdated))}</b></div>"]
+        elif first_look := workspace.result("local"):
+            parts = [f"<div {theme.grey}><b>{escape(first_look.summary)}</b></div>", _WAITING]
         else:
-            parts = [f"<div {muted}><b>{_unbroken(headline(outdated))}</b></div>"]
+            parts = [_WAITING]
         is_renewing = all(analyses.is_running(workspace, QUESTIONS[k].evidence) for k in outdated)
         if outdated and not is_renewing:
-            parts.append(f"<div {muted}>{_OUTDATED}</div>")
+            parts.append(f"<div {theme.grey}>{_OUTDATED}</div>")
         elif any(results[QUESTIONS[key].evidence].is_older for key in every):
-            parts.append(f"<div {muted}>{_OLDER}</div>")
+            parts.append(f"<div {theme.grey}>{_OLDER}</div>")
         if not study.projective and getattr(results.get("dimension"), "cone", False):
             parts.append(
                 "<div>The sample looks like a cone, so its rows may stand for lines. "
@@ -110,7 +112,7 @@ class FindingsPanel(Panel):
         table = f"<table width='100%' cellspacing='0' style='margin-top: 4px'>{rows}</table>"
         above = steps.steps_markup(workspace)
         if self._pending and every:
-            table += f"<div {muted}>Still to come: {escape(self._pending)}.</div>"
+            table += f"<div {theme.grey}>Still to come: {escape(self._pending)}.</div>"
         self.page.write(above + "".join(parts) + table)
         if above:
             self._measure_later.start()
@@ -133,7 +135,7 @@ class FindingsPanel(Panel):
                     remark, Qt.TextElideMode.ElideRight, room - metrics.horizontalAdvance(" more")
                 )
                 remark = cut.rpartition(" ")[0].rstrip(".,;:") + "…"
-        words = steps.smaller(f"<span {_muted()}>{escape(remark)}</span>{link}")
+        words = steps.smaller(f"<span {theme.grey}>{escape(remark)}</span>{link}")
         return f"<tr><td colspan='3' style='padding: 0 0 2px {_INDENT}px'>{words}</td></tr>"
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -190,20 +192,17 @@ def _unbroken(text: str) -> str:
     return re.sub(r"(?<=\d,) (?=\d\b[^ ]|\d$)", "&nbsp;", escape(text))
 
 
-def _muted() -> str:
-    return f"style='color: {theme.colours.muted}'"
-
-
 def _line(finding: Finding, is_outdated: bool, widths: tuple[int, int]) -> str:
     """`widths` are those of the outer columns, which a remark below would otherwise stretch."""
-    muted = _muted()
     known = (
-        f" <span {muted}>(known:&nbsp;{_unbroken(finding.known)})</span>" if finding.known else ""
+        f" <span {theme.grey}>(known:&nbsp;{_unbroken(finding.known)})</span>"
+        if finding.known
+        else ""
     )
     link = f"<a href='{finding.evidence}' style='text-decoration: none'>{finding.title}</a>"
-    ink, sureness = (muted, "outdated") if is_outdated else ("", finding.sureness)
+    ink, sureness = (theme.grey, "outdated") if is_outdated else ("", finding.sureness)
     return (
         f"<tr><td width='{widths[0]}' style='white-space: nowrap'>{link}</td>"
         f"<td {ink}>{escape(finding.answer)}{known}</td>"
-        f"<td align='right' width='{widths[1]}' {muted}><nobr>{sureness}</nobr></td></tr>"
+        f"<td align='right' width='{widths[1]}' {theme.grey}><nobr>{sureness}</nobr></td></tr>"
     )

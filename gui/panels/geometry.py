@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QHeaderView
 
 from ...engine.algebra import notation
 from ...engine.results import PerPoint, Result
@@ -47,11 +46,9 @@ class GeometryPanel(AnalysisPanel):
         self.table = Grid("The answers")
         self.table.horizontalHeader().hide()
         self.reason = label(role="muted", wrap=True)
-        self.components = Grid("Click a component to select its points and see its equations")
-        self.components.horizontalHeader().setSectionResizeMode(
-            QHeaderView.ResizeMode.ResizeToContents
+        self.components = Grid(
+            "Click a component to select its points and see its equations", fit=True
         )
-        self.components.horizontalHeader().setStretchLastSection(True)
         self.components.currentCellChanged.connect(self._show_equations)
         self.components.cellClicked.connect(self._select)
         self.components.cellActivated.connect(self._select)

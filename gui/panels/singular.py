@@ -1,7 +1,6 @@
 """Singular loci and boundaries."""
 
 import numpy as np
-from PySide6.QtWidgets import QHeaderView
 
 from ...engine.geometry.wording import noun
 from ...engine.results import Result
@@ -36,9 +35,7 @@ class SingularPanel(PerPointPanel):
             "Regular, boundary or singular; click the legend to select one type",
             lambda: workspace.set_view("colour", "singular:type"),
         )
-        self.loci = Grid("Click a locus to select the points at it")
-        self.loci.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
-        self.loci.horizontalHeader().setStretchLastSection(True)
+        self.loci = Grid("Click a locus to select the points at it", fit=True)
         self.loci.cellClicked.connect(self._select_locus)
         self.loci.cellActivated.connect(self._select_locus)
         self.source = label(role="muted", wrap=True)

@@ -72,7 +72,7 @@ def smaller(markup: str) -> str:
 
 
 def _muted(markup: str) -> str:
-    return f"<span style='color: {theme.colours.muted}'>{markup}</span>"
+    return f"<span {theme.grey}>{markup}</span>"
 
 
 def fill_add_menu(menu: QMenu, workspace: Workspace) -> None:
