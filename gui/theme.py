@@ -58,7 +58,10 @@ class Theme(QObject):
         application = QApplication.instance()
         assert isinstance(application, QApplication)
         application.setPalette(_palette(self.colours))
-        application.setStyleSheet(_STYLE_SHEET.format(c=self.colours, icons=ICONS.as_posix()))
+        sheet = _STYLE_SHEET.format(c=self.colours, icons=ICONS.as_posix())
+        # Setting it restyles every widget.
+        if sheet != application.styleSheet():
+            application.setStyleSheet(sheet)
         self.changed.emit()
 
 
