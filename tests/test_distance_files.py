@@ -191,3 +191,10 @@ def test_the_preview_asks_about_a_large_matrix_too(app, tmp_path):
     assert dialog.options == {"similarity": "complement"} and not dialog.problem.text()
     assert dialog.hint.text().startswith("Distances between 210 points")
     dialog.reject()
+
+
+def test_a_named_matrix_whose_rows_were_sorted_is_still_a_matrix():
+    order = np.random.default_rng(1).permutation(8)
+    cloud = read_text(pd.DataFrame(FULL, NAMES, NAMES).iloc[order].to_csv())
+    assert cloud.is_distance_matrix
+    np.testing.assert_allclose(cloud.points, FULL[np.ix_(order, order)])

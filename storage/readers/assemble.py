@@ -91,6 +91,8 @@ def assemble(table: Table, options: ReadOptions, name: str, reading: dict[str, A
             "No column holds coordinates: all are text, labels or ignored. Name some with "
             "--coordinates."
         )
+    if options.distance_matrix != NO:
+        measured = distances.in_order_of_rows(table, measured)
     values = table.take(measured)
     matrix, conversions = distances.as_matrix(values, table, options, name)
     is_intact = matrix is None and all(

@@ -37,6 +37,17 @@ def may_be_matrix(values: np.ndarray, is_partial: bool = False) -> bool:
     return _has_distances(corner) or is_similarity(corner)
 
 
+def in_order_of_rows(table: Table, columns: list[int]) -> list[int]:
+    """Sorting a matrix in a spreadsheet moves its rows alone, but their names give them away."""
+    if len(columns) == len(table):
+        named = {table.heading(column): column for column in columns}
+        for names in table.words.values():
+            ordered = [named[name] for name in names.tolist() if name in named]
+            if len(set(ordered)) == len(columns) and may_be_matrix(table.take(ordered)):
+                return ordered
+    return columns
+
+
 def is_similarity(values: np.ndarray) -> bool:
     """Whether it is symmetric, and no entry exceeds what the diagonal allows a correlation.
 
