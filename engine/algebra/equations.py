@@ -11,6 +11,7 @@ from ..parameters import AUTO, Auto, Choice, Real, Whole, Words, declare, declar
 from ..prepare.step import listed
 from ..results import Result
 from ..space.monomials import MAX_DEGREE, Monomial, count
+from ..threads import one_blas_thread
 from ..work import stage, uncounted
 from . import verdict
 from .fitting import search
@@ -88,10 +89,12 @@ def equations(context: Context, parameters: Parameters) -> Result:
     limit = limit if parameters.max_monomials == AUTO else parameters.max_monomials
     own = _own_monomials(context, variables, parameters, limit)
     learned = None
-    if automatic and parameters.tolerance == AUTO:
-        with uncounted():
-            learned = without_search(context, variables, limit)
-    learned = learned or _search(context, variables, parameters, own, limit)
+    # The factorisations are many and small. On a busy machine BLAS's threads would spin at each.
+    with one_blas_thread:
+        if automatic and parameters.tolerance == AUTO:
+            with uncounted():
+                learned = without_search(context, variables, limit)
+        learned = learned or _search(context, variables, parameters, own, limit)
     context.chose(degree=learned.degree, max_monomials=limit)
     if learned.equations and variables.are_prepared:
         _note_preparation(context, variables)

@@ -18,8 +18,6 @@ from .standing import APPROXIMATE, CONFIRMED, NEAR_THE_SAMPLE, NONE, PARTIAL, St
 
 # As a share of the radius. A layer any thicker could be two sheets, or a flattened tube.
 _FLAT_NOISE = 0.02
-# A sample that is equally thin in this many directions is noisy, and no flattened shape.
-_NOISE_DIRECTIONS = 3
 # Noise that is alike in every direction gives all true equations distances within this factor.
 _EXCESS_NOISE = 2
 # A spread of this many times the noise is a part of the shape, whatever the law of the noise.
@@ -117,7 +115,7 @@ def _leaves_out_a_part(ideal: Ideal) -> bool:
     monomials = up_to(ideal.system.variables, 2)
     columns = np.flatnonzero(monomials.degrees >= 2 * observed.homogeneous)
     table = monomials.at(off)
-    nearest = taubin(monomials, columns, table, table[:1]).distances[0]
+    nearest = taubin(monomials, columns, table).distances[0]
     return bool(nearest < min(_FLAT_GAP * max(ideal.system.noise, MADE_NOISE), LARGEST_NOISE))
 
 
@@ -139,9 +137,7 @@ def excess_noise(ideal: Ideal, found: list[Equation]) -> float:
 
 
 def _excess_noise_of_flat(flat: Generators, found: list[Equation]) -> float:
-    distances = flat.fit.spectrum.distances[: len(flat)]
-    are_alike = distances[-1] < _EXCESS_NOISE * np.median(distances)
-    if len(flat) >= _NOISE_DIRECTIONS and are_alike:
+    if flat.measures_noise:
         return _FLAT_GAP * flat.noise / flat.best_rejected
     thickness = flat.noise / _FLAT_NOISE
     return thickness if _are_simple(flat, found) else max(thickness, flat.doubt)
@@ -163,7 +159,7 @@ def is_dense(ideal: Ideal) -> bool:
 def is_solid(ideal: Ideal) -> bool:
     """Whether no plane or quadric comes so near that the sample could be a noisy shape on it."""
     flat, near = ideal.by_degree[0], LARGEST_NOISE
-    if len(flat) >= _NOISE_DIRECTIONS and flat.noise > FLOAT_NOISE and is_dense(ideal):
+    if flat.measures_noise and flat.noise > FLOAT_NOISE and is_dense(ideal):
         # The linear equations have measured the noise.
         near = min(_FLAT_GAP * flat.noise, near)
     return all(each.best_rejected > near for each in ideal.by_degree[:2])

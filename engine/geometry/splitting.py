@@ -84,5 +84,5 @@ def _vanishing(strata: Strata, parts: list[np.ndarray], degree: int) -> int:
     if len(rows) < 2 * len(columns):
         return 0
     table = monomials.at(strata.space.coordinates[rows])
-    distances = taubin(monomials, columns, table, table[:1]).distances
+    distances = taubin(monomials, columns, table).distances
     return int((distances <= _NOISES * system.noise + 1e-12).sum())

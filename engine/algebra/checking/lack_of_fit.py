@@ -71,7 +71,7 @@ def other_coefficients(
     monomials, points = up_to(len(variables), degree), feet[:, variables]
     table = monomials.at(points if homogeneous else points - points.mean(axis=0))
     columns = np.flatnonzero(monomials.degrees >= (degree if homogeneous else 0))
-    spectrum = taubin(monomials, columns, table, table[:1])
+    spectrum = taubin(monomials, columns, table)
     varying = table @ spectrum.polynomials[spectrum.distances > _LEAST_VARIATION * residual].T
     features = weights * (varying if homogeneous else np.c_[table[:, 0], varying])
     return features / (np.linalg.norm(features, axis=0) + 1e-300)

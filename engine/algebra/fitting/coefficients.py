@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
+from decimal import Decimal
 from fractions import Fraction
 
 import numpy as np
@@ -139,11 +140,14 @@ class Simplifier:
         def snap(column: int, value: float, error: float) -> Fraction:
             if is_whole and column:
                 return Fraction(int(self._fitted[column]))
-            texts = [f"{value:.{digits}e}" for digits in range(17)]
-            fixed = next(i for i, text in enumerate(texts) if abs(float(text) - value) <= error / 3)
+            texts = []
+            for digits in range(17):
+                texts.append(f"{value:.{digits}e}")
+                if abs(float(texts[-1]) - value) <= error / 3:
+                    break
             # A number that is shorter by two more digits is worth a longer move.
-            rounder = (t for t in texts[: max(fixed - 1, 0)] if abs(float(t) - value) <= 2 * error)
-            return Fraction(next(rounder, texts[fixed]))
+            rounder = (text for text in texts[:-2] if abs(float(text) - value) <= 2 * error)
+            return Fraction(Decimal(next(rounder, texts[-1])))
 
         return self._snapped(snap) or {}
 

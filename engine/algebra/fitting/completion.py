@@ -21,8 +21,6 @@ CHEAP_MONOMIALS = 460
 # A degree is settled if its best rejected polynomial misses by this many times the noise, so that
 # no equation can be among the rejected. Rounding error varies more than noise does.
 _CLEAR_OF_NOISE, _CLEAR_OF_ROUNDING = 2, 10 * MADE_NOISE
-# On a shape that lower equations have fixed, approximations improve in steps well under this.
-_WIDE_GAP = 100
 
 
 def completed(ideal: Ideal, exact: PolynomialSystem | None, limit: int, seed: int) -> Ideal:
@@ -118,7 +116,7 @@ def _keeps_the_sample(larger: Ideal, ideal: Ideal) -> bool:
     new, observed = larger.last, ideal.observed
     if not new:
         return True
-    if new.best_rejected < _WIDE_GAP * new.noise and new.doubt > 1:
+    if new.doubt > 1:
         return False
     system = replace(larger.system, noise=ideal.system.noise)
     dimensions = [system.dimension_at(observed.points[each.rows]) for each in ideal.pieces]

@@ -13,7 +13,7 @@ import numpy as np
 
 from ...space.lattice import rounding_error
 from ...space.monomials import Monomials
-from .robust import FLOAT_NOISE, RobustFit
+from .robust import FLOAT_NOISE, LARGEST_NOISE, RobustFit
 from .spans import factorise
 from .taubin import gradient_norms, whiten
 
@@ -54,33 +54,32 @@ _CANDIDATES, _PAIRED_ROWS = 4, 400
 
 
 def confirmed(
-    fit: RobustFit, previous: float, largest_noise: float, simple: Callable[[int], bool]
+    fit: RobustFit, previous: float, largest_noise: float, vouched: Callable[[int], bool]
 ) -> Iterator[int]:
     """Each number of the first polynomials that are equations, from the largest down.
 
     They have at most the `largest_noise`. `previous` is the distance of the best polynomial that
-    was rejected one degree lower, and `simple` tells whether so many have fractions for
-    coefficients, beyond all chance.
+    was rejected one degree lower, and `vouched` tells whether something else than their residuals
+    speaks for so many, such as fractions for coefficients.
     """
     if not fit.covers:
         return
     spectrum = fit.spectrum
     # The held-out points are fewer, so they count only beyond their own sampling error.
-    held_out = spectrum.held_out / (1 + 1.5 / np.sqrt(fit.held.sum()))
+    held_out = fit.held_out / (1 + 1.5 / np.sqrt(fit.held.sum()))
     noise = np.maximum.accumulate(np.maximum(spectrum.distances, held_out))
     noise = np.maximum(noise, fit.observed.resolution)
     gaps = np.minimum(np.r_[spectrum.distances[1:], 1], previous) / noise
     # A few held-out points can all fall near a false zero set by chance.
     least = max(_LEAST_GAP, 10 ** (5 / fit.held.sum()))
-    typical = noise
-    if spectrum.monomials.degree == 1:
-        # Among many axes of pure noise, few points spread the widest far past the noise itself.
-        typical = np.sqrt(np.cumsum(noise**2) / np.arange(1, len(noise) + 1))
-        typical = np.maximum(typical, noise / (1 + np.sqrt(len(noise) / fit.fitted.sum())))
-    places = np.flatnonzero((gaps >= least) & (typical <= largest_noise))
+    places = np.flatnonzero((gaps >= least) & (noise <= largest_noise))
+    level = fit.noise_axes
+    # With few rows, some axes vanish on the fitted ones alone.
+    if level and gaps[level - 1] >= least and largest_noise >= min(noise[level - 1], LARGEST_NOISE):
+        places = np.union1d(places, level - 1)
     for place in sorted(places[np.argsort(-gaps[places])[:_CANDIDATES]].tolist(), reverse=True):
-        margin = _margin(fit, place + 1, noise[place], gaps[place])
-        if margin >= 1 or (margin > 0 and simple(place + 1)):
+        margin = 1 if place + 1 == level else _margin(fit, place + 1, noise[place], gaps[place])
+        if margin >= 1 or (margin > 0 and vouched(place + 1)):
             yield place + 1
     if count := _at_last_digit(fit):
         yield count

@@ -41,7 +41,7 @@ def may_have_curved_equations(space: CoordinateSpace, rows: np.ndarray) -> bool:
         monomials = up_to(variables, degree)
         columns = np.flatnonzero(monomials.degrees >= (degree if space.homogeneous else 0))
         table = monomials.at(points)
-        distances = taubin(monomials, columns, table, table[:1]).distances
+        distances = taubin(monomials, columns, table).distances
         is_close = degree == 2 and distances[0] < _CLOSE_QUADRIC
         if is_close or (distances[1:] > _GAP * distances[:-1]).any():
             return True

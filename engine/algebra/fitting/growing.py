@@ -1,6 +1,7 @@
 """One step of the search: an ideal with the equations of one more degree."""
 
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
@@ -14,6 +15,8 @@ from .slicing import only_slices
 from .spans import consequences, pivots
 from .taubin import gradient_norms, taubin
 
+# On a shape that lower equations have fixed, approximations improve in steps well under this.
+_WIDE_GAP = 100
 # Simplifying coefficients is slow, so it decides doubtful cases only up to these sizes.
 _SIMPLIFIED_EQUATIONS, _SIMPLIFIED_MONOMIALS = 6, 130
 
@@ -39,18 +42,25 @@ def with_monomials(
     fit = robust_fit(monomials, columns, ideal.observed)
     progress(0)
 
+    @cache
     def with_first(found: int) -> Ideal:
         new = Generators(fit, _refined(fit, found), implied, len(columns))
-        return ideal.with_generators(new)
+        larger = ideal.with_generators(new)
+        is_apart = ideal.system and new and new.best_rejected > _WIDE_GAP * new.noise
+        if is_apart and larger.dimensions == ideal.dimensions:
+            return ideal.with_generators(replace(new, are_surplus=True))
+        return larger
 
-    def are_simple(found: int) -> bool:
+    def are_vouched(found: int) -> bool:
         few = found <= _SIMPLIFIED_EQUATIONS and len(monomials) <= _SIMPLIFIED_MONOMIALS
-        return few and ideal.is_simple(with_first(found))
+        if not (few or ideal.system):
+            return False
+        return with_first(found).last.are_surplus or (few and ideal.is_simple(with_first(found)))
 
     if ideal.tolerance is not None:
         return with_first(_within(fit, len(columns), ideal.tolerance / ideal.system.scale))
     previous = ideal.last.best_rejected if ideal.by_degree else np.inf
-    ideals = map(with_first, confirmed(fit, previous, ideal.largest_noise, are_simple))
+    ideals = map(with_first, confirmed(fit, previous, ideal.largest_noise, are_vouched))
     return next((each for each in ideals if not only_slices(ideal, each)), with_first(0))
 
 
@@ -76,7 +86,7 @@ def _refined(fit: RobustFit, found: int) -> np.ndarray:
     table = monomials.at(points)
     table /= gradient_norms(monomials, polynomials, monomials.at(feet))[:, None]
     used = polynomials.any(axis=0)
-    spectrum = taubin(monomials, np.flatnonzero(used), table, table[:1])
+    spectrum = taubin(monomials, np.flatnonzero(used), table)
     polynomials = spectrum.polynomials[:found]
     if fit.observed.homogeneous:
         return polynomials

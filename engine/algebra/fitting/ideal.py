@@ -45,13 +45,15 @@ class Generators:
     """The `polynomials` of one degree that vanish on the sample and follow from no lower ones.
 
     `implied` is the dimension of the space of those that do follow, and `unknowns` is how many
-    monomials were left to `fit` modulo them.
+    monomials were left to `fit` modulo them. They `are_surplus` if they stand far apart from the
+    rest and only trim a zero set that has their dimension already, so that they approximate nothing.
     """
 
     fit: RobustFit
     polynomials: np.ndarray
     implied: int
     unknowns: int
+    are_surplus: bool = False
 
     def __len__(self) -> int:
         return len(self.polynomials)
@@ -69,10 +71,15 @@ class Generators:
         """The distance of the best polynomial that is not an equation."""
         return self.fit.following(len(self))
 
+    @property
+    def measures_noise(self) -> bool:
+        """Whether these are linear, and the sample is equally thin across all of them."""
+        return 0 < len(self) == self.fit.noise_axes
+
     @cached_property
     def doubt(self) -> float:
         """How many times less noise would show that these are no mere approximations."""
-        return 0.0 if self.fit.observed.is_made else doubt(self.fit, len(self))
+        return 0.0 if self.fit.observed.is_made or self.are_surplus else doubt(self.fit, len(self))
 
     @property
     def points_needed(self) -> int | None:
@@ -154,7 +161,7 @@ class Ideal:
         if len(points) < 2 * top.unknowns:
             return False
         table, columns = top.monomials.at(points), top.fit.spectrum.polynomials.any(axis=0)
-        distances = taubin(top.monomials, np.flatnonzero(columns), table, table[:1]).distances
+        distances = taubin(top.monomials, np.flatnonzero(columns), table).distances
         return bool(np.r_[distances, 1][len(top)] > max(top.best_rejected / 2, 2 * top.noise))
 
     def with_generators(self, new: Generators) -> "Ideal":

@@ -10,7 +10,8 @@ from ...space.pca import smaller_gram
 from ...space.spaces import CoordinateSpace, Euclidean, Projective
 from ...space.subsample import some_rows
 from ...threads import cached_property
-from .taubin import Spectrum, gradient_norms, taubin
+from .flats import WIDE_FLAT, has_narrow_flat, noise_axes
+from .taubin import Spectrum, gradient_norms, mean_distances, taubin
 
 #: The largest share of the sample that a fit may leave out.
 MOST_OUTLIERS = 0.3
@@ -30,14 +31,6 @@ _TRIMMING_WORK, _FEWEST_ROUNDS = 3 * 10**9, 2
 # A round gains if it widens the gap by this factor. After the last gain, one round brings back the
 # inliers and one settles them.
 _GAIN, _PATIENCE = 1.03, 2
-# Past this many dimensions no curved equation is sought, and few rows stand for each one.
-_WIDE_FLAT = 100
-# Principal axes that fall by less than this factor do not end a flat.
-_FLAT_GAP = 1.5
-# Few rows spread the widest axis of noise to this, where the noise itself is still allowed.
-_THICKEST_FLAT = 1.5 * LARGEST_NOISE
-# This many rows show the axes of any narrow flat.
-_AXES_ROWS = 800
 # Enough to tell a sheet of points from a scatter, in up to six dimensions.
 _NEIGHBOURS = 8
 # Points off a fit are a shape if they are at most this sparse, or this flat.
@@ -79,6 +72,11 @@ class Observations:
         # An outlier may project onto the origin, which is no projective point.
         return Projective(points + 1e-200) if self.homogeneous else Euclidean(points)
 
+    def table(self, monomials: Monomials, rows: np.ndarray | slice) -> np.ndarray:
+        """The Vandermonde matrix, with weights that keep the farthest points from deciding."""
+        weights = np.maximum(self.norms[rows] / 2, 1) ** -float(monomials.degree)
+        return np.multiply(monomials.at(self.points[rows]), weights[:, None], order="C")
+
     @cached_property
     def neighbourhoods(self) -> tuple[np.ndarray, np.ndarray]:
         """Each point's nearest few, and its sparseness."""
@@ -105,9 +103,24 @@ class RobustFit:
     covers: bool
     influential: np.ndarray
 
+    @cached_property
+    def held_out(self) -> np.ndarray:
+        """Each polynomial's distance from the held-out rows."""
+        monomials = self.spectrum.monomials
+        table = self.observed.table(monomials, self.held)
+        return mean_distances(monomials, self.spectrum.polynomials, table)
+
+    @cached_property
+    def noise_axes(self) -> int:
+        """How many of the first polynomials are linear, and plainly leave only noise."""
+        if self.spectrum.monomials.degree > 1:
+            return 0
+        spreads = np.maximum(self.spectrum.distances, self.observed.resolution)
+        return noise_axes(spreads, self.fitted.sum())
+
     def noise(self, count: int) -> float:
         """The distance of the worst of the first `count` polynomials."""
-        worst = max(self.spectrum.distances[count - 1], self.spectrum.held_out[:count].max())
+        worst = max(self.spectrum.distances[count - 1], self.held_out[:count].max())
         return max(float(worst), self.observed.resolution)
 
     def following(self, count: int) -> float:
@@ -125,7 +138,7 @@ def robust_fit(monomials: Monomials, columns: np.ndarray, observed: Observations
     fitter = _Fitter(monomials, columns, observed)
     if observed.vetted:
         return fitter.untrimmed()
-    is_wide = monomials.degree == 1 and len(columns) > _WIDE_FLAT
+    is_wide = monomials.degree == 1 and len(columns) > WIDE_FLAT
     if is_wide and not has_narrow_flat(observed.points[observed.trusted], observed.homogeneous):
         # Trimming would only find that a rarely used coordinate is 0 on most rows.
         return fitter.of_every_row()
@@ -139,27 +152,11 @@ def robust_fit(monomials: Monomials, columns: np.ndarray, observed: Observations
     return replace(fit, inliers=fit.inliers | coherent(observed, ~fit.inliers))
 
 
-def has_narrow_flat(points: np.ndarray, homogeneous: bool) -> bool:
-    """Whether the principal axes of points, of radius about 1, fall off within the first few."""
-    points = points[some_rows(len(points), _AXES_ROWS)]
-    # Each far outlier would make an axis of its own.
-    norms = np.linalg.norm(points, axis=1)
-    points = points[norms <= 2 * np.median(norms)]
-    points = points if homogeneous else points - points.mean(axis=0)
-    # Centring takes one axis from a table that has fewer rows than columns.
-    most = min(_WIDE_FLAT + 1, len(points) - 1)
-    variances = np.linalg.eigvalsh(smaller_gram(points[None]))[0, ::-1][:most]
-    spreads = np.sqrt(np.maximum(variances / len(points), FLOAT_NOISE))
-    return bool(((spreads[1:] < _THICKEST_FLAT) & (spreads[:-1] >= _FLAT_GAP * spreads[1:])).any())
-
-
 class _Fitter:
     def __init__(self, monomials: Monomials, columns: np.ndarray, observed: Observations) -> None:
         self._monomials, self._columns, self._observed = monomials, columns, observed
-        # Without weights the few farthest points would decide the fit.
-        weights = np.maximum(observed.norms / 2, 1) ** -float(monomials.degree)
-        self._table = monomials.at(observed.points) * weights[:, None]
-        self._held = np.arange(len(weights)) < held_count(len(weights), len(columns))
+        self._table, size = observed.table(monomials, slice(None)), len(observed.points)
+        self._held = np.arange(size) < held_count(size, len(columns))
 
     def _suffice(self, kept: np.ndarray, fewest_fitted: int) -> bool:
         return bool((kept & ~self._held).sum() >= fewest_fitted and (kept & self._held).any())
@@ -176,9 +173,7 @@ class _Fitter:
         """With rows to spare, none is kept out of the fit: it may be all that has a coordinate."""
         every = np.ones(len(self._held), bool)
         fitted = every if len(every) >= 2 * len(self._columns) else ~self._held
-        spectrum = taubin(
-            self._monomials, self._columns, self._table[fitted], self._table[self._held]
-        )
+        spectrum = taubin(self._monomials, self._columns, self._table[fitted])
         return RobustFit(
             spectrum, self._observed, fitted, self._held, 0, 0 * every, every, True, ~every
         )
@@ -222,7 +217,7 @@ class _Fitter:
     def once(self, kept: np.ndarray) -> RobustFit:
         monomials, table, observed = self._monomials, self._table, self._observed
         fitted, held = kept & ~self._held, kept & self._held
-        spectrum = taubin(monomials, self._columns, table[fitted], table[held])
+        spectrum = taubin(monomials, self._columns, table[fitted])
         # Outliers are judged by the polynomials before the widest gap, of those that come near.
         floored = np.maximum(spectrum.distances, observed.resolution)
         gaps = np.r_[np.where(floored[:-1] < _NEAR, floored[1:] / floored[:-1], 0), 0]
@@ -230,12 +225,10 @@ class _Fitter:
 
         values = table @ spectrum.polynomials.T
         # The polynomials are orthogonal on the fitted rows, so their shares add up to a leverage.
-        squares = values[fitted, count:] ** 2
-        totals = squares.sum(axis=0) + len(squares) * observed.resolution**2
-        leverage = np.zeros(len(kept))
-        leverage[fitted] = squares @ (1 / totals)
+        squares, size = np.square(values[:, count:]), fitted.sum()
+        leverage = fitted * (squares @ (1 / (fitted @ squares + size * observed.resolution**2)))
         limit = max(_LEVERAGE_RATIO * np.median(leverage[fitted]), _LEAST_LEVERAGE)
-        limit = min(limit, 1 - 1 / len(squares) - 1e-6)
+        limit = min(limit, 1 - 1 / size - 1e-6)
         influential = (leverage > limit) & ((leverage[fitted] > limit).mean() <= _MOST_INFLUENTIAL)
 
         # Each row's distance as if it had been left out of the fit.

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from itertools import groupby, product
 from typing import Self
@@ -10,6 +10,7 @@ from typing import Self
 import numpy as np
 
 from ...space.monomials import Monomial
+from ...threads import cached_property
 
 Terms = dict[Monomial, Fraction]
 
@@ -24,6 +25,7 @@ class RoundCoordinates:
     shift: list[Fraction]
     units: list[Fraction]
     divisors: np.ndarray
+    _expansions: dict[Monomial, list[tuple[Monomial, Fraction]]] = field(default_factory=dict)
 
     @classmethod
     def around(cls, centre: np.ndarray, radius: float, divisors: np.ndarray) -> Self:
@@ -37,7 +39,11 @@ class RoundCoordinates:
         units = [Fraction(1) if 0.1 <= r < 100 else s for r, s in zip(radii, steps, strict=True)]
         return cls(shift, units, divisors)
 
-    @property
+    @cached_property
+    def are_given(self) -> bool:
+        return not any(self.shift) and set(self.units) == {1}
+
+    @cached_property
     def lengths(self) -> np.ndarray:
         """How long each unit is in the sample's space."""
         return np.array(self.units, float) / self.divisors
@@ -55,16 +61,26 @@ class RoundCoordinates:
 
     def expand(self, terms: Terms) -> Terms:
         """The same polynomial in x, exactly, with its leading coefficient unchanged."""
+        if self.are_given:
+            return {term: terms[term] for term in sorted(terms, key=_leading_first) if terms[term]}
         leading_unit = self.unit_of(min(terms, key=_leading_first))
         expanded: Terms = defaultdict(Fraction)
         for monomial, number in terms.items():
-            factors = (self._binomial(j, len(list(run))) for j, run in groupby(monomial))
-            number *= leading_unit / self.unit_of(monomial)
-            for choice in product(*factors):
-                term = tuple(variable for part, _ in choice for variable in part)
-                expanded[term] += math.prod((share for _, share in choice), start=number)
+            number *= leading_unit
+            for term, share in self._in_x(monomial):
+                expanded[term] += number * share
         order = sorted(expanded, key=_leading_first)
         return {term: expanded[term] for term in order if expanded[term]}
+
+    def _in_x(self, monomial: Monomial) -> list[tuple[Monomial, Fraction]]:
+        if monomial not in self._expansions:
+            factors = (self._binomial(j, len(list(run))) for j, run in groupby(monomial))
+            start = 1 / self.unit_of(monomial)
+            self._expansions[monomial] = [
+                (sum((part for part, _ in each), ()), math.prod((n for _, n in each), start=start))
+                for each in product(*factors)
+            ]
+        return self._expansions[monomial]
 
     def _binomial(self, variable: int, power: int) -> list[tuple[Monomial, Fraction]]:
         """The nonzero terms of (x − shift)^power in one variable."""

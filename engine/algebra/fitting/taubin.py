@@ -1,45 +1,51 @@
 """Taubin's fit: the polynomials that minimise Σf² / Σ‖∇f‖², whose root is a distance."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
+from numba import njit
 
 from ...space.monomials import Monomials
 from .spans import factorise, svd
 
+# Products of columns lose half the digits. They serve where a value is this share of its terms,
+# so that five digits of its square are left.
+_RESOLVED = 5e-6
+
 
 @dataclass(frozen=True)
 class Spectrum:
-    """Polynomials by rising distance from the fitted points, with orthonormal gradients.
-
-    `distances` are on the fitted points, and `held_out` on the others.
-    """
+    """Polynomials by rising distance from the fitted points, with orthonormal gradients."""
 
     monomials: Monomials
     polynomials: np.ndarray
     distances: np.ndarray
-    held_out: np.ndarray
 
 
-def taubin(
-    monomials: Monomials, columns: np.ndarray, fitted: np.ndarray, held: np.ndarray
-) -> Spectrum:
-    """The fit in the monomials at the places `columns`, from two Vandermonde matrices."""
+def taubin(monomials: Monomials, columns: np.ndarray, table: np.ndarray) -> Spectrum:
+    """The fit in the monomials at the places `columns`, from their Vandermonde matrix."""
     # The constant has no gradient, so it is solved for and not searched over.
     constant = 1 if columns[0] == 0 else 0
-    varying = columns[constant:]
-    gram = gradient_gram(monomials, fitted)[np.ix_(varying, varying)]
-    whitening = factorise(whiten, gram)
-    # Working from R, not from VᵀV, keeps distances of 1e-15 apart from those of 1e-8.
-    triangle = factorise(np.linalg.qr, fitted[:, columns], "r")
-    _, values, vectors = svd(triangle[constant:, constant:] @ whitening)
+    varying, inner = columns[constant:], table.T @ table
+    gram = _gradient_gram(inner, monomials.products, monomials.powers, len(monomials))
+    whitening = factorise(whiten, gram[varying][:, varying])
+    means = constant * inner[0, varying] / inner[0, 0]
+    centred = inner[varying][:, varying] - np.outer(means, inner[0, varying])
+    squares, vectors = factorise(np.linalg.eigh, whitening.T @ centred @ whitening)
+    distances, rows = np.sqrt(np.maximum(squares, 0)), vectors.T @ whitening.T
+    terms = np.abs(rows) @ np.sqrt(inner.diagonal()[varying]) + distances[-1]
+    if not (distances > _RESOLVED * terms).all():
+        # Working from R, not from VᵀV, keeps distances of 1e-15 apart from those of 1e-8.
+        triangle = factorise(np.linalg.qr, table[:, columns], "r")
+        _, values, vectors = svd(triangle[constant:, constant:] @ whitening)
+        distances = np.pad(values, (0, len(varying) - len(values)))[::-1]
+        rows = vectors[::-1] @ whitening.T
+        means = triangle[0, 1:] / triangle[0, 0] if constant else means
     polynomials = np.zeros((len(varying), len(monomials)))
-    polynomials[:, varying] = vectors[::-1] @ whitening.T
-    if constant:
-        polynomials[:, 0] = polynomials[:, varying] @ triangle[0, 1:] / -triangle[0, 0]
-    polynomials *= np.sqrt(len(fitted))
-    distances = np.pad(values, (0, len(varying) - len(values)))[::-1]
-    return Spectrum(monomials, polynomials, distances, mean_distances(monomials, polynomials, held))
+    polynomials[:, varying] = rows
+    polynomials[:, 0] -= rows @ means
+    return Spectrum(monomials, polynomials * np.sqrt(len(table)), distances)
 
 
 def mean_distances(monomials: Monomials, polynomials: np.ndarray, table: np.ndarray) -> np.ndarray:
@@ -53,19 +59,30 @@ def gradient_norms(monomials: Monomials, polynomials: np.ndarray, table: np.ndar
     """√Σ‖∇f‖² at each row of a Vandermonde matrix, kept from vanishing at singular points."""
     slopes = monomials.derivatives(polynomials).reshape(-1, monomials.below)
     lower = table[:, : monomials.below]
-    squares = np.abs(((lower @ (slopes.T @ slopes)) * lower).sum(axis=1))
+    if len(slopes) < monomials.below:
+        left = right = lower @ slopes.T
+    else:
+        left, right = lower @ (slopes.T @ slopes), lower
+    squares = np.abs(np.einsum("pj,pj->p", left, right))
     return np.sqrt(squares + 0.1 * np.median(squares) + 1e-200)
 
 
 def gradient_gram(monomials: Monomials, table: np.ndarray) -> np.ndarray:
     """Σ⟨∇a, ∇b⟩ for each pair of monomials, over the rows of a Vandermonde matrix."""
     lower = table[:, : monomials.below]
-    inner = lower.T @ lower
-    gram = np.zeros((len(monomials), len(monomials)))
-    for products, powers in zip(monomials.products, monomials.powers, strict=True):
-        some = np.flatnonzero(powers)
-        block = inner[np.ix_(some, some)] * np.outer(powers[some], powers[some])
-        gram[np.ix_(products[some], products[some])] += block
+    return _gradient_gram(lower.T @ lower, monomials.products, monomials.powers, len(monomials))
+
+
+@njit(nogil=True, cache=True)
+def _gradient_gram(
+    inner: np.ndarray, products: np.ndarray, powers: np.ndarray, size: int
+) -> np.ndarray:
+    """From the monomials' own `inner` products. A missing product has the power 0."""
+    gram = np.zeros((size, size))
+    for j in range(len(products)):
+        for a in range(products.shape[1]):
+            for b in range(products.shape[1]):
+                gram[products[j, a], products[j, b]] += inner[a, b] * powers[j, a] * powers[j, b]
     return gram
 
 
@@ -75,5 +92,10 @@ def whiten(gram: np.ndarray) -> np.ndarray:
     # So it is for linear polynomials, which can be thousands.
     if np.count_nonzero(gram) == np.count_nonzero(gram.diagonal()) == len(gram):
         return np.diag(1 / sizes)
-    values, vectors = np.linalg.eigh(gram / np.outer(sizes, sizes))
+    gram = gram / np.outer(sizes, sizes)
+    with suppress(np.linalg.LinAlgError):
+        inverse = np.linalg.inv(np.linalg.cholesky(gram).T)
+        if _RESOLVED * np.abs(inverse).max() < 1:
+            return inverse / sizes[:, None]
+    values, vectors = np.linalg.eigh(gram)
     return vectors / np.sqrt(np.maximum(values, 1e-14)) / sizes[:, None]
