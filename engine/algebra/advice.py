@@ -5,6 +5,8 @@ from .fitting.ideal import Ideal, points_for, points_to_tell
 
 # Past quartics, the limit on monomials is seldom why nothing was found.
 _LOW_DEGREE = 4
+#: Why confirmed equations can still be short of sure.
+FOR_A_PATCH = "One patch of many a shape fits them as well. Sampling more of it would tell."
 
 
 def for_search(ideal: Ideal, limit: int, precision: float) -> str:

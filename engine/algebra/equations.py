@@ -13,7 +13,7 @@ from ..results import Result
 from ..space.monomials import MAX_DEGREE, Monomial, count
 from ..threads import one_blas_thread
 from ..work import stage, uncounted
-from . import verdict
+from . import support, verdict
 from .fitting import search
 from .fitting.completion import completed
 from .fitting.ideal import Generators, Ideal
@@ -119,7 +119,7 @@ def _search(
     complete, needed = verdict.outcome(context, ideal, any(ideal.by_degree), automatic)
     with stage(0.75, 0.8, "Simplifying"), uncounted():
         found, system = readable(ideal, points, divisors, parameters.basis)
-        excess_noise = verdict.excess_noise(ideal, found)
+        excess_noise = support.excess_noise(ideal, found)
     if automatic and tolerance is None and complete and system and excess_noise <= 1:
         with stage(0.8, 0.85, "Further equations"), uncounted():
             has_no_noise = ideal.system.noise < FLOAT_NOISE or all(
@@ -137,22 +137,19 @@ def _search(
     standing, advice = verdict.standing(context, ideal, complete, excess_noise, not own, limit)
     # Past quartics, a lack of points is seldom why nothing was found.
     lacks_points = bool(needed) and (shown.last.monomials.degree <= 4 or not automatic)
-    ruled_out, least_miss = (0, None) if own else verdict.ruled_out(ideal)
+    supported = support.support(ideal, found, standing, complete)
     return Learned(
         found,
         system,
         residual,
         standing,
         [_kernel(each, space.coordinates.shape[1], own) for each in tried.values()],
-        advice,
+        "" if supported.sureness == "sure" else advice,
         points_needed=needed,
         lacks_points=lacks_points,
         complete=complete,
         exact=_consistent(system, ideal),
-        solid=verdict.is_solid(ideal),
-        dense=verdict.is_dense(ideal),
-        ruled_out=ruled_out,
-        least_miss=least_miss,
+        support=supported._replace(ruled_out=0) if own else supported,
         dimensions=_dimensions(system, ideal) if complete and found else [],
         spectra={d: each.fit.spectrum.distances[::-1] * system.scale for d, each in tried.items()},
         thresholds={d: tolerance or _threshold(each) * system.scale for d, each in tried.items()},

@@ -1,6 +1,5 @@
 """What a search for equations has learned, and the result that shows it."""
 
-from collections import Counter
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
@@ -10,11 +9,10 @@ from ..analysis import Context
 from ..results import Array, Number, PerPoint, Polynomials, Result, Table, Text
 from .fitting.readable import as_field
 from .fitting.writer import Equation
-from .standing import APPROXIMATE, Standing
+from .standing import APPROXIMATE, Standing, counted
+from .support import Support
 from .system import PolynomialSystem
 from .variables import Variables
-
-_NAMES = ("linear equation", "quadric", "cubic", "quartic", "quintic", "sextic")
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,10 +32,7 @@ class Learned:
     lacks_points: bool
     complete: bool = False
     exact: bool = True
-    solid: bool = False
-    dense: bool = False
-    ruled_out: int = 0
-    least_miss: float | None = None
+    support: Support = field(default_factory=Support)
     dimensions: list[int] = field(default_factory=list)
     spectra: dict[str, np.ndarray] = field(default_factory=dict)
     thresholds: dict[str, float] = field(default_factory=dict)
@@ -49,7 +44,8 @@ class Learned:
 
     @property
     def summary(self) -> str:
-        found, summary = self.equations, _counted(self.equations) or "No equations"
+        found = self.equations
+        summary = counted(each.degree for each in found) or "No equations"
         if self.standing == APPROXIMATE:
             summary += f" that {'fits' if len(found) == 1 else 'fit'} to within the noise"
         if not self.lacks_points:
@@ -73,10 +69,12 @@ class Learned:
             standing=Text(self.standing, "Standing"),
             complete=Number(self.complete, "Complete"),
             exact=Number(self.exact, "Consistent to rounding error"),
-            solid=Number(self.solid, "Far from every quadric", listed=False),
-            dense=Number(self.dense, "Dense for its dimension", listed=False),
-            ruled_out=Number(self.ruled_out, "No curved equation up to degree", listed=False),
-            least_miss=Number(self.least_miss, "Least miss up to it, in radii", listed=False),
+            sureness=Text(self.support.sureness, "That these are all the equations", listed=False),
+            hidden_miss=Number(self.support.hidden_miss, "Unseen miss, in radii", listed=False),
+            stand_out=Number(self.support.stand_out, "Apart from approximations", listed=False),
+            ruled_out=Number(
+                self.support.ruled_out, "No curved equation up to degree", listed=False
+            ),
             advice=Text(self.advice, "What would help", listed=False),
             points_needed=Number(self.points_needed, "Points needed"),
             dimension=Number(max(self.dimensions, default=None), "Dimension", listed=False),
@@ -85,14 +83,3 @@ class Learned:
             thresholds=Array(self.thresholds, "Thresholds", listed=False),
             system=Array(asdict(self.system), "Equations in local coordinates", listed=False),
         )
-
-
-def _counted(found: list[Equation]) -> str:
-    """Such as "6 linear equations and 16 quadrics"."""
-    parts = []
-    for degree, number in sorted(Counter(each.degree for each in found).items()):
-        plural = "s" if number > 1 else ""
-        named = degree <= len(_NAMES)
-        name = _NAMES[degree - 1] + plural if named else f"equation{plural} of degree {degree}"
-        parts.append(f"{number} {name}")
-    return f"{', '.join(parts[:-1])} and {parts[-1]}" if len(parts) > 1 else "".join(parts)

@@ -1,5 +1,7 @@
 """How far the equations of a result can be relied on: its field `standing`."""
 
+from collections import Counter
+from collections.abc import Iterable
 from typing import Literal
 
 from ..results import Result
@@ -17,6 +19,8 @@ APPROXIMATE: Standing = "approximate"
 #: There are no equations.
 NONE: Standing = "none"
 
+_NAMES = ("linear equation", "quadric", "cubic", "quartic", "quintic", "sextic")
+
 
 def standing_of(equations: Result) -> Standing:
     """A result saved before version 0.3.0 has no such field, and knows only if it is complete."""
@@ -25,6 +29,22 @@ def standing_of(equations: Result) -> Standing:
     return NONE if not equations.equations else CONFIRMED if equations.complete else PARTIAL
 
 
+def stand_out(equations: Result) -> bool:
+    """False if the curved ones are more likely approximations than not."""
+    return bool(getattr(equations, "stand_out", True))
+
+
 def are_confirmed(equations: Result) -> bool:
     """Whether they hold, and their zero set is the shape wherever the sample is."""
     return standing_of(equations) in (CONFIRMED, NEAR_THE_SAMPLE)
+
+
+def counted(degrees: Iterable[int]) -> str:
+    """Such as "6 linear equations and 16 quadrics"."""
+    parts = []
+    for degree, number in sorted(Counter(degrees).items()):
+        plural = "s" if number > 1 else ""
+        named = degree <= len(_NAMES)
+        name = _NAMES[degree - 1] + plural if named else f"equation{plural} of degree {degree}"
+        parts.append(f"{number} {name}")
+    return f"{', '.join(parts[:-1])} and {parts[-1]}" if len(parts) > 1 else "".join(parts)

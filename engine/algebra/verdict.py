@@ -1,29 +1,17 @@
 """What a search for equations has shown, and the notes that say why."""
 
-import math
-from itertools import takewhile
-
 import numpy as np
 
 from ..analysis import Context
 from ..space.monomials import up_to
 from . import advice
 from .fitting.completion import is_whole
-from .fitting.ideal import Generators, Ideal, points_to_tell
+from .fitting.ideal import Ideal
 from .fitting.robust import FLOAT_NOISE, LARGEST_NOISE, MADE_NOISE
-from .fitting.search import SIMPLE_CHANCE
 from .fitting.taubin import taubin
-from .fitting.writer import Equation
 from .standing import APPROXIMATE, CONFIRMED, NEAR_THE_SAMPLE, NONE, PARTIAL, Standing
+from .support import FLAT_GAP, precision
 
-# As a share of the radius. A layer any thicker could be two sheets, or a flattened tube.
-_FLAT_NOISE = 0.02
-# Noise that is alike in every direction gives all true equations distances within this factor.
-_EXCESS_NOISE = 2
-# A spread of this many times the noise is a part of the shape, whatever the law of the noise.
-_FLAT_GAP = 4
-# Up to this many times the points that tell a dimension, a folded surface can read as a solid.
-_DENSE = 3
 # The tails of the noise are up to this share of the points, and lie along the shape.
 _STRAY_SHARE = 0.05
 
@@ -98,7 +86,7 @@ def standing(
         context.note("If the outliers belong to the shape, these equations leave out that part.")
         return NEAR_THE_SAMPLE, advice.for_outliers(float(is_off.mean()))
     if is_whole(ideal):
-        return CONFIRMED, "" if ideal.system else further
+        return CONFIRMED, advice.FOR_A_PATCH if ideal.system else further
     context.note(
         "The equations cut out the shape near the sample. Others of degree over "
         f"{ideal.top_degree} could not be ruled out, so their zero set may have further parts."
@@ -116,68 +104,4 @@ def _leaves_out_a_part(ideal: Ideal) -> bool:
     columns = np.flatnonzero(monomials.degrees >= 2 * observed.homogeneous)
     table = monomials.at(off)
     nearest = taubin(monomials, columns, table).distances[0]
-    return bool(nearest < min(_FLAT_GAP * max(ideal.system.noise, MADE_NOISE), LARGEST_NOISE))
-
-
-def excess_noise(ideal: Ideal, found: list[Equation]) -> float:
-    """How many times less noise would show that the equations are no mere approximations.
-
-    At most 1 if the sample shows it already.
-    """
-    flat = ideal.by_degree[0]
-    curved = [each for each in ideal.by_degree if each and each.monomials.degree > 1]
-    if not curved:
-        return _excess_noise_of_flat(flat, found) if flat else 0
-    # Curved equations that stand out from the noise vouch for the flat that they were found in.
-    doubted = [each for each in curved if not _are_simple(each, found)]
-    # Linear equations measure the noise, and what exceeds it is a miss.
-    measured = flat.noise if flat is not curved[0] and flat.noise > FLOAT_NOISE else np.inf
-    misses = (each.noise / measured / _EXCESS_NOISE for each in doubted)
-    return max([0, *misses, *(each.doubt for each in doubted)])
-
-
-def _excess_noise_of_flat(flat: Generators, found: list[Equation]) -> float:
-    if flat.measures_noise:
-        return _FLAT_GAP * flat.noise / flat.best_rejected
-    thickness = flat.noise / _FLAT_NOISE
-    return thickness if _are_simple(flat, found) else max(thickness, flat.doubt)
-
-
-def _are_simple(new: Generators, found: list[Equation]) -> bool:
-    chances = [each.chance for each in found if each.degree == new.monomials.degree]
-    return max(chances, default=1) < SIMPLE_CHANCE or (
-        all(each.rational for each in found) and math.prod(chances) < SIMPLE_CHANCE
-    )
-
-
-def is_dense(ideal: Ideal) -> bool:
-    """Whether there are too many points for a folded surface to pass for a solid."""
-    main = ideal.pieces[0]
-    return bool(main.size >= _DENSE * points_to_tell(main.dimension))
-
-
-def is_solid(ideal: Ideal) -> bool:
-    """Whether no plane or quadric comes so near that the sample could be a noisy shape on it."""
-    flat, near = ideal.by_degree[0], LARGEST_NOISE
-    if flat.measures_noise and flat.noise > FLOAT_NOISE and is_dense(ideal):
-        # The linear equations have measured the noise.
-        near = min(_FLAT_GAP * flat.noise, near)
-    return all(each.best_rejected > near for each in ideal.by_degree[:2])
-
-
-def precision(ideal: Ideal) -> float:
-    """How near the best polynomial past the flat comes to held-out points. The noise is less."""
-    tried = ideal.by_degree[1:] or ideal.by_degree
-    return min(each.fit.noise(1) for each in tried)
-
-
-def ruled_out(ideal: Ideal) -> tuple[int, float]:
-    """The degree up to which every curved polynomial plainly misses, and the least such miss."""
-    flat, noise = ideal.by_degree[0], precision(ideal)
-    noise = min(noise, flat.noise) if flat.noise > FLOAT_NOISE else noise
-
-    def misses(each: Generators) -> bool:
-        return not each and each.best_rejected > max(_EXCESS_NOISE * noise, FLOAT_NOISE)
-
-    last = [flat, *takewhile(misses, ideal.by_degree[1:])][-1]
-    return last.monomials.degree, last.best_rejected
+    return bool(nearest < min(FLAT_GAP * max(ideal.system.noise, MADE_NOISE), LARGEST_NOISE))

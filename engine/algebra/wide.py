@@ -12,8 +12,8 @@ from ..analysis import Context
 from ..space.monomials import count
 from ..space.subsample import some_rows
 from .advice import past_the_limit, too_few_points
-from .fitting.ideal import points_for
 from .fitting.flats import has_narrow_flat
+from .fitting.ideal import points_for
 from .fitting.round_coordinates import Terms
 from .fitting.spans import factorise
 from .fitting.writer import Equation

@@ -10,6 +10,7 @@ from ..algebra.standing import (
     NONE,
     PARTIAL,
     are_confirmed,
+    counted,
     standing_of,
 )
 from ..dimension.answers import is_fractal
@@ -23,9 +24,8 @@ _REMARKS = {
     PARTIAL: "They do not cut out the shape.",
     APPROXIMATE: "The noise could hide that the equations are only an approximation.",
 }
-# A search that follows approximations to this share of the radius, through quartics at least, has
-# seen them miss on a sample with next to no noise. Varieties are seldom approximated so well.
-_PRECISE, _LEAST_SEARCHED = 1e-5, 4
+# As a share of the radius: about a pixel in the viewer.
+_NOTABLE_MISS = 0.002
 
 
 def least(*surenesses: Sureness) -> Sureness:
@@ -36,27 +36,48 @@ def caveat_of(equations: Result) -> str:
     return _REMARKS.get(standing_of(equations), "")
 
 
+def with_hidden_miss(found: Finding, equations: Result) -> Finding:
+    """A finding that says how far the shape could depart from equations that fit its noise."""
+    miss = getattr(equations, "hidden_miss", 0)
+    if miss < _NOTABLE_MISS or standing_of(equations) == APPROXIMATE:
+        return found
+    return replace(
+        found, remark=f"The noise could hide a departure of {100 * miss:.1g} % of the radius."
+    )
+
+
 def sureness_of(equations: Result, of_local_dimension: Sureness) -> Sureness:
-    """That they cut out the shape. Only neighbourhoods can vouch that a sample fills a flat."""
+    """That they cut out the shape."""
     standing = standing_of(equations)
-    if not equations.complete or standing in (APPROXIMATE, PARTIAL):
+    if not equations.complete or standing == PARTIAL:
+        return "unsure"
+    if "sureness" in equations.fields:
+        return equations.sureness
+    # A result saved before version 0.4.0 has only its standing.
+    if standing == APPROXIMATE:
         return "unsure"
     sureness: Sureness = "sure" if standing in (CONFIRMED, NONE) else "likely"
-    if _are_curved(equations):
-        return sureness
-    if not getattr(equations, "solid", True):
-        return "unsure"
-    return sureness if getattr(equations, "dense", False) else least(sureness, of_local_dimension)
+    return sureness if _are_curved(equations) else least(sureness, "likely", of_local_dimension)
 
 
-def with_no_curved_equation(found: Finding, equations: Result) -> Finding:
-    """The finding for a shape that no equation cuts out, as sure as the search went far."""
+def without_approximations(found: Finding) -> Finding:
+    """The finding without its curved equations, which are more likely false than true."""
+    degrees = found.value
+    linear = [degree for degree in degrees if degree == 1]
+    close = counted(degrees[len(linear) :])
+    remark = f"The closest, {close}, may only approximate the shape to within the noise."
+    answer = f"{counted(linear)}, and no other" if linear else "no equation"
+    return replace(found, value=linear, answer=f"{answer} that stands out", remark=remark)
+
+
+def as_far_as_searched(found: Finding, equations: Result) -> Finding:
+    """The finding for equations that do not cut out the shape, as sure as the search went far."""
     degree = getattr(equations, "ruled_out", 0)
+    found = replace(found, sureness=getattr(equations, "sureness", "unsure"))
     if degree < 2 or standing_of(equations) == APPROXIMATE or _are_curved(equations):
-        return found
-    is_thorough = equations.least_miss < _PRECISE and degree >= _LEAST_SEARCHED
+        return replace(found, remark=caveat_of(equations))
     remark = f"No {'other ' if found.value else ''}polynomial of degree up to {degree} holds."
-    return replace(found, sureness="sure" if is_thorough else "unsure", remark=remark)
+    return replace(found, remark=remark)
 
 
 def with_advice(found: Finding, equations: Result) -> Finding:

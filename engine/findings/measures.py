@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..algebra.standing import APPROXIMATE, CONFIRMED
+from ..algebra.standing import CONFIRMED
 from ..geometry.wording import FAIR, STRONG, TOLERANCE, WEAK
 from ..results import Result
 from .by_equations import least, sureness_of_own
@@ -30,8 +30,6 @@ _LONGEST_PLACES = 120
 _BY_SUPPORT: dict[str, Sureness] = {STRONG: "sure", FAIR: "likely", WEAK: "unsure"}
 
 _APPROXIMATE = "The equations only fit to within the noise."
-#: On the tuning families, no higher degree of such equations was right.
-_HIGHEST_APPROXIMATE = 8
 
 # The margins, as shares of the value, up to which it is sure and likely. A sure one has its whole
 # interval within the tolerance. Up to the second, nine in ten were right on random shapes.
@@ -66,8 +64,6 @@ def find_degree(blank: Finding, results: Results) -> Finding:
     if not is_number(geometry.degree):
         return _with_remarks(blank, geometry.degree_reason)
     degree = int(geometry.degree)
-    if degree > _HIGHEST_APPROXIMATE and getattr(geometry, "equations_standing", "") == APPROXIMATE:
-        return _with_remarks(blank, _APPROXIMATE, "At so high a degree, that is true of any shape.")
     found = replace(blank, value=degree, sureness="sure", answer=str(degree))
     if geometry.degree_status == "estimated":
         # It counts any component that the sample does not lie on, too.
@@ -76,7 +72,11 @@ def find_degree(blank: Finding, results: Results) -> Finding:
     elif geometry.degree_status != "certain":
         found = replace(blank, interval=(degree, np.inf), answer=f"at least {degree}")
     found = _no_surer_than(found, *_basis(geometry, results))
-    return of_equations(replace(found, phrase=f"degree {found.answer}"), results)
+    found = of_equations(replace(found, phrase=f"degree {found.answer}"), results)
+    if degree == 1 and found.sureness == "unsure":
+        # Every shape lies in a flat, so this would only repeat that no equation was found.
+        return _with_remarks(blank, "It is not clear that the sample fills its flat.", found.remark)
+    return found
 
 
 def find_reach(blank: Finding, results: Results) -> Finding:

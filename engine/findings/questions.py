@@ -3,8 +3,9 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
+from ..algebra.standing import stand_out
 from .agreement import BESIDE_THE_BARCODE
-from .by_equations import caveat_of, with_advice, with_no_curved_equation
+from .by_equations import as_far_as_searched, with_advice, with_hidden_miss, without_approximations
 from .dimension import find_dimension
 from .finding import Finding
 from .holes import holes
@@ -34,9 +35,12 @@ def _equations(blank: Finding, results: Results) -> Finding:
     equations = results["equations"]
     degrees = sorted(int(row["degree"]) for row in equations.equations)
     found = replace(blank, value=degrees, answer=as_phrase(equations.summary))
+    if not stand_out(equations):
+        return with_advice(without_approximations(found), equations)
     if equations.complete:
+        found = with_hidden_miss(found, equations)
         return of_equations(replace(found, sureness="sure", phrase=found.answer), results)
-    found = with_no_curved_equation(replace(found, remark=caveat_of(equations)), equations)
+    found = as_far_as_searched(found, equations)
     if equations.points_needed and not degrees and found.sureness == "unsure":
         found = replace(found, value=None)
     return with_advice(found, equations)

@@ -22,6 +22,10 @@ _LEARNED_FROM = 2000
 _DEPTH = 2
 # Pieces get equations of their own if they are this few and this large, and hold this share.
 _MOST_PIECES, _FEWEST_POINTS, _COVERED = 20, 20, 0.98
+_APPROXIMATE = (
+    "Its equations may only approximate the shape, and any shape has such equations. More points "
+    "or less noise would tell."
+)
 _INEXACT = (
     "The equations are too inexact to have a degree: they outnumber the codimension, and do not "
     "share their complex zeros. More points or less noise would help."
@@ -113,6 +117,8 @@ class Decomposition:
             return self.model.shortfall
         if self.model.is_empty:
             return "The sample fills its space, so it has no equations."
+        if not self.model.stand_out:
+            return _APPROXIMATE
         if not len(system):
             return [Component(dimension, 1, True, strata.rows[members])]
         members = np.sort(members)
@@ -137,7 +143,7 @@ class Decomposition:
         strata, system = self.strata, self.strata.system
         if (
             system is None
-            or not (len(system) and self.depth)
+            or not (len(system) and self.depth and self.model.stand_out)
             or [*strata.sheets] != [strata.dimension]
         ):
             return None

@@ -61,7 +61,7 @@ def degree_fields(context: Context, model: Model, found: list[Component] | str) 
 def _estimate(context: Context, model: Model) -> int | None:
     """The degree of inexact equations that cut out a shape of one dimension."""
     system, points = model.system, context.coordinate_space.coordinates
-    if model.exact or not model.complete:
+    if model.exact or not (model.complete and model.stand_out):
         return None
     local = system.to_local(points[some_rows(len(points), _RANK_POINTS)])
     if np.bincount(system.local_ranks(local)).max() < _SAME_RANK * len(local):

@@ -8,7 +8,15 @@ import numpy as np
 from ..algebra.conjecture import Checked
 from ..algebra.equations import MAX_MONOMIALS
 from ..algebra.fitting.readable import as_field
-from ..algebra.standing import CONFIRMED, NONE, PARTIAL, Standing, are_confirmed, standing_of
+from ..algebra.standing import (
+    CONFIRMED,
+    NONE,
+    PARTIAL,
+    Standing,
+    are_confirmed,
+    stand_out,
+    standing_of,
+)
 from ..algebra.system import PolynomialSystem
 from ..algebra.variables import Variables
 from ..analysis import Context, changed_parameters
@@ -43,6 +51,8 @@ class Model:
     exact: bool
     shortfall: str
     source: str
+    #: False if the curved equations are more likely approximations than not.
+    stand_out: bool = True
 
     @classmethod
     def learned(cls, equations: Result) -> Self:
@@ -63,6 +73,7 @@ class Model:
             bool(equations.exact),
             shortfall,
             f"the equations learned with {changes}" if changes else "the learned equations",
+            stand_out(equations),
         )
 
     @classmethod

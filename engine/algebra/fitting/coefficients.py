@@ -65,8 +65,10 @@ class Simplifier:
         """The nearest polynomial with terms only at the pivot and `support`."""
         target = self._triangle @ self._fitted - self._triangle[:, self._pivot]
         size = len(support)
-        factor = np.asarray(np.linalg.qr(np.c_[self._triangle[:, support], target], "r"))[:size]
-        factor = np.pad(factor, ((0, size - len(factor)), (0, 0)))
+        factor = np.asarray(
+            np.linalg.qr(np.column_stack([self._triangle[:, support], target]), "r")
+        )[:size]
+        factor = np.vstack([factor, np.zeros((size - len(factor), size + 1))])
         least = 1e-16 * np.linalg.norm(factor[:, :size], axis=0) + 1e-100
         diagonal = factor.diagonal()
         np.fill_diagonal(factor, np.where(np.abs(diagonal) < least, least, diagonal))
@@ -170,13 +172,15 @@ def shortest(
             : min(np.count_nonzero(row), _MOST_TERMS)
         ]
         target = fitted - triangle[:, pivot] * row[pivot]
-        factor = np.asarray(np.linalg.qr(np.c_[triangle[:, order], target], "r"))
+        factor = np.asarray(np.linalg.qr(np.column_stack([triangle[:, order], target]), "r"))
         # `misses[k]` is what the first k terms leave.
         misses = np.sqrt(np.cumsum(factor[::-1, -1] ** 2)[::-1])
         if misses[-1] > allowed:
             break
         size, row = np.argmax(misses <= allowed), row * (np.arange(len(row)) == pivot)
         row[order[:size]] = np.linalg.lstsq(factor[:size, :size], factor[:size, -1], 1e-13)[0]
+        if size == len(order):
+            break
     return row
 
 

@@ -32,9 +32,8 @@ _STEP_SHARE, _STEP_POWER, _STEP_OF_QUADRICS = 0.27, 4 / 3, 4
 _CLOSENESS, _PER_NOISE = 0.05, 100
 # Exact approximations improve by less than this from one to the next.
 _EXACT_GAP = 1000
-# On 140 noisy samples of 14 shapes that are not algebraic, the best approximation could be shown to
-# miss by no less than the next one's miss to the power 3.1, or than a 600th of it.
-_DOUBTFUL_POWER, _DOUBTFUL_RATIO = 3.5, 2000
+# Curvature and rounding correlate slightly too: up to the gap over this figure is allowed.
+_SLIGHT = 2000
 # Standard errors by which a correlation must exceed what is allowed: a chance of under 1 in 100.
 _SIGNIFICANT, _SIGNIFICANT_IF_CLOSEST = 2.5, 3
 # The correlation that is allowed to noise: once the fit's bias is out, before that, and between the
@@ -85,18 +84,20 @@ def confirmed(
         yield count
 
 
-def doubt(fit: RobustFit, count: int) -> float:
-    """What the first `count` polynomials can miss by unseen, over the least that approximations do.
-
-    A shape that the next polynomial misses by m is easy to approximate if m is small: the best
-    approximation may then miss by as little as m³, which the noise could hide.
-    """
-    noise, following = fit.noise(count), fit.following(count)
+def hidden_miss(fit: RobustFit, count: int) -> float:
+    """The most that the first `count` polynomials can miss the shape by, unseen in the noise."""
+    noise = fit.noise(count)
     if noise < FLOAT_NOISE or count == _at_last_digit(fit) > _MANY_QUADRICS:
         return 0.0
-    miss = np.sqrt(max(following**2 - noise**2, FLOAT_NOISE**2))
-    hidden = noise * min(_unseen_miss(fit, count, noise, following / noise), 1)
-    return float(hidden / max(miss**_DOUBTFUL_POWER, miss / _DOUBTFUL_RATIO))
+    return noise * min(_unseen_miss(fit, count, noise, fit.following(count) / noise), 1)
+
+
+def gradients_at_feet(fit: RobustFit, polynomial: np.ndarray) -> np.ndarray:
+    """At the places on its zero set that are nearest to the fitted points."""
+    feet = fit.observed.points[fit.fitted]
+    for _ in range(3):
+        _, feet, gradients = _residuals(fit.spectrum.monomials, polynomial, feet)
+    return gradients
 
 
 def _at_last_digit(fit: RobustFit) -> int:
@@ -178,13 +179,20 @@ def _unseen_miss(fit: RobustFit, count: int, noise: float, gap: float) -> float:
     # A miss that changes sign often shows only between the very closest points.
     closest, its_error = correlate(residuals, distances <= np.quantile(distances[:, 0], 0.5))
     # Curvature and rounding correlate slightly too, which is allowed where the gap is wide.
-    allowed = min(gap / _DOUBTFUL_RATIO, _MOST_CORRELATION) + noise / 4
+    allowed = min(gap / _SLIGHT, _MOST_CORRELATION) + noise / 4
     closest -= _SIGNIFICANT_IF_CLOSEST * its_error
     if correlation - _SIGNIFICANT * error > allowed or closest > _MOST_IF_CLOSEST + 3 * noise:
         # Along the lines of a regular grid, points share their rounding errors. Low degrees get
         # the benefit of that doubt, and others if it is only the closest points that agree.
         on_lines = monomials.degree <= 2 or closest > 2 * max(correlation, 0)
-        return 1 if on_lines and noise < 0.4 * fit.observed.last_digit else np.inf
+        if on_lines and noise < 0.4 * fit.observed.last_digit:
+            return 1
+        # Across a flat there is only noise, which shows if neighbours share theirs.
+        across = fit.observed.across_flat
+        if across is None or noise > _ROUNDED * across.std():
+            return np.inf
+        shared = np.mean([correlate(each)[0] for each in across[fit.fitted | fit.held].T])
+        return 1 if 2 * shared > correlation else np.inf
     # The next polynomial is known to miss, so it shows how much of a miss the test can see.
     seen = correlate(_residuals(monomials, polynomials[min(count, width - 1)], points)[0])[0]
     power = np.clip(seen / (1 - (noise / fit.following(count)) ** 2), 1e-9, 1)
@@ -219,7 +227,7 @@ def _moves(fit: RobustFit, count: int, feet: np.ndarray) -> np.ndarray:
 def _residuals(
     monomials: Monomials, polynomial: np.ndarray, points: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Signed distances from the zero set, the nearest places on it (feet), and its normals."""
+    """Signed distances from the zero set, the nearest places on it (feet), and the gradients."""
     table = monomials.at(points)
     values = table @ polynomial
     gradients = table[:, : monomials.below] @ monomials.derivatives(polynomial[None])[0].T
@@ -227,4 +235,4 @@ def _residuals(
     normals = gradients / np.sqrt(squares)[:, None]
     feet = points - np.clip(values / np.sqrt(squares), -0.5, 0.5)[:, None] * normals
     # Where the gradient vanishes, at a crossing, the quotient says nothing.
-    return values / np.sqrt(squares + 0.1 * np.median(squares)), feet, normals
+    return values / np.sqrt(squares + 0.1 * np.median(squares)), feet, gradients

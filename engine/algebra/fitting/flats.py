@@ -11,8 +11,8 @@ from ...space.subsample import some_rows
 
 #: Past this many dimensions no curved equation is sought, and few rows stand for each one.
 WIDE_FLAT = 100
-# Many a shape is equally thin in two directions.
-_FEWEST_AXES = 3
+#: Many a shape is equally thin in two directions.
+FEWEST_AXES = 3
 # Noise may pass the bounds by this factor, as rounding does. A shape's axes start this far above.
 _SLACK, _GAP = 1.5, 2
 # As a share of the radius. With more noise, an axis of the shape can hide among those of the noise.
@@ -27,7 +27,7 @@ def noise_axes(spreads: np.ndarray, rows: int) -> int:
     noise, scatter = np.sqrt(np.cumsum(spreads[:-1] ** 2) / counts), np.sqrt(counts / rows)
     is_level = spreads[:-1] <= _SLACK * (1 + scatter) * noise
     is_level &= _SLACK * spreads[0] >= (1 - scatter) * noise
-    ends = (counts >= _FEWEST_AXES) & (noise <= _THICKEST) & (spreads[1:] >= _GAP * spreads[:-1])
+    ends = (counts >= FEWEST_AXES) & (noise <= _THICKEST) & (spreads[1:] >= _GAP * spreads[:-1])
     return int(counts[is_level & ends].max(initial=0))
 
 
@@ -47,5 +47,5 @@ def has_narrow_flat(points: np.ndarray, homogeneous: bool) -> bool:
     variances = np.maximum(variances, 1e-12)
     noise = np.sqrt(np.cumsum(variances[::-1])[::-1] / (width - np.arange(len(variances))))
     spreads = np.sqrt(variances)
-    is_noise = spreads <= np.minimum(_SLACK * _GAP * (1 + np.sqrt(width / size)) * noise, _THICKEST)
+    is_noise = spreads <= np.minimum(_GAP * (1 + np.sqrt(width / size)) * noise, _THICKEST)
     return bool((is_noise[1:] & (spreads[:-1] >= _SLACK * spreads[1:]))[:WIDE_FLAT].any())

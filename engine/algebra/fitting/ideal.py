@@ -8,12 +8,18 @@ import numpy as np
 from ...space.monomials import Monomials, count
 from ...threads import cached_property
 from ..system import PolynomialSystem
-from .confirmation import doubt
+from .confirmation import hidden_miss
+from .easiness import is_graph
+from .flats import FEWEST_AXES
 from .robust import FLOAT_NOISE, LARGEST_NOISE, Observations, RobustFit, held_count
 from .taubin import taubin
 
 # This share of the points speaks for the sample. The rest may be edges and crossings, misread.
 _MOST = 0.8
+# Where the next polynomial misses by m radii, no approximation of 400 noisy shapes that are not
+# algebraic could be shown to miss by less than m² / 3.5, or than m / 600. Those of short graphs,
+# such as one period of a sine, went down to m to the power 3.1.
+_CLOSER, _CLOSEST, _POWER_ON_A_GRAPH = 5, 2000, 3.5
 
 
 def points_for(unknowns: int) -> int:
@@ -46,7 +52,7 @@ class Generators:
 
     `implied` is the dimension of the space of those that do follow, and `unknowns` is how many
     monomials were left to `fit` modulo them. They `are_surplus` if they stand far apart from the
-    rest and only trim a zero set that has their dimension already, so that they approximate nothing.
+    rest and only trim a zero set that has their dimension already.
     """
 
     fit: RobustFit
@@ -76,10 +82,26 @@ class Generators:
         """Whether these are linear, and the sample is equally thin across all of them."""
         return 0 < len(self) == self.fit.noise_axes
 
+    @property
+    def next_miss(self) -> float:
+        """By how much that polynomial misses the shape itself, without the noise."""
+        return float(np.sqrt(max(self.best_rejected**2 - self.noise**2, FLOAT_NOISE**2)))
+
+    @cached_property
+    def hidden_miss(self) -> float:
+        is_vouched = self.fit.observed.is_made or self.are_surplus
+        return 0.0 if is_vouched else hidden_miss(self.fit, len(self))
+
     @cached_property
     def doubt(self) -> float:
-        """How many times less noise would show that these are no mere approximations."""
-        return 0.0 if self.fit.observed.is_made or self.are_surplus else doubt(self.fit, len(self))
+        """How many times less noise would show that these are no mere approximations.
+
+        The less the next polynomial misses by, the easier the shape is to approximate.
+        """
+        miss = self.next_miss
+        is_easy = self.hidden_miss and is_graph(self.fit, self.polynomials[-1])
+        closest = miss**_POWER_ON_A_GRAPH if is_easy else miss**2 / _CLOSER
+        return self.hidden_miss / max(closest, miss / _CLOSEST)
 
     @property
     def points_needed(self) -> int | None:
@@ -147,11 +169,11 @@ class Ideal:
         """Whether the other pieces' variety holds these, as a sphere holds a grid's polar rings.
 
         It does if leaving them out frees no further polynomial to vanish, and one more degree has
-        not cut them out.
+        plainly none that would cut them out.
         """
         found = [each for each in self.by_degree if each and not each.fit.observed.is_made]
         rest = [each.rows for each in self.pieces if not any(each is other for other in pieces)]
-        if not (found and rest) or self.last:
+        if not (found and rest) or self.last or self.last.best_rejected < 2 * self.system.noise:
             return False
         # Any shape lies within its flat, so there the other pieces must be most of the sample.
         if not self.system and np.any(rest, axis=0).mean() < _MOST:
@@ -174,7 +196,9 @@ class Ideal:
             system = PolynomialSystem.empty(
                 system.to_data(shift), system.axes @ axes, system.scale, system.homogeneous
             )
-            observed = replace(observed, points=(observed.points - shift) @ axes)
+            points = observed.points - shift
+            across = points @ found[-FEWEST_AXES:, 1:].T if new.measures_noise else None
+            observed = replace(observed, points=points @ axes, across_flat=across)
         elif new:
             system = replace(
                 system,

@@ -52,6 +52,7 @@ def made_observations(ideal: Ideal, system: PolynomialSystem, seed: int) -> Obse
         last_digit=0.0,
         vetted=True,
         is_made=True,
+        across_flat=None,
     )
 
 

@@ -6,9 +6,7 @@ import numpy as np
 
 from ...space.monomials import Monomials
 from ...space.outliers import noise_limit, sparseness
-from ...space.pca import smaller_gram
 from ...space.spaces import CoordinateSpace, Euclidean, Projective
-from ...space.subsample import some_rows
 from ...threads import cached_property
 from .flats import WIDE_FLAT, has_narrow_flat, noise_axes
 from .taubin import Spectrum, gradient_norms, mean_distances, taubin
@@ -23,6 +21,8 @@ FLOAT_NOISE = 1e-12
 MADE_NOISE = 100 * FLOAT_NOISE
 #: A further equation may be this many times as far from the sample as those before it.
 SAME_NOISE = 3
+#: Fitting the noise brings a polynomial no nearer than this. If it is, the noise was misjudged.
+BELOW_THE_NOISE = 4
 # Outliers of up to 30 % are gone in 15 rounds. The first few may cut harder than the noise.
 _ROUNDS, _STRICT_ROUNDS = 15, 6
 # Rows times monomials squared, summed over the rounds: about a second. Two rounds drop the plain
@@ -67,6 +67,8 @@ class Observations:
     last_digit: float
     vetted: bool = False
     is_made: bool = False
+    #: Each point's offset along a few of the axes that linear equations found to be noise.
+    across_flat: np.ndarray | None = None
 
     def space(self, points: np.ndarray) -> CoordinateSpace:
         # An outlier may project onto the origin, which is no projective point.

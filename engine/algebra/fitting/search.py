@@ -19,7 +19,7 @@ from .completion import CHEAP_MONOMIALS
 from .growing import with_monomials, with_next_degree
 from .ideal import Ideal, Piece, points_to_tell
 from .readable import readable
-from .robust import FLOAT_NOISE, Observations
+from .robust import BELOW_THE_NOISE, FLOAT_NOISE, Observations
 
 # Past the first, approximations of most shapes are down at rounding error. The second bounds work.
 _HIGHEST_AUTOMATIC_DEGREE, _HIGHEST_FINER_DEGREE = 10, 6
@@ -43,8 +43,6 @@ _FINER_MONOMIALS = 130
 _QUICK_MONOMIALS = 165
 # Until they reach the noise, approximations improve by a factor of 2 or more with each degree.
 _STALLED = 0.6
-# Fitting the noise brings a polynomial no nearer than this. If it is, the noise was misjudged.
-_BELOW_THE_NOISE = 4
 # An equation this many times as precise as another may show that its noise is detail. It does if it
 # moves the zero set by this share of that noise.
 _FINER, _MOVED = 4, 0.2
@@ -197,7 +195,7 @@ def _is_down_at_the_noise(ideal: Ideal) -> bool:
     misses = [each.best_rejected for each in ideal.by_degree[ideal.top_degree :]]
     noise = main.noise / ideal.system.scale
     return main.sure and any(
-        max(_STALLED * before, noise / _BELOW_THE_NOISE) < now < noise
+        max(_STALLED * before, noise / BELOW_THE_NOISE) < now < noise
         for before, now in pairwise(misses)
     )
 

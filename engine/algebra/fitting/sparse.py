@@ -12,6 +12,8 @@ from ...space.monomials import Monomials
 from ...work import progress
 from .spans import orthonormal, pivots, solved
 
+#: Decimals can be a few terms shorter by chance, so they must shrink to this share.
+SHORTER = 0.95
 _ROUNDS, _ECHELON_FORMS, _PROBES = 10, 16, 48
 # Steps of basis pursuit, and how often it renews its weights once a quarter of them are done.
 _STEPS, _RENEWAL = 200, 15
@@ -56,6 +58,8 @@ def sparser_basis(
         if len(chosen) < len(rows) or pooled[chosen].sum() >= costs.sum():
             break
         best, costs = pool[chosen], pooled[chosen]
+        if costs.sum() > SHORTER * first:
+            break
     return best if costs.sum() < first else None
 
 

@@ -13,15 +13,13 @@ from .coefficients import Simplifier, shortest, whole_but_the_constant
 from .ideal import Generators
 from .round_coordinates import RoundCoordinates, Terms
 from .spans import factorise, orthonormal, pivots, solved
-from .sparse import can_search, sparser_basis
+from .sparse import SHORTER, can_search, sparser_basis
 from .taubin import gradient_norms, mean_distances
 
 ECHELON_BASES = ("sparse", "row-echelon")
 _LARGEST_INTEGER_FACTOR = 100_000
 # Nobody multiplies out a whole equation by more, just to clear its constant.
 _LARGEST_FOR_A_CONSTANT = 100
-# Decimals can be a few terms shorter by chance, so they must shrink to this share.
-_SHORTER = 0.95
 # Simplifying may take the span this many times as far from the sample.
 _WORSE = 1.2
 
@@ -101,7 +99,7 @@ class Writer:
         fractions = sum(each.rational for each in shorter)
         if fractions < sum(each.rational for each in written):
             return None
-        if after > (before if fractions == len(shorter) else _SHORTER * before):
+        if after > (before if fractions == len(shorter) else SHORTER * before):
             return None
         # Another basis of the same span is no less evidence that the fractions are true.
         least = max(each.chance for each in written)
