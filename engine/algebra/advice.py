@@ -3,8 +3,8 @@
 from .fitting.completion import CHEAP_MONOMIALS
 from .fitting.ideal import Ideal, points_for, points_to_tell
 
-# Past quartics, the limit on monomials is seldom why nothing was found.
-_LOW_DEGREE = 4
+#: Past quartics, a lack of points or the limit on monomials is seldom why nothing was found.
+LOW_DEGREE = 4
 #: Why confirmed equations can still be short of sure.
 FOR_A_PATCH = "One patch of many a shape fits them as well. Sampling more of it would tell."
 
@@ -15,7 +15,7 @@ def for_search(ideal: Ideal, limit: int, precision: float) -> str:
     degree = last.monomials.degree
     if last.points_needed:
         return too_few_points(degree, last.points_needed)
-    if degree < _LOW_DEGREE and (monomials := ideal.monomials_of(degree + 1)) > limit:
+    if degree < LOW_DEGREE and (monomials := ideal.monomials_of(degree + 1)) > limit:
         return past_the_limit(degree + 1, monomials, limit)
     if ideal.is_dimension_sure and not ideal.not_cut_out():
         return for_dimension(ideal)

@@ -14,6 +14,7 @@ from ..space.monomials import MAX_DEGREE, Monomial, count
 from ..threads import one_blas_thread
 from ..work import stage, uncounted
 from . import support, verdict
+from .advice import LOW_DEGREE
 from .fitting import search
 from .fitting.completion import completed
 from .fitting.ideal import Generators, Ideal
@@ -135,8 +136,7 @@ def _search(
     shown = ideal.up_to(ideal.top_degree) if automatic and complete and system else ideal
     tried = {str(each.monomials.degree): each for each in shown.by_degree}
     standing, advice = verdict.standing(context, ideal, complete, excess_noise, not own, limit)
-    # Past quartics, a lack of points is seldom why nothing was found.
-    lacks_points = bool(needed) and (shown.last.monomials.degree <= 4 or not automatic)
+    lacks_points = bool(needed) and (shown.last.monomials.degree <= LOW_DEGREE or not automatic)
     supported = support.support(ideal, found, standing, complete)
     return Learned(
         found,

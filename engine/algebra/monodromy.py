@@ -17,9 +17,15 @@ from .tracking import Tracker
 _WORK_PER_SECOND = 2_000_000_000
 # The share of the time spent on a lower bound, once the whole degree would take too long.
 _LOWER_BOUND_SHARE = 0.15
+# Paths end to within 1e-12, and distinct points of a general slice are far apart.
 _SAME_POINT = 1e-6
 # An end that misses some equation by more than this is no point of a variety.
 _INCONSISTENT = 0.02
+# A lower bound has no trace test behind it, so it needs ends that miss by less than this.
+_CONSISTENT = 1e-4
+# A trace must be under this share of what one missing point would leave.
+_LEAST_TRACE = 0.05
+# A point that each loop finds one time in ten is missed by so many one time in seventy.
 _FRUITLESS_LOOPS = 40
 # How many sample points are carried to the slice, to tell each component's share.
 _SORTED_POINTS = 1000
@@ -151,9 +157,8 @@ class WitnessSet:
             if errors[group].max() >= _INCONSISTENT or self.whole[members].any():
                 continue
             slack = ((self._tolerance + 10 * errors[group]) * sizes[group]).sum()
-            # The sum must be far below what one missing point would leave.
             least = np.linalg.norm(bends[group], axis=1).min() if group.sum() > 1 else 0.02
-            if np.linalg.norm(bends[group].sum(axis=0)) < min(slack, 0.05 * least):
+            if np.linalg.norm(bends[group].sum(axis=0)) < min(slack, _LEAST_TRACE * least):
                 self.whole[members], self.orbit[members] = True, self.orbit[members[0]]
 
 
@@ -183,7 +188,7 @@ def find_components(
         followed = np.arange(min(paths, _SORTED_POINTS, len(sample)))
         homes = witnesses.admit(tracker.lift(sample[followed]))
         witnesses.complete(budget)
-    if not witnesses.whole.all() and witnesses.inconsistency > 1e-4:
+    if not witnesses.whole.all() and witnesses.inconsistency > _CONSISTENT:
         return None
     orbit = np.where(witnesses.whole, witnesses.orbit, -1)
     followed, homes = followed[homes >= 0], orbit[homes[homes >= 0]]

@@ -131,17 +131,10 @@ def _fills_its_flat(ideal: Ideal) -> bool:
 
 def _is_solid(ideal: Ideal, ruled_out: int) -> bool:
     """Whether it seems to fill its flat, and is too far from any quadric to be a noisy shape."""
-    near = min(FLAT_GAP * _flat_noise(ideal), LARGEST_NOISE) or LARGEST_NOISE
+    near = min(FLAT_GAP * ideal.flat_noise, LARGEST_NOISE) or LARGEST_NOISE
     is_thick = all(each.best_rejected > near for each in ideal.by_degree[:2])
     was_tried = ruled_out > 1 or ideal.system.variables - ideal.system.homogeneous == 1
     return _fills_its_flat(ideal) and is_thick and was_tried
-
-
-def _flat_noise(ideal: Ideal) -> float:
-    """The noise that the linear equations measure; 0 if they are exact, as a constant column is."""
-    flat = ideal.by_degree[0]
-    noise = np.linalg.norm(flat.fit.spectrum.distances[: len(flat)]) / math.sqrt(len(flat) or 1)
-    return float(noise) if noise > FLOAT_NOISE else 0.0
 
 
 def precision(ideal: Ideal) -> float:
@@ -152,7 +145,7 @@ def precision(ideal: Ideal) -> float:
 
 def _ruled_out(ideal: Ideal) -> int:
     """The degree up to which every curved polynomial misses by plainly more than the noise."""
-    main, noise = ideal.pieces[0], _flat_noise(ideal)
+    main, noise = ideal.pieces[0], ideal.flat_noise
     if main.sure and not _fills_its_flat(ideal):
         noise = max(noise, main.noise / ideal.system.scale)
     else:

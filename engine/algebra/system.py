@@ -19,6 +19,8 @@ _RANK_POINTS = 200
 # At most points, noise ε lifts the Jacobian's zero singular values to under this many times ε of
 # the largest. Errors in ill-conditioned coefficients can lift them to the second figure.
 _MOST_LIFT, _LEAST_CUT = 6, 0.03
+# A singular value over the root of this share of the largest is no zero, whatever the noise.
+_HIGHEST_CUT = 0.04
 # A dimension with a smaller share of the points is a crossing, an edge or chance.
 _LEAST_SHARE = 0.03
 
@@ -206,7 +208,7 @@ class PolynomialSystem:
 
 def _above_noise(squares: np.ndarray, noise: float) -> np.ndarray:
     """Noise ε lifts the zero singular values to about ε; cut halfway, at about √ε."""
-    return squares > np.clip(noise, 1e-12, 0.04) * squares[:, -1:] + 1e-200
+    return squares > np.clip(noise, 1e-12, _HIGHEST_CUT) * squares[:, -1:] + 1e-200
 
 
 def main_dimensions(counts: np.ndarray) -> list[int]:

@@ -65,7 +65,7 @@ def without_approximations(found: Finding) -> Finding:
     degrees = found.value
     linear = [degree for degree in degrees if degree == 1]
     close = counted(degrees[len(linear) :])
-    remark = f"The closest, {close}, may only approximate the shape to within the noise."
+    remark = f"What fits to within the noise ({close}) may be only an approximation."
     answer = f"{counted(linear)}, and no other" if linear else "no equation"
     return replace(found, value=linear, answer=f"{answer} that stands out", remark=remark)
 

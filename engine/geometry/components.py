@@ -15,6 +15,7 @@ from .sheets import Sheet
 from .splitting import candidate_components
 from .strata import EXACT, Strata, stratify
 
+# Spread evenly, so many points reach every component that has a thirtieth of the shape.
 _STARTS = 32
 # A component's own equations are learned from at most this many of its points.
 _LEARNED_FROM = 2000
@@ -22,6 +23,8 @@ _LEARNED_FROM = 2000
 _DEPTH = 2
 # Pieces get equations of their own if they are this few and this large, and hold this share.
 _MOST_PIECES, _FEWEST_POINTS, _COVERED = 20, 20, 0.98
+# Equations hold on a group of points if they hold on this share, since some lie at crossings.
+_MOST = 0.9
 _APPROXIMATE = (
     "Its equations may only approximate the shape, and any shape has such equations. More points "
     "or less noise would tell."
@@ -143,7 +146,7 @@ class Decomposition:
         strata, system = self.strata, self.strata.system
         if (
             system is None
-            or not (len(system) and self.depth and self.model.stand_out)
+            or not (len(system) and self.depth)
             or [*strata.sheets] != [strata.dimension]
         ):
             return None
@@ -156,6 +159,8 @@ class Decomposition:
         for groups in ways:
             found = self._of_groups([(strata.dimension, group) for group in groups], self.depth - 1)
             if isinstance(found, str) or len(found) <= len(whole or [None]):
+                continue
+            if not self.model.stand_out and any(_is_unconfirmed(each) for each in found):
                 continue
             # The parts must account for the whole, or they only approximate its arcs.
             if degree is None or (_are_certain(found) and sum(e.degree for e in found) == degree):
@@ -203,9 +208,13 @@ def _holds(component: Component, points: np.ndarray, rows: np.ndarray) -> bool:
         return False
     system = component.model.system
     own, others = (
-        np.quantile(system.distances(points[each]), 0.9) for each in (component.rows, rows)
+        np.quantile(system.distances(points[each]), _MOST) for each in (component.rows, rows)
     )
     return bool(others <= 2 * own + EXACT * system.scale)
+
+
+def _is_unconfirmed(component: Component) -> bool:
+    return component.model is None or not component.model.confirmed
 
 
 def _are_certain(components: list[Component]) -> bool:
@@ -232,7 +241,7 @@ def component_of_rows(context: Context, components: list[Component]) -> np.ndarr
         is_on = distances <= 2 * np.quantile(distances[each.rows], 0.99) + EXACT * system.scale
         # Equations that hold on another component too, as the whole's do, tell nothing apart.
         if any(
-            is_on[other.rows].mean() > 0.9
+            is_on[other.rows].mean() > _MOST
             for other in components
             if other is not each and other.dimension >= each.dimension
         ):

@@ -13,7 +13,7 @@ from ...space.monomials import from_exponents
 from ...space.spaces import CoordinateSpace, Euclidean, Projective
 from ...space.subsample import some_rows
 from ...work import isolated
-from ..fitting.round_coordinates import RoundCoordinates, Terms
+from ..fitting.round_coordinates import FAR_OFF, RoundCoordinates, Terms
 from .feet import SparsePolynomial
 
 # Moving the origin multiplies out each term, at about 10 µs for each new one.
@@ -41,7 +41,7 @@ class Frame:
         radii = np.hypot.reduce(np.abs(points - middle) / divisors, axis=1)
         # A power of two changes no digit.
         scale = 2.0 ** math.frexp(np.median(radii[radii > 0]) if radii.any() else 1)[1]
-        is_far = np.abs(middle) > 4 * scale * divisors
+        is_far = np.abs(middle) > FAR_OFF * scale * divisors
         return cls(np.where(is_far, middle, 0), divisors * scale, scale, False)
 
     def place(self, points: np.ndarray) -> np.ndarray:

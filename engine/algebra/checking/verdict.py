@@ -29,6 +29,7 @@ _FINE_STEP = 1e-3
 _CUT_DIGITS = 6
 # A smaller miss, as a share of the noise, adds about a twentieth to the residual.
 _TOLERATED_MISS = 1 / 3
+# Fewer than a fit may leave out, since typed equations may hold on one piece alone.
 _MOST_OUTLIERS = 0.2
 # With fewer points, neither outliers nor noise can be told from a miss.
 _FEWEST_POINTS = 12
@@ -36,6 +37,12 @@ _FEWEST_POINTS = 12
 _PAIRED_ROWS = 1500
 # Noise seldom moves two points further apart than this many standard deviations.
 _NOISE_REACH = 4
+# A gradient that falls to this share on the way to the zeros dies out there, as a square's does.
+_DYING = 0.05
+# A column that is constant may be off by half a step, which is 1.7 standard deviations.
+_MOST_ROUNDING = 1.8
+# Chance puts under this share of scattered outliers together.
+_TOGETHER = 0.25
 
 
 class Verdict(NamedTuple):
@@ -99,8 +106,8 @@ class Judge:
     def _is_multiple(self, polynomial: SparsePolynomial) -> bool:
         """Whether the gradient dies out towards the zeros, as that of a square does."""
         near = polynomial.feet(self._shaken(self.points[:100], 0.01 * self._spread))
-        dies = np.linalg.norm(near.gradients, axis=1) <= 0.05 * near.slopes
-        return bool((dies & near.found).mean() > 0.05)
+        dies = np.linalg.norm(near.gradients, axis=1) <= _DYING * near.slopes
+        return bool((dies & near.found).mean() > _DYING)
 
     def _on_inliers(
         self, terms: Terms, polynomial: SparsePolynomial, feet: Feet, rows: np.ndarray
@@ -112,8 +119,7 @@ class Judge:
         if distance <= _cut_short(terms) * self._spread:
             return True, f"Holds to the digits typed, within {self._length(distance)}"
         rounding = rounding_error(self._step)
-        # A column that is constant may be off by half a step, which is 1.7 standard deviations.
-        is_within_rounding = distance <= 1.8 * rounding
+        is_within_rounding = distance <= _MOST_ROUNDING * rounding
         to_rounding = f"Holds to the data's rounding, within {self._length(distance)}"
         if is_within_rounding and self._step <= _FINE_STEP * self._spread:
             return True, to_rounding
@@ -145,7 +151,7 @@ class Judge:
         splits = []
         slopes = np.linalg.norm(feet.gradients, axis=1)
         # A sum of squares has no sides, and only the neighbours can speak.
-        if np.median(slopes / (feet.slopes + 1e-300)) > 0.05:
+        if np.median(slopes / (feet.slopes + 1e-300)) > _DYING:
             normals = feet.gradients / (slopes[:, None] + 1e-300)
             signed = np.einsum("pj,pj->p", offsets, normals)
             if not (polynomial.homogeneous and polynomial.degree % 2):
@@ -186,7 +192,7 @@ class Judge:
         """Outliers are scattered, while the points of another piece lie together."""
         everyone = np.ones(len(off), bool)
         observed = Observations(self.points, self._norms, everyone, self.frame.homogeneous, 0, 0)
-        return bool(coherent(observed, off).sum() >= 0.25 * off.sum())
+        return bool(coherent(observed, off).sum() >= _TOGETHER * off.sum())
 
     def _length(self, local: float) -> str:
         return f"{local * self.frame.scale:.2g}"

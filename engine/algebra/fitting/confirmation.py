@@ -13,7 +13,7 @@ import numpy as np
 
 from ...space.lattice import rounding_error
 from ...space.monomials import Monomials
-from .robust import FLOAT_NOISE, LARGEST_NOISE, RobustFit
+from .robust import FLOAT_ERRORS, FLOAT_NOISE, LARGEST_NOISE, RobustFit
 from .spans import factorise
 from .taubin import gradient_norms, whiten
 
@@ -23,24 +23,21 @@ _DECISIVE_GAP = 1e6
 _MISS_RATIO = 2.5
 # Below this gap, the residuals get some quick tests that the equations of a noisy shape pass.
 _NARROW_GAP = 10
-# The limits on gaps are empirical. Without any one, some noisy shape that is not algebraic gets an
-# equation.
+# A narrower gap is within the sampling error of the distances.
 _LEAST_GAP = 1.1
 # Past quadrics, the gap must exceed this share of a power of the steps between the next few.
-_STEP_SHARE, _STEP_POWER, _STEP_OF_QUADRICS = 0.27, 4 / 3, 4
+_STEP_SHARE, _STEP_POWER = 0.27, 4 / 3
 # It must also exceed this many radii over the next polynomial's distance, and noise times the next.
 _CLOSENESS, _PER_NOISE = 0.05, 100
-# Exact approximations improve by less than this from one to the next.
-_EXACT_GAP = 1000
 # Curvature and rounding correlate slightly too: up to the gap over this figure is allowed.
 _SLIGHT = 2000
 # Standard errors by which a correlation must exceed what is allowed: a chance of under 1 in 100.
-_SIGNIFICANT, _SIGNIFICANT_IF_CLOSEST = 2.5, 3
+_SIGNIFICANT = 2.5
 # The correlation that is allowed to noise: once the fit's bias is out, before that, and between the
 # very closest points.
 _MOST_CORRELATION, _MOST_RAW_CORRELATION, _MOST_IF_CLOSEST = 0.08, 0.6, 0.4
 # One Newton step leaves under this share of a distance that is noise, and noise is no more skewed.
-_LEFT_BY_NEWTON, _MOST_SKEW = 0.1, 0.7
+_LEFT_BY_NEWTON, _MOST_SKEW = 0.1, 0.8
 # Rounding is taken for the only noise if its error is under this share of the radius.
 _FINE_ROUNDING = 1e-4
 # In rounding errors: the most that an equation misses by on fitted points and on 30 or more others,
@@ -125,18 +122,23 @@ def _margin(fit: RobustFit, count: int, noise: float, gap: float) -> float:
     if gap >= _DECISIVE_GAP and degree == 2:
         return np.inf
     # At rounding error the residuals are the arithmetic's own, and need not look like noise.
-    unseen = _unseen_miss(fit, count, noise, gap) if noise > 5 * fit.observed.resolution else 1
+    unseen = (
+        _unseen_miss(fit, count, noise, gap)
+        if noise > FLOAT_ERRORS * fit.observed.resolution
+        else 1
+    )
     if unseen == np.inf:
         return 0
     # Each approximation is some factor better than the next. An equation must far exceed that step.
     misses = np.sqrt(np.maximum((fit.spectrum.distances[count : count + 4] / noise) ** 2 - 1, 1e-9))
     steps = _STEP_SHARE * np.prod(misses[1:] / misses[:1]) ** _STEP_POWER
-    steps = steps if degree > 2 else _STEP_OF_QUADRICS
-    # The closer the approximations come, the larger their steps; and heavy noise hides much.
-    closeness = _CLOSENESS / (gap * noise) if degree > 2 or noise < FLOAT_NOISE else 0
-    needed = max(_MISS_RATIO, steps, closeness, _PER_NOISE * noise)
+    # The closer the approximations come, the larger their steps.
+    is_crowded = degree > 2 or noise < FLOAT_NOISE
+    needed = max(_MISS_RATIO, steps, _CLOSENESS / (gap * noise)) if is_crowded else _MISS_RATIO
+    # Heavy noise hides much.
+    needed = max(needed, _PER_NOISE * noise)
     if noise < FLOAT_NOISE:
-        return float(gap / np.clip(needed, _EXACT_GAP, _DECISIVE_GAP / 10))
+        return float(gap / min(needed, _DECISIVE_GAP / 10))
     return float(np.sqrt(gap**2 - 1) / unseen / min(needed, _DECISIVE_GAP))
 
 
@@ -180,12 +182,15 @@ def _unseen_miss(fit: RobustFit, count: int, noise: float, gap: float) -> float:
     closest, its_error = correlate(residuals, distances <= np.quantile(distances[:, 0], 0.5))
     # Curvature and rounding correlate slightly too, which is allowed where the gap is wide.
     allowed = min(gap / _SLIGHT, _MOST_CORRELATION) + noise / 4
-    closest -= _SIGNIFICANT_IF_CLOSEST * its_error
-    if correlation - _SIGNIFICANT * error > allowed or closest > _MOST_IF_CLOSEST + 3 * noise:
+    closest -= _SIGNIFICANT * its_error
+    if (
+        correlation - _SIGNIFICANT * error > allowed
+        or closest > _MOST_IF_CLOSEST + _SIGNIFICANT * noise
+    ):
         # Along the lines of a regular grid, points share their rounding errors. Low degrees get
         # the benefit of that doubt, and others if it is only the closest points that agree.
         on_lines = monomials.degree <= 2 or closest > 2 * max(correlation, 0)
-        if on_lines and noise < 0.4 * fit.observed.last_digit:
+        if on_lines and noise < _ROUNDED * rounding_error(fit.observed.last_digit):
             return 1
         # Across a flat there is only noise, which shows if neighbours share theirs.
         across = fit.observed.across_flat
@@ -209,7 +214,8 @@ def _fills_a_layer(
         return True
     # Skewed residuals come from the inside of a solid, such as a ball of many dimensions.
     spread = residuals - residuals.mean()
-    return abs((spread**3).mean()) > (_MOST_SKEW + 8 / np.sqrt(len(feet))) * spread.std() ** 3
+    skew, error = (spread**3).mean() / (spread.std() ** 3 + 1e-300), np.sqrt(6 / len(feet))
+    return abs(skew) - _SIGNIFICANT * error > _MOST_SKEW
 
 
 def _moves(fit: RobustFit, count: int, feet: np.ndarray) -> np.ndarray:

@@ -10,7 +10,7 @@ from ...work import progress
 from ..system import PolynomialSystem
 from .confirmation import confirmed
 from .ideal import Generators, Ideal
-from .robust import FLOAT_NOISE, RobustFit, robust_fit
+from .robust import FLOAT_NOISE, SAME_NOISE, RobustFit, robust_fit
 from .slicing import only_slices
 from .spans import consequences, pivots
 from .taubin import gradient_norms, taubin
@@ -69,7 +69,7 @@ def _within(fit: RobustFit, columns: int, tolerance: float) -> int:
     # At least a point must be left, or a line if the equations are linear.
     most = columns - 2 if fit.spectrum.monomials.degree == 1 else columns - 1
     found = min(int((fit.spectrum.distances <= tolerance).sum()), most)
-    holds = found > 0 and fit.noise(found) <= 3 * max(tolerance, fit.observed.resolution)
+    holds = found > 0 and fit.noise(found) <= SAME_NOISE * max(tolerance, fit.observed.resolution)
     return found if holds else 0
 
 

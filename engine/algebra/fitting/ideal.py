@@ -150,6 +150,13 @@ class Ideal:
         """The zero set's dimension on each piece."""
         return [self.system.dimension_at(self.observed.points[each.rows]) for each in self.pieces]
 
+    @property
+    def flat_noise(self) -> float:
+        """The noise that the linear equations measure; 0 if they are exact."""
+        flat = self.by_degree[0]
+        noise = np.linalg.norm(flat.fit.spectrum.distances[: len(flat)]) / np.sqrt(len(flat) or 1)
+        return float(noise) if noise > FLOAT_NOISE else 0.0
+
     def monomials_of(self, degree: int) -> int:
         return count(self.system.variables, degree, self.system.homogeneous)
 
@@ -173,7 +180,9 @@ class Ideal:
         """
         found = [each for each in self.by_degree if each and not each.fit.observed.is_made]
         rest = [each.rows for each in self.pieces if not any(each is other for other in pieces)]
-        if not (found and rest) or self.last or self.last.best_rejected < 2 * self.system.noise:
+        if not (found and rest) or self.last:
+            return False
+        if self.by_degree[self.top_degree].best_rejected < 2 * self.system.noise:
             return False
         # Any shape lies within its flat, so there the other pieces must be most of the sample.
         if not self.system and np.any(rest, axis=0).mean() < _MOST:

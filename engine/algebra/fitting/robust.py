@@ -17,14 +17,16 @@ MOST_OUTLIERS = 0.3
 LARGEST_NOISE = 0.08
 #: Below this distance, a sample counts as exact.
 FLOAT_NOISE = 1e-12
+#: A fit to exact points misses by up to this many times the resolution of floats.
+FLOAT_ERRORS = 5
 #: On made points, a polynomial this near vanishes: they carry the errors of the coefficients.
 MADE_NOISE = 100 * FLOAT_NOISE
 #: A further equation may be this many times as far from the sample as those before it.
 SAME_NOISE = 3
 #: Fitting the noise brings a polynomial no nearer than this. If it is, the noise was misjudged.
 BELOW_THE_NOISE = 4
-# Outliers of up to 30 % are gone in 15 rounds. The first few may cut harder than the noise.
-_ROUNDS, _STRICT_ROUNDS = 15, 6
+# Outliers of up to 30 % are gone in 15 rounds.
+_ROUNDS = 15
 # Rows times monomials squared, summed over the rounds: about a second. Two rounds drop the plain
 # outliers and bring back the inliers.
 _TRIMMING_WORK, _FEWEST_ROUNDS = 3 * 10**9, 2
@@ -35,16 +37,14 @@ _GAIN, _PATIENCE = 1.03, 2
 _NEIGHBOURS = 8
 # Points off a fit are a shape if they are at most this sparse, or this flat.
 _SPARSEST_PART, _FLAT_PART = 1.6, 0.25
-# Another round is worth it if this share of the rows would come back. One that widens a gap of up
-# to the second figure by less than the third has stalled.
-_RETURNING, _SLIGHT_GAP, _SLIGHT_GAIN = 0.05, 3, 1.1
+# Another round is worth it if this share of the rows would come back.
+_RETURNING = 0.05
 # A strict round keeps the rows within this share of the most that noise explains.
 _STRICT_CUT = 0.4
 # A polynomial further than this from the sample says nothing of which rows are outliers.
 _NEAR = 0.25
 # A row is influential with this many times the median leverage, and at least the second figure.
-# If more than the third share are, the sample is merely small.
-_LEVERAGE_RATIO, _LEAST_LEVERAGE, _MOST_INFLUENTIAL = 8, 0.1, 0.15
+_LEVERAGE_RATIO, _LEAST_LEVERAGE = 8, 0.1
 # Choices for the first fit: the sparsest that a row may be, and the rows needed for each monomial.
 _STARTS = (1.1, 10), (2, 2), (np.inf, 2)
 
@@ -203,11 +203,10 @@ class _Fitter:
             wanted, gap = fit.inliers & ~suspects, fit.widest_gap
             dropping = (kept & ~wanted).any()
             returning = (wanted & ~kept).mean() > _RETURNING
-            stalled = gap < _SLIGHT_GAIN * last_gap and gap <= _SLIGHT_GAP
-            if not (strict or returning or (dropping and not stalled)):
+            if not (strict or returning or dropping):
                 break
             # Many outliers bend the fit and so hide one another, until a harder cut frees it.
-            improving = turn < _STRICT_ROUNDS and gap > _GAIN * last_gap
+            improving = gap > _GAIN * last_gap
             strict = improving and bool((kept & ~fit.inliers).any())
             if strict:
                 wanted &= fit.deviations < _STRICT_CUT
@@ -230,8 +229,8 @@ class _Fitter:
         squares, size = np.square(values[:, count:]), fitted.sum()
         leverage = fitted * (squares @ (1 / (fitted @ squares + size * observed.resolution**2)))
         limit = max(_LEVERAGE_RATIO * np.median(leverage[fitted]), _LEAST_LEVERAGE)
-        limit = min(limit, 1 - 1 / size - 1e-6)
-        influential = (leverage > limit) & ((leverage[fitted] > limit).mean() <= _MOST_INFLUENTIAL)
+        limit = min(limit, 1 - 1 / size - 1e-6) if size > 2 * len(self._columns) else limit
+        influential = leverage > limit
 
         # Each row's distance as if it had been left out of the fit.
         distances = np.linalg.norm(values[:, :count], axis=1) / np.maximum(1 - leverage, 0.05)

@@ -12,6 +12,11 @@ import numpy as np
 from ...space.monomials import Monomial
 from ...threads import cached_property
 
+#: A sample this many radii from the origin is moved there, or its terms would cancel.
+FAR_OFF = 4
+# A radius between these is of ordinary size, and keeps its unit.
+_ORDINARY = 0.1, 100
+
 Terms = dict[Monomial, Fraction]
 
 
@@ -31,12 +36,13 @@ class RoundCoordinates:
     def around(cls, centre: np.ndarray, radius: float, divisors: np.ndarray) -> Self:
         radii = (radius * divisors).tolist()
         steps = [Fraction(10) ** math.floor(math.log10(each)) for each in radii]
-        far = (np.where(np.abs(centre) > 4 * radius, centre, 0.0) * divisors).tolist()
+        far = (np.where(np.abs(centre) > FAR_OFF * radius, centre, 0.0) * divisors).tolist()
         shift = [round(Fraction(x) / step) * step for x, step in zip(far, steps, strict=True)]
         if len(set(radii)) > 1:
             # The nearest powers of ten bring the ratios of unlike columns nearest to 1.
             steps = [Fraction(10) ** round(math.log10(each)) for each in radii]
-        units = [Fraction(1) if 0.1 <= r < 100 else s for r, s in zip(radii, steps, strict=True)]
+        low, high = _ORDINARY
+        units = [Fraction(1) if low <= r < high else s for r, s in zip(radii, steps, strict=True)]
         return cls(shift, units, divisors)
 
     @cached_property

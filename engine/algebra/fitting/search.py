@@ -19,7 +19,7 @@ from .completion import CHEAP_MONOMIALS
 from .growing import with_monomials, with_next_degree
 from .ideal import Ideal, Piece, points_to_tell
 from .readable import readable
-from .robust import BELOW_THE_NOISE, FLOAT_NOISE, Observations
+from .robust import BELOW_THE_NOISE, FLOAT_ERRORS, FLOAT_NOISE, Observations
 
 # Past the first, approximations of most shapes are down at rounding error. The second bounds work.
 _HIGHEST_AUTOMATIC_DEGREE, _HIGHEST_FINER_DEGREE = 10, 6
@@ -176,6 +176,9 @@ def _raise_degree(ideal: Ideal, degree: int | None, limit: int) -> Ideal:
 
 def _worth_trying(ideal: Ideal, limit: int) -> int:
     """The most monomials that the next degree may have."""
+    # An equation would be no nearer than the noise, and so could not stand apart from this.
+    if ideal.last.best_rejected < min(ideal.flat_noise, ideal.pieces[0].noise / ideal.system.scale):
+        return 0
     if _is_down_at_the_noise(ideal):
         return _QUICK_MONOMIALS
     if any(piece.sure for piece in ideal.not_cut_out()):
@@ -208,7 +211,9 @@ def _finest(zero: Ideal, coarse: Ideal, highest: int, limit: int) -> Ideal:
     observed = replace(zero.observed, trusted=coarse.observed.trusted)
     noises = np.concatenate([each.fit.spectrum.distances[: len(each)] for each in coarse.by_degree])
     # Rounding puts a plane's points on a few parallel planes, exactly.
-    noises = noises[noises > FLOAT_NOISE + 10 * observed.resolution + observed.last_digit / 2]
+    noises = noises[
+        noises > FLOAT_NOISE + 2 * FLOAT_ERRORS * observed.resolution + observed.last_digit / 2
+    ]
     if coarse.tolerance is not None or not len(noises) or zero.system.variables > limit:
         return coarse
     points = zero.system.to_data(observed.points[observed.trusted][:300])
