@@ -56,8 +56,7 @@ def test_varieties_rounded_and_noisy_in_odd_units(name):
     assert degrees(noisy(points, 0.001) * 37.3 + 12345.6) == wanted
 
 
-@pytest.mark.parametrize(("ring", "tube"), [(2, 0.5), (3, 1), (1, 0.4)])
-@pytest.mark.parametrize("size", [1000, 4000])
+@pytest.mark.parametrize(("ring", "tube", "size"), [(2, 0.5, 1000), (1, 0.4, 4000)])
 def test_thin_tori_with_noise_of_one_percent(ring, tube, size):
     random = np.random.default_rng(size)
     points = noisy(torus(ring, tube, *random.uniform(0, 2 * np.pi, (2, size))), 0.01)

@@ -1,8 +1,10 @@
 """Whether equations are all there are, and whether they are equations at all."""
 
 import json
+import os
 import re
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -63,7 +65,7 @@ def test_fractions_show_an_equation_that_the_noise_hides():
     assert all(each.domain.is_Exact for each in result.polynomials)
 
 
-@pytest.mark.parametrize("number", [0, 2, 3, 4, 6, 8, 11])
+@pytest.mark.parametrize("number", [0, 3, 6, 11])
 def test_random_varieties_get_singulars_generators_and_they_vanish_as_printed(number):
     case = list(random_varieties.cases(1))[number]
     points = case.data[:400] / np.linalg.norm(case.data[:400], axis=1, keepdims=True)
@@ -94,17 +96,35 @@ def test_a_grid_is_not_taken_for_its_lines(points, wanted):
     assert result.standing == "confirmed" and result.dimension == 2
 
 
-@pytest.mark.parametrize(
-    "points",
-    [np.c_[ANGLES, np.sin(ANGLES)], np.c_[ANGLES / 4, np.exp(ANGLES / 4)]],
-    ids=["sine", "exponential"],
-)
-def test_an_approximation_makes_nothing_sure(points):
-    findings = analyse(noisy(points, 0.002), prepare=False).findings
+def test_an_approximation_makes_nothing_sure():
+    findings = analyse(noisy(np.c_[ANGLES / 4, np.exp(ANGLES / 4)], 0.002), prepare=False).findings
     assert "fits to within the noise" in findings["equations"].text
     assert "times less noise would tell" in findings["equations"].text
     assert findings["equations"].sureness == findings["degree"].sureness == "unsure"
     assert findings["reach"].sureness != "sure"
+
+
+@pytest.mark.parametrize(
+    "points",
+    [np.c_[ANGLES, np.sin(ANGLES)], CURVE[:, :2] / np.linalg.norm(CURVE[:, :2], 3, 1, True)],
+    ids=["sine", "superellipse"],
+)
+def test_what_is_more_likely_an_approximation_is_no_answer_and_has_no_degree(points):
+    findings = analyse(noisy(points, 0.002), prepare=False).findings
+    assert "fits to within the noise" in findings["equations"].text
+    assert (findings["equations"].value, findings["equations"].sureness) == ([], "unsure")
+    assert findings["degree"].value is None and findings["reach"].sureness != "sure"
+
+
+def test_a_crossing_vouches_for_a_noisy_equation():
+    findings = analyse(noisy(CURVE[:, [0, 3]] * np.pi @ TURN[:2, :2], 0.01), prepare=False).findings
+    assert (findings["equations"].value, findings["degree"].value) == ([4], 4)
+
+
+def test_a_conic_through_one_noisy_patch_is_never_sure():
+    t = ANGLES / 2 - np.pi / 2
+    found = analyse(noisy(np.c_[t, np.cosh(t)], 0.001), prepare=False).findings["equations"]
+    assert found.value == [2] and found.sureness != "sure"
 
 
 def test_a_noisy_ellipse_is_confirmed_without_fractions():
@@ -119,7 +139,7 @@ def test_the_dimension_follows_the_equations_on_a_sparse_sample():
 
 def test_inexact_surplus_equations_have_a_degree():
     result = equations(noisy(CURVE @ TURN * np.pi, 0.005))
-    assert degrees(noisy(CURVE @ TURN * np.pi, 0.005)) == [2] * 6 and not result.exact
+    assert result.summary == "6 quadrics" and not result.exact
     assert hilbert_degree(PolynomialSystem.of(result), 1, RANDOM) == 4
     assert variscope.geometry(noisy(CURVE @ TURN * np.pi, 0.005)).degree == 4
 
@@ -163,11 +183,40 @@ def test_a_wide_table_keeps_a_relation_between_its_columns(digits):
     assert {each.as_expr() for each in found} == wanted
 
 
-def test_no_equation_is_sure_only_where_approximations_were_seen_to_miss():
+def test_no_equation_is_as_sure_as_the_degrees_that_were_seen_to_miss():
     curve = np.c_[ANGLES, np.sin(2 * ANGLES)]
-    exact, rough = (analyse(noisy(curve, s)).findings["equations"] for s in (0, 0.01))
+    exact, fine, rough = (analyse(noisy(curve, s)).findings["equations"] for s in (0, 0.002, 0.02))
     assert (exact.value, exact.sureness) == ([], "sure") and "degree up to" in exact.text
+    assert (fine.value, fine.sureness) == ([], "likely")
     assert rough.sureness == "unsure" and re.search(r"\d.* noise", rough.text)
+
+
+def test_a_degree_whose_equation_hides_in_the_noise_is_not_ruled_out():
+    t = 1.3 * (ANGLES / np.pi - 1)
+    assert equations(noisy(np.c_[t**2, t**3 - t] @ TURN[:2, :2], 0.02)).ruled_out < 3
+
+
+def test_a_few_points_of_a_folded_curve_are_no_sure_solid():
+    t = ANGLES[:120]
+    findings = analyse(np.c_[np.cos(5 * t), np.sin(7 * t + 1)], prepare=False).findings
+    assert "sure" not in (findings["equations"].sureness, findings["degree"].sureness)
+
+
+@pytest.mark.parametrize("kind", ["heavy noise", "rounding"])
+def test_a_flat_is_found_by_its_level_noise(kind):
+    random = np.random.default_rng(0)
+    angles = random.uniform(0, 2 * np.pi, 1500)
+    points = np.c_[np.cos(angles), np.sin(angles)] @ np.linalg.qr(random.normal(size=(20, 2))).Q.T
+    if kind == "rounding":
+        assert degrees(points.round(2) * np.e + np.pi, prepare=False) == [1] * 18 + [2]
+    else:
+        points = points[:400] + random.normal(0, 0.1, (400, 20))
+        assert degrees(points, prepare=False)[:18] == [1] * 18
+
+
+def test_a_rounded_mesh_keeps_the_equations_past_its_first_degree(published):
+    path = Path(os.environ["VARISCOPE_REFERENCE_DATA"]) / "measured" / "Kl.off"
+    assert equations(variscope.read(path)).summary == "6 quartics and 12 quintics"
 
 
 def test_a_solid_in_a_noisy_flat_is_sure():

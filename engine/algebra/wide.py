@@ -41,11 +41,12 @@ def without_search(context: Context, variables: Variables, limit: int) -> Learne
     if count(width, 2, homogeneous) <= limit:
         return None
     origin = np.zeros(width) if homogeneous else points[0]
-    varies = (points != origin).any(axis=0)
+    varies = (points[:_FEWEST_USES] != origin).any(axis=0)
+    varies[~varies] = (points[:, ~varies] != origin[~varies]).any(axis=0)
     free = int(varies.sum())
     if count(free, 2, homogeneous) <= limit:
         return None
-    some = points[some_rows(size, max(_FEWEST_ROWS, 2 * free))][:, varies]
+    some = points[some_rows(size, max(_FEWEST_ROWS, 2 * free))].compress(varies, axis=1)
     # The median of a few rows is a sparse column's usual value, and is near enough for the rest.
     centre = origin.copy()
     if not homogeneous:
