@@ -1,10 +1,8 @@
 """Whether equations are all there are, and whether they are equations at all."""
 
 import json
-import os
 import re
 import shutil
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -184,8 +182,8 @@ def test_a_wide_table_keeps_a_relation_between_its_columns(digits):
 
 
 def test_no_equation_is_as_sure_as_the_degrees_that_were_seen_to_miss():
-    curve = np.c_[ANGLES, np.sin(2 * ANGLES)]
-    exact, fine, rough = (analyse(noisy(curve, s)).findings["equations"] for s in (0, 0.002, 0.02))
+    curve = np.exp(ANGLES / 4)[:, None] * CURVE[:, 2:]
+    exact, fine, rough = (analyse(noisy(curve, s)).findings["equations"] for s in (0, 0.001, 0.02))
     assert (exact.value, exact.sureness) == ([], "sure") and "degree up to" in exact.text
     assert (fine.value, fine.sureness) == ([], "likely")
     assert rough.sureness == "unsure" and re.search(r"\d.* noise", rough.text)
@@ -214,9 +212,9 @@ def test_a_flat_is_found_by_its_level_noise(kind):
         assert degrees(points, prepare=False)[:18] == [1] * 18
 
 
-def test_a_rounded_mesh_keeps_the_equations_past_its_first_degree(published):
-    path = Path(os.environ["VARISCOPE_REFERENCE_DATA"]) / "measured" / "Kl.off"
-    assert equations(variscope.read(path)).summary == "6 quartics and 12 quintics"
+def test_a_rounded_mesh_keeps_the_equations_past_its_first_degree(reference_folder):
+    points = variscope.read(reference_folder / "measured" / "Kl.off").points[::3]
+    assert equations(points).summary == "6 quartics and 12 quintics"
 
 
 def test_a_solid_in_a_noisy_flat_is_sure():
