@@ -17,6 +17,10 @@ from .spaces import Space
 ISOLATED = 2.0
 # A point that is sparse already needs only this multiple of its neighbours' median radius.
 _ISOLATED_IF_SPARSE = 1.4
+# A radius is sparse beside this quantile of them all, so at most a twentieth of the points are.
+_USUAL = 0.95
+# A smaller share of outliers is the shape's own sparse tail, and tells of no others close to it.
+_SCATTERED = 0.005
 _FEWEST_POINTS = 50
 _NEIGHBOURS = 8
 _VOTES, _VOTING_ROUNDS = 16, 6
@@ -76,13 +80,13 @@ def find_outliers(space: Space, dimension: np.ndarray | None) -> np.ndarray:
     if dimension is not None:
         outliers = np.isnan(dimension) & (sparseness(radii) > 1)
     # Where nearly every row is a repeat, the radii say nothing.
-    if np.quantile(radii[~outliers], 0.95) > space.resolution:
-        sparse = np.flatnonzero(sparseness(radii, ~outliers, 0.95) > 2)
+    if np.quantile(radii[~outliers], _USUAL) > space.resolution:
+        sparse = np.flatnonzero(sparseness(radii, ~outliers, _USUAL) > ISOLATED)
         if dimension is not None:
             usual = np.median(radii[near.indices[sparse]], axis=1)
             sparse = sparse[radii[sparse] > _ISOLATED_IF_SPARSE * usual]
         outliers[sparse] = True
-    if dimension is None or outliers.sum() < 2:
+    if dimension is None or outliers.mean() < _SCATTERED:
         return outliers
     return outliers | _close_outliers(space, outliers, dimension)
 

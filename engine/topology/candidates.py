@@ -27,13 +27,18 @@ _NOISY, _SWAMPED = 0.25, 1.5
 _SMOOTHED_ROWS = 6000
 # A mean takes this share of the rows, within these limits. Larger ones close the holes.
 _AVERAGED_SHARE, _FEWEST_AVERAGED, _MOST_AVERAGED = 1 / 50, 12, 40
-_FLATTENED = 30
+# A plane is fitted to this many neighbours, if that is under a sixth of the points, and this share
+# of them lie on a surface.
+_FLATTENED, _ON_A_SURFACE = 30, 0.8
 # Patches must be this thin for their tangent spaces to be of use. Random points give about 0.6.
 _THIN = 0.45
 
 
 def candidates(context: Context, start: Start) -> list[Candidate]:
-    """The least treated first. Where noise sets a surface's spacing, the averaged points lead."""
+    """The least treated first.
+
+    Where noise sets a surface's spacing, the averaged points lead, which may spare the others.
+    """
     every = list(_candidates(context, start))
     if every[0].usual_dimension == 2 and growth_at_some(every[0].space) >= HIGH_DIMENSION:
         every.sort(key=lambda each: each.budget != COARSE)
@@ -59,7 +64,7 @@ def _candidates(context: Context, start: Start) -> Iterator[Candidate]:
     flat = base.usual_dimension
     deviation, normals = start.survey.noise if start.survey else 0, base.space.ambient - flat
     known_noise = context.sample.origin.noise
-    if deviation and normals > 0 and flat <= 3:
+    if deviation and normals > 0 and flat <= MOST_FLAT:
         is_noisy = deviation * np.sqrt(normals) > _NOISY * _spacing(base.space)
     else:
         # The local noise is 0 where no direction is thin, and there any of them may be noise.
@@ -123,7 +128,8 @@ def _smoothed(base: Candidate) -> Iterator[Candidate]:
     among, rows, dimension = base.space.subset(some), base.rows[some], base.dimension[some]
     if not isinstance(among, Euclidean) or among.size < 10 * _FEWEST_AVERAGED:
         return
-    if among.ambient > 2 and among.size >= 6 * _FLATTENED and np.mean(dimension == 2) > 0.8:
+    is_surface = among.ambient > 2 and np.mean(dimension == 2) > _ON_A_SURFACE
+    if is_surface and among.size >= 6 * _FLATTENED:
         treatment = replace(base.treatment, neighbours=_FLATTENED, flat=2, among=rows)
         yield Candidate(treatment, smoothed(among, _FLATTENED, 2), rows, dimension)
     count = int(np.clip(_AVERAGED_SHARE * among.size, _FEWEST_AVERAGED, _MOST_AVERAGED))

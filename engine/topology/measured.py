@@ -97,7 +97,7 @@ def measure(
             found = filtration.bars(degree, primes, cutoff)
     with stage(0.95, 1, "Reading the bars"):
         found = [[placed.longest_first(cutoff) for placed in each] for each in found]
-        sampling = _sampling(space, landmarks, radius, blur)._replace(is_stretched=bool(ellipsoids))
+        sampling = _sampling(space, landmarks, radius, blur)
         if (endless := int(np.isinf(found[0][0].bars[:, 1]).sum())) > 1:
             centres = _densest_of_each_piece(filtration, cutoff, sampling.spacing)
         else:

@@ -26,8 +26,6 @@ _TAIL = 10
 # The mean excess of a chance loop, and of a higher hole, times the dimension. With these, simulated
 # cubes and Gaussians have a p-value under 0.05 about 3 times in 100.
 _USUAL_EXCESS = 0.2, 0.15
-# Errors in the tangent spaces stretch chance bars too, by about this much on curved surfaces.
-_STRETCHED_EXCESS = 1.5
 # That usual excess weighs as much as this many bars.
 _USUAL_WEIGHT = 10
 # A gap's width is no more than its prominence as a loop, so it may exceed the limit by this much.
@@ -40,7 +38,7 @@ class Sampling(NamedTuple):
     """The `spacing` at each vertex, from that many `neighbours` among `size` points.
 
     They spread in `dimension` directions. If they were averaged, `undrifted` is where each vertex
-    would lie had that not drawn it inwards. `is_stretched` if edges are measured by ellipsoids.
+    would lie had that not drawn it inwards.
     """
 
     spacing: np.ndarray
@@ -48,7 +46,6 @@ class Sampling(NamedTuple):
     neighbours: int
     size: int
     dimension: float
-    is_stretched: bool = False
 
 
 class Tested(NamedTuple):
@@ -92,9 +89,6 @@ def tested(
         if degree:
             p_values, spread = np.ones(len(bars)), _spread(degree, sampling.dimension)
             p_values[~late], limit = _among_chance_bars(prominence[~late], spread, level)
-            if sampling.is_stretched:
-                wider = _STRETCHED_EXCESS * spread
-                p_values[~late] = _among_chance_bars(prominence[~late], wider, level)[0]
             widest_gap = _LATE_MARGIN * limit
         else:
             p_values, widest_gap = _as_gaps_in_a_curve(prominence, sampling, level)

@@ -159,7 +159,7 @@ def _explain(context: Context, trace: Trace, share_off: float) -> None:
             "There are no branches: the points form a surface or a blob, or a curve whose noise "
             "is about as wide as its branches are long."
         )
-    elif share_off >= 0.005:
+    elif round(100 * share_off):
         context.note(f"{100 * share_off:.0f} % of the points lie on no branch.")
     if len(trace.forms) > 1 and not trace.is_agreed:
         context.note(

@@ -20,6 +20,8 @@ _OUTER_SHARE = 0.1
 # A passage is empty if its middle third holds under this share of the points that those beside it
 # would, and those are at least this many.
 _EMPTY, _FEWEST_EXPECTED = 0.15, 3
+# A bent passage's middle third begins this share of a third from its ends, as the crow flies.
+_CUT_CORNER = 0.8
 # A gap is chance unless even sampling would leave one so long in fewer samples than this share.
 _GAP_CHANCE, _FORK_GAP_CHANCE = 0.01, 0.05
 # The direction at an end, and the density, are read from at least this many points.
@@ -94,7 +96,7 @@ def _side_score(scatter: Scatter, wire: Wire, numbers: np.ndarray, branch: Branc
     expected = third * scatter.counts[numbers[others]].sum() / wire.lengths[others].sum()
     places = scatter.places[scatter.rows_on(numbers[branch.edges])]
     to_ends = np.linalg.norm(places[:, None] - wire.vertices[branch.ends], axis=2).min(axis=1)
-    found = np.count_nonzero(to_ends > 0.8 * third)
+    found = np.count_nonzero(to_ends > _CUT_CORNER * third)
     if expected > _FEWEST_EXPECTED and found < _EMPTY * expected:
         return found / expected
     if not any({*each.ends} == {*branch.ends} for each in beside):
