@@ -6,7 +6,7 @@ from .fitting.ideal import Ideal, points_for, points_to_tell
 #: Past quartics, a lack of points or the limit on monomials is seldom why nothing was found.
 LOW_DEGREE = 4
 #: Why confirmed equations can still be short of sure.
-FOR_A_PATCH = "One patch of many a shape fits them as well. Sampling more of it would tell."
+FOR_A_HIDDEN_MISS = "Less noise, or more of the shape, would tell them from a close approximation."
 
 
 def for_search(ideal: Ideal, limit: int, precision: float) -> str:

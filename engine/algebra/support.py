@@ -34,6 +34,8 @@ _APART, _APART_ON_A_SURFACE = 45, 10
 _LIKELY_DEGREE, _SURE_DEGREE = 4, 7
 # As a share of the radius. Varieties are seldom approximated so well without being found.
 _PRECISE = 1e-5
+# As a share of the radius. Where the noise could hide more, quadrics fitted eggs and catenoids.
+_HARMLESS = 0.004
 # A folded shape can pass for a solid on up to this many times the points that tell a dimension.
 _DENSE = 5
 
@@ -59,14 +61,15 @@ def support(ideal: Ideal, found: list[Equation], standing: Standing, complete: b
         return Support("likely" if is_in_doubt else sureness, degree)
     doubted = _doubted(ideal, found)
     hidden = max((each.hidden_miss for each in doubted), default=0.0)
-    if standing == APPROXIMATE and not (complete and ideal.top_degree == 2 and excess <= _NEARLY):
-        are_apart = complete and all(_stands_apart(ideal, each) for each in doubted)
-        return Support("unsure", degree, hidden, are_apart or ideal.tolerance is not None)
     # No level of noise tells an arc of a conic from one of a catenary, say.
     is_patch = any(
         each.hidden_miss > _PRECISE and is_graph(each.fit, each.polynomials[-1]) for each in doubted
     )
-    if standing == CONFIRMED and not is_patch:
+    are_likely = complete and ideal.top_degree == 2 and excess <= _NEARLY and not is_patch
+    if standing == APPROXIMATE and not are_likely:
+        are_apart = complete and all(_stands_apart(ideal, each) for each in doubted)
+        return Support("unsure", degree, hidden, are_apart or ideal.tolerance is not None)
+    if standing == CONFIRMED and not is_patch and hidden <= _HARMLESS:
         return Support("sure", degree, hidden)
     return Support("unsure" if standing == PARTIAL else "likely", degree, hidden)
 

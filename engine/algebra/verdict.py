@@ -86,7 +86,7 @@ def standing(
         context.note("If the outliers belong to the shape, these equations leave out that part.")
         return NEAR_THE_SAMPLE, advice.for_outliers(float(is_off.mean()))
     if is_whole(ideal):
-        return CONFIRMED, advice.FOR_A_PATCH if ideal.system else further
+        return CONFIRMED, advice.FOR_A_HIDDEN_MISS if ideal.system else further
     context.note(
         "The equations cut out the shape near the sample. Others of degree over "
         f"{ideal.top_degree} could not be ruled out, so their zero set may have further parts."

@@ -24,8 +24,6 @@ _REMARKS = {
     PARTIAL: "They do not cut out the shape.",
     APPROXIMATE: "The noise could hide that the equations are only an approximation.",
 }
-# As a share of the radius: about a pixel in the viewer.
-_NOTABLE_MISS = 0.002
 
 
 def least(*surenesses: Sureness) -> Sureness:
@@ -39,7 +37,7 @@ def caveat_of(equations: Result) -> str:
 def with_hidden_miss(found: Finding, equations: Result) -> Finding:
     """A finding that says how far the shape could depart from equations that fit its noise."""
     miss = getattr(equations, "hidden_miss", 0)
-    if miss < _NOTABLE_MISS or standing_of(equations) == APPROXIMATE:
+    if not miss or equations.sureness != "likely" or standing_of(equations) != CONFIRMED:
         return found
     return replace(
         found, remark=f"The noise could hide a departure of {100 * miss:.1g} % of the radius."

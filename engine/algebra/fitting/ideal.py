@@ -176,16 +176,18 @@ class Ideal:
         """Whether the other pieces' variety holds these, as a sphere holds a grid's polar rings.
 
         It does if leaving them out frees no further polynomial to vanish, and one more degree has
-        plainly none that would cut them out.
+        not cut them out.
         """
         found = [each for each in self.by_degree if each and not each.fit.observed.is_made]
         rest = [each.rows for each in self.pieces if not any(each is other for other in pieces)]
         if not (found and rest) or self.last:
             return False
-        if self.by_degree[self.top_degree].best_rejected < 2 * self.system.noise:
-            return False
-        # Any shape lies within its flat, so there the other pieces must be most of the sample.
-        if not self.system and np.any(rest, axis=0).mean() < _MOST:
+        # Any shape lies within its flat. There, and where a polynomial of the next degree is within
+        # the noise, the other pieces must be most of the sample.
+        is_clear = (
+            self.system and self.by_degree[self.top_degree].best_rejected > 2 * self.system.noise
+        )
+        if not is_clear and np.any(rest, axis=0).mean() < _MOST:
             return False
         top = found[-1]
         points = top.fit.observed.points[np.any(rest, axis=0) & top.fit.fitted]
