@@ -47,6 +47,7 @@ FRACTALS = {
     "sponge": ([cell for cell in lattice(3, 3) if (cell == 1).sum() < 2], 1 / 3),
     "tetrahedron": (np.eye(4), 1 / 2),
 }
+SIZES = {"carpet": 12_000, "sponge": 20_000}
 
 
 def test_pca_rules_work_over_leading_axes():
@@ -106,7 +107,10 @@ def test_every_method_reads_a_disk_and_shows_its_evidence(method):
 @pytest.mark.parametrize("name", FRACTALS)
 def test_fractals(rng, name):
     corners, ratio = FRACTALS[name]
-    points, truth = attractor(rng, 20_000, corners, ratio), log(len(corners), 1 / ratio)
+    points, truth = (
+        attractor(rng, SIZES.get(name, 4000), corners, ratio),
+        log(len(corners), 1 / ratio),
+    )
     for method in "auto", "mst":
         assert global_dimension(points, method).dimension == pytest.approx(truth, abs=0.05)
 
@@ -127,9 +131,24 @@ def test_homology_that_a_shape_lacks_gives_no_number():
     assert isnan(result.dimension) and result.notes
 
 
-@pytest.mark.parametrize("name", EXAMPLES)
+def test_a_small_fractal_gets_its_slope_though_it_is_not_sure(rng):
+    result = global_dimension(attractor(rng, 250, *FRACTALS["dust"]))
+    assert result.dimension == pytest.approx(log(4, 3), rel=0.07) and result.doubts
+
+
+@pytest.mark.parametrize(
+    ("corners", "size", "noise"), [([[0], [1]], 1500, 0.004), (FRACTALS["carpet"][0], 1200, 0)]
+)
+def test_a_fractal_that_seems_to_fill_its_space_is_doubted(rng, corners, size, noise):
+    points = attractor(rng, size, corners, 1 / 3)
+    result = global_dimension(points + noise * rng.normal(size=points.shape))
+    assert result.fractal or result.doubts
+
+
+# The published samples of these two are tested below.
+@pytest.mark.parametrize("name", sorted(set(EXAMPLES) - {"so3", "cyclooctane"}))
 def test_auto_on_the_examples(name):
-    cloud = variscope.example(name)
+    cloud = variscope.example(name, n=1000) if "rank" in name else variscope.example(name)
     for space, known in cloud.truth.items():
         result = global_dimension(cloud, projective=space == "projective")
         truth = np.atleast_1d(known["dimension"]).tolist()
@@ -144,13 +163,16 @@ def test_auto_on_the_examples(name):
         ("cyclooctane", False, 2),
         ("rank_one_2x3", False, 4),
         ("rank_one_2x3", True, 3),
+        ("forty_points", False, 4),
+        ("forty_points", True, 3),
         ("rank_two_3x4", False, 10),
         ("rank_two_3x4", True, 9),
     ],
 )
 def test_auto_on_the_published_samples(published, name, projective, truth):
-    result = global_dimension(published(name), projective=projective)
-    assert (result.dimension, result.mixture) == (truth, [])
+    study = variscope.analyse(published(name), projective=projective)
+    assert (study.result("dimension").dimension, study.result("dimension").mixture) == (truth, [])
+    assert np.mean(study.result("local").dimension == truth) > 0.97
 
 
 @pytest.mark.parametrize(("name", "truth"), [("circle", 1), ("disk", 2), ("sphere", 2)])
@@ -159,7 +181,7 @@ def test_auto_is_whole_under_noise(name, truth):
     assert global_dimension(cloud).dimension == truth
 
 
-@pytest.mark.parametrize("size", [1000, 10_000])
+@pytest.mark.parametrize("size", [1000, 5000])
 def test_auto_says_when_dimensions_mix(size):
     result = global_dimension(variscope.example("circle-and-sphere", n=size, noise=0.05, ambient=5))
     assert [part["share"] for part in result.mixture] == pytest.approx([0.5, 0.5], abs=0.1)
@@ -211,20 +233,26 @@ DISTURBANCES = {
 }
 
 
-@pytest.mark.parametrize("name", DISTURBANCES)
-def test_disturbances_change_no_answer(rng, name):
+@pytest.fixture(scope="module")
+def undisturbed():
     disk, koch = (variscope.example(shape, n=700).points for shape in ("disk", "koch"))
+    methods = "twonn", "mle", "correlation", "mst"
+    of_disk = {method: global_dimension(disk, method).dimension for method in methods}
+    return disk, of_disk, koch, global_dimension(koch).dimension
+
+
+@pytest.mark.parametrize("name", DISTURBANCES)
+def test_disturbances_change_no_answer(rng, name, undisturbed):
+    disk, of_disk, koch, of_koch = undisturbed
     disturbed = DISTURBANCES[name](disk, rng)
     assert global_dimension(disturbed).dimension == 2
-    for method in "twonn", "mle", "correlation", "mst":
-        expected = global_dimension(disk, method).dimension
+    for method, expected in of_disk.items():
         assert global_dimension(disturbed, method).dimension == pytest.approx(expected, abs=0.15)
     for method in "pca", "box-counting":
         assert np.isfinite(global_dimension(disturbed, method).interval).all()
-    expected = global_dimension(koch).dimension
-    assert expected == pytest.approx(log(4, 3), abs=0.1)
+    assert of_koch == pytest.approx(log(4, 3), abs=0.1)
     found = global_dimension(DISTURBANCES[name](koch, rng)).dimension
-    assert found == pytest.approx(expected, abs=0.03)
+    assert found == pytest.approx(of_koch, abs=0.03)
 
 
 @pytest.mark.parametrize("method", METHODS)

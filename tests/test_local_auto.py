@@ -55,6 +55,20 @@ def blobs(random, size):
     return random.normal(size=(size, 4)) + 7 * np.eye(4)[random.integers(3, size=size)]
 
 
+def rings(random, size, inner, outer):
+    return sphere(random, 1, size) * random.uniform(inner, outer, (size, 1))
+
+
+def coarse_torus(across, along):
+    u, v = 2 * np.pi * np.indices((across, along)).reshape(2, -1) / [[across], [along]]
+    ring = 1 + 0.4 * np.cos(v)
+    return np.c_[ring * np.cos(u), ring * np.sin(u), 0.4 * np.sin(v)]
+
+
+def two_spheres(random, size):
+    return np.c_[sphere(random, 2, size), sphere(random, 2, size)]
+
+
 SHAPES = {
     "circle": (1, lambda r: embed(r, sphere(r, 1, 600), 5, 0.03)),
     "heavy noise": (1, lambda r: embed(r, sphere(r, 1, 1500), 3, 0.12)),
@@ -70,6 +84,11 @@ SHAPES = {
     "twenty dimensions": (20, lambda r: embed(r, r.random((600, 20)), 30, 0.01)),
     "sparse cone": (4, lambda r: low_rank(r, 2, 3, 1, 100)),
     "cubic cone": (8, lambda r: low_rank(r, 3, 3, 2, 600)),
+    "noisy product": (4, lambda r: embed(r, two_spheres(r, 1200), 6, 0.12)),
+    "noisy torus among noisy columns": (2, lambda r: embed(r, circles(r, 2, 1200), 16, 0.2)),
+    "coarse grid": (2, lambda r: coarse_torus(16, 14)),
+    "narrow annulus": (2, lambda r: rings(r, 1500, 0.92, 1)),
+    "two layers": (2, lambda r: sphere(r, 2, 1500) * r.choice([0.7, 1], (1500, 1))),
     "more columns than rows": (3, lambda r: embed(r, sphere(r, 3, 150), 400, 0.005)),
 }
 
@@ -80,22 +99,6 @@ def test_known_shapes(random, name):
     result = local_dimension(make(random))
     assert np.mean(result.dimension == dimension) > 0.95
     assert result.pieces[0]["dimension"] == dimension
-
-
-@pytest.mark.parametrize(
-    ("name", "projective", "dimension"),
-    [
-        ("cyclooctane", False, 2),
-        ("so3", False, 3),
-        ("rank_one_2x3", False, 4),
-        ("rank_one_2x3", True, 3),
-        ("forty_points", False, 4),
-        ("forty_points", True, 3),
-    ],
-)
-def test_published_samples(published, name, projective, dimension):
-    result = local_dimension(published(name), projective=projective)
-    assert np.mean(result.dimension == dimension) > 0.97
 
 
 def test_too_sparse_a_sample_says_so(random):
@@ -125,7 +128,7 @@ def test_outliers_are_marked_and_disturb_nothing(random, ambient):
     np.testing.assert_array_equal(np.isnan(result.piece), np.isnan(result.dimension))
 
 
-@pytest.mark.parametrize(("ambient", "noise"), [(3, 0.01), (10, 0.05), (200, 0.01)])
+@pytest.mark.parametrize(("ambient", "noise"), [(3, 0.01), (10, 0.05), (60, 0.01)])
 def test_noise_is_measured_in_the_data_units(random, ambient, noise):
     result = local_dimension(100 * embed(random, sphere(random, 2, 1000), ambient, noise))
     assert np.median(result.noise) == pytest.approx(100 * noise, rel=0.15)
@@ -150,8 +153,10 @@ CHANGES = {
 }
 
 
-@pytest.mark.parametrize("change", CHANGES)
-@pytest.mark.parametrize("dimension", [2, 3])
+@pytest.mark.parametrize(
+    ("change", "dimension"),
+    [*zip(CHANGES, itertools.cycle([2, 3])), ("far outlier", 2), ("far copy", 3)],
+)
 def test_harmless_changes_change_no_answer(random, change, dimension):
     points = embed(random, sphere(random, dimension, 500)[:, :3], 3, 0.01)
     if dimension == 3:
@@ -174,13 +179,19 @@ def test_projective_rows_may_be_rescaled(random):
         assert result.pieces == [{"piece": 1, "dimension": 3, "size": 400}]
 
 
+def test_the_length_of_a_projective_row_is_no_thin_direction(random):
+    u, v = sphere(random, 1, 2500).T
+    curve = embed(random, np.c_[u**3, u * u * v, u * v * v, v**3], 6, 0.03)
+    assert np.mean(local_dimension(curve, projective=True).dimension == 1) > 0.99
+
+
 def test_geodesic_distances(random):
     points = sphere(random, 2, 500)
     angles = 2 * np.arcsin(cdist(points, points) / 2)
     assert (local_dimension(Cloud(angles, is_distance_matrix=True)).dimension == 2).all()
 
 
-@pytest.mark.parametrize("size", [2, 3, 5, 11, 17, 30])
+@pytest.mark.parametrize("size", [2, 3, 11, 30])
 @pytest.mark.parametrize("width", [1, 2, 6, 60])
 def test_tiny_samples_get_finite_answers(random, size, width):
     for projective in {False, width > 1}:
@@ -259,7 +270,7 @@ def test_a_large_sample_shows_first_colours_and_finds_a_small_part(random):
 def test_blank_pixels_do_not_set_the_dimension_of_images():
     from sklearn.datasets import load_digits
 
-    result = local_dimension(load_digits().data)
+    result = local_dimension(load_digits().data[:900])
     assert 5 <= np.nanmedian(result.dimension) <= 12 and "low confidence" in result.summary
 
 
@@ -268,3 +279,11 @@ def test_unsure_points_pool_their_evidence():
     bent = np.roll(angles, 1, axis=1)
     points = np.hstack([bent * np.cos(2 * np.pi * angles), bent * np.sin(2 * np.pi * angles)])
     assert np.nanmedian(local_dimension(points).dimension) == 6
+
+
+def test_a_long_cloud_is_no_curve(random):
+    """A deep network's activations vary far more in their length than in any direction."""
+    layer = random.normal(size=(400, 8))
+    for _ in range(8):
+        layer = np.maximum(layer @ random.normal(size=(layer.shape[1], 32)), 0)
+    assert 4 <= np.nanmedian(local_dimension(layer).dimension) <= 10

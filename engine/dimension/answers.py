@@ -6,6 +6,14 @@ from ..results import Result
 
 #: Below this local confidence, the sample is too sparse or noisy for a point to be sure.
 LOW_CONFIDENCE = 0.5
+#: With less support than this, the vote on the scorecard's samples is at times one out.
+BEYOND_DOUBT = 0.7
+#: The confidence of a reading that only pooled evidence gives, and of one that nothing confirms.
+PROBABLE, UNCONFIRMED = 0.65, 0.25
+#: A folded surface passes for a solid until it has about 8 points along each side.
+SPARSE_SAMPLE = 500
+#: Up to this dimension, a few thousand points are dense enough to be read in small neighbourhoods.
+LOW_DIMENSION = 4
 
 
 class Doubt(NamedTuple):

@@ -13,21 +13,22 @@ from ...space.repeats import distinct
 from ...space.spaces import CoordinateSpace, Space
 from ...space.subsample import some_rows
 from ...work import stage, uncounted
-from ..answers import LOW_CONFIDENCE
+from ..answers import LOW_CONFIDENCE, LOW_DIMENSION
 from ..multiscale.above_noise import known_noise
 from ..multiscale.estimator import PointEstimates, estimate_points
 from ..multiscale.reduced import fixed_random, reduced_sample
 from ..multiscale.tangents import tangent_spaces
-from ..overall.estimate import fractional_estimate
+from ..overall.estimate import READ_POINTS, fractional_estimate
 from ..overall.votes import Votes
-from ..overall.whole_dimension import whole_dimension
+from ..overall.whole_dimension import MOST_VOTES, whole_dimension
 from .outlier_score import outlier_scores
 
-_LOWEST_POOLED_DIMENSION, _POOLED_POINTS = 5, 2500
-_POOLED_SHARE = 0.8
+#: A dimension that under this share of the points have is left out of the summary.
+_NOTABLE_SHARE = 0.01
+#: First colours from so many points come in a fifth of a second.
 _PREVIEW_POINTS = 1500
 #: The whole run takes over a second on so many values, or in so many coordinates from 3,000 rows.
-_PREVIEW_VALUES, _PREVIEW_WIDTH, _PREVIEW_FEWEST_ROWS = 1_000_000, 20, 3000
+_PREVIEW_VALUES, _PREVIEW_WIDTH = 1_000_000, 20
 
 
 @dataclass(frozen=True)
@@ -116,7 +117,7 @@ def _evidence(found: PointEstimates) -> dict[str, Field]:
 def _preview(context: Context, space: CoordinateSpace) -> None:
     """On a large sample, show each row with the dimension of the nearest row of a small one."""
     is_slow = space.coordinates.size >= _PREVIEW_VALUES or space.ambient >= _PREVIEW_WIDTH
-    if not is_slow or space.size < _PREVIEW_FEWEST_ROWS:
+    if not is_slow or space.size < 2 * _PREVIEW_POINTS:
         return
     rows = fixed_random().choice(space.size, min(_PREVIEW_POINTS, space.size // 5), replace=False)
     some = space.subset(rows)
@@ -135,12 +136,10 @@ def _pooled(space: Space, votes: Votes) -> np.ndarray:
     """Points that agree but are unsure may only see the sample's span. Together they see more."""
     dimension, leading = votes.dimension, votes.leading
     alike = np.flatnonzero(dimension == leading)
-    agree = leading >= _LOWEST_POOLED_DIMENSION and len(alike) >= _POOLED_SHARE * space.size
+    agree = leading > LOW_DIMENSION and len(alike) >= MOST_VOTES * space.size
     if not agree or votes.confidence[alike].mean() >= LOW_CONFIDENCE:
         return dimension
-    part = distinct(
-        space.subset(alike[some_rows(len(alike), _POOLED_POINTS, fixed_random())])
-    ).space
+    part = distinct(space.subset(alike[some_rows(len(alike), READ_POINTS, fixed_random())])).space
     found = whole_dimension(part, votes, fixed_random()) or fractional_estimate(part)[0]
     return np.where(dimension == leading, min(leading, max(1, round(found.dimension))), dimension)
 
@@ -170,8 +169,8 @@ def _summary(dimension: np.ndarray) -> str:
     counts = np.bincount(dimension)
     shares = counts / len(dimension)
     common = 1 + np.argsort(-counts[1:], kind="stable")[:4]
-    common = common[shares[common] >= min(0.01, shares[common[0]])]
-    if len(common) == 1 and shares[common[0]] + shares[0] > 0.995:
+    common = common[shares[common] >= min(_NOTABLE_SHARE, shares[common[0]])]
+    if len(common) == 1 and shares[common[0]] + shares[0] > 1 - _NOTABLE_SHARE / 2:
         text = f"Dimension {common[0]}"
     else:
         listed = ", ".join(f"{d} ({100 * shares[d]:.0f} %)" for d in sorted(common))

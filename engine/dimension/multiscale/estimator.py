@@ -17,6 +17,7 @@ from .consensus import try_cubics, vote
 from .gaps import measure_gaps, neighbourhood_sizes
 from .membership import absorb_tiny_pieces, find_background, find_uncovered
 from .neighbour_graph import NeighbourGraph
+from .parts import absorb_strays
 from .patches import GaussianPatches
 from .readings import read_gaps
 from .reduced import ReducedSample
@@ -60,6 +61,9 @@ def estimate_points(
     """Read the dimension at some sites, fit a patch at each, and give every point to a patch."""
     with stage(0, 0.35, "Finding neighbours"):
         graph = NeighbourGraph(reduced)
+    if reduced.space.is_slow_to_search:
+        # In high dimension a neighbourhood reaches across the sample, so more would tell no more.
+        least_sites //= 4
     sites = graph.choose_sites(least_sites + len(reduced.points) // 1000)
     with stage(0.35, 0.8):
         cover = _Cover(graph, sites, ambient)
@@ -72,9 +76,8 @@ def estimate_points(
     dimension, certainty = cover.dimension.copy(), cover.certainty.copy()
     doubts = [_SCAN_LINES] if reduced.has_scan_lines else []
     with uncounted():
-        if noise and not reduced.mirrored:
-            checked = without_noise(reduced, noise, dimension[owner], certainty[owner])
-            dimension[owner], certainty[owner] = checked
+        _discount_noise(reduced, noise, owner, dimension, certainty)
+        absorb_strays(graph, owner, dimension, certainty)
         doubts += _add_short_sides(reduced, dimension, owner, patches.size)
     with stage(0.95, 0.98, "Joining pieces"):
         outlier = find_uncovered(graph, patches, owner, misfit)
@@ -105,6 +108,21 @@ def estimate_points(
         gap_share=float(np.mean(cover.has_gap[owner] | (dimension != cover.dimension)[owner])),
         doubts=doubts,
     )
+
+
+def _discount_noise(
+    reduced: ReducedSample,
+    noise: KnownNoise | None,
+    owner: np.ndarray,
+    dimension: np.ndarray,
+    certainty: np.ndarray,
+) -> None:
+    """In place, for the patches of each dimension together."""
+    read = dimension.copy()
+    for each in np.unique(read[owner]).tolist():
+        rows = np.flatnonzero(read[owner] == each)
+        if found := without_noise(reduced, noise, rows, each, certainty[owner[rows]].mean()):
+            dimension[read == each], certainty[read == each] = found
 
 
 def _add_short_sides(
@@ -151,7 +169,9 @@ class _Cover:
         reduced, part_sizes = graph.reduced, graph.part_sizes[sites]
         full, sizes = min(reduced.span, ambient), neighbourhood_sizes(reduced.size)
         with stage(0, 0.6, "Comparing scales"):
-            readings = read_gaps(measure_gaps(reduced, sites, graph.distances[sites]), part_sizes)
+            gaps = measure_gaps(reduced, sites, graph.distances[sites])
+            # Unit vectors are thin along themselves, which says nothing of a projective shape.
+            readings = read_gaps(gaps._replace(ranks=gaps.ranks.clip(max=ambient)), part_sizes)
         with stage(0.6, 0.65):
             readings, agreement = vote(try_cubics(readings, graph, sites, full), graph, sites)
         self.dimension = np.minimum(readings.dimension, ambient).astype(np.int32)
@@ -164,7 +184,9 @@ class _Cover:
             covering = sizes[
                 np.searchsorted(sizes[:-1], _COVERINGS * len(reduced.points) / len(sites))
             ]
-            size = np.maximum(readings.size, np.where(part_sizes > 4 * covering, covering, 0))
+            size = np.maximum(
+                readings.size, np.where(part_sizes > _COVERINGS * covering, covering, 0)
+            )
             self.patches = patches = GaussianPatches(reduced, sites, self.dimension, size)
             _, misfit = patches.likeliest(reduced.points[sites], np.arange(len(sites))[:, None])
             usable = (misfit < 1) & ~find_background(graph, patches, readings.solid)

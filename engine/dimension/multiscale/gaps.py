@@ -7,34 +7,36 @@ import numpy as np
 from ...space.lattice import lattice_step, on_lattice, rounding_error
 from ...space.neighbours import Index
 from ...work import stage
-from .reduced import RESOLUTION, ReducedSample
+from .reduced import MOST_CURVED_AXES, RESOLUTION, ReducedSample
 from .thickness import Neighbourhoods, map_neighbourhoods
 
 #: A gap this wide settles the matter: a direction 11 times thinner than the rest is noise.
 DECISIVE = 2.4
+#: A gap under this is never clear: the rim of a ball opens 0.4 among any number of points.
+LEAST_GAP = 0.5
 # The fewest points that show the plane of a surface.
 _SMALLEST_SIZE = 10
+# A neighbourhood that holds this share of the sample shows nothing that the whole does not.
+_NEARLY_ALL = 0.8
 # A median over this many sites has under half the scatter of one.
 _POOLED_SITES = 9
 # Among k points, chance alone thins the axes beyond the first k / 2.5.
 _POINTS_AN_AXIS = 2.5
 # Two layers of a lattice lie on a quadric, so a neighbourhood must reach past two steps.
 _LATTICE_STEPS = 2.1
-# Sites whose traits are this far apart, squared, lie in different parts.
-_UNLIKE = 6.0
 # Each point lies in about this many of the neighbourhoods measured at one size.
 _OVERLAP = 8
-# In high dimension a neighbourhood reaches across the sample, so more sites would tell no more.
-_FEW_SITES = 100
+# In many axes only so many sites are measured: each takes half a millisecond at each size.
+_FEW_SITES = 150
 
 
 class Gaps(NamedTuple):
     """Arrays indexed by site, by the neighbourhood `sizes`, and then by direction.
 
     `flat[..., d - 1]` is the log ratio of the d-th thickness to the next, and `curved` is the same
-    once curvature is removed; `thickness` holds those curved thicknesses. `kurtosis` and the
-    absolute `skew` are along each principal axis. What too few points cannot show is 0. `ranks`
-    counts the directions with any thickness at all.
+    once curvature is removed; `thickness` holds those curved thicknesses. `kurtosis` is along each
+    principal axis. What too few points cannot show is 0. `ranks` counts the directions with any
+    thickness at all.
     """
 
     sizes: np.ndarray
@@ -42,7 +44,6 @@ class Gaps(NamedTuple):
     curved: np.ndarray
     thickness: np.ndarray
     kurtosis: np.ndarray
-    skew: np.ndarray
     ranks: np.ndarray
     radii: np.ndarray
 
@@ -50,7 +51,7 @@ class Gaps(NamedTuple):
 def neighbourhood_sizes(count: int) -> np.ndarray:
     """Sizes that double, up to the whole sample of `count` points."""
     sizes = _SMALLEST_SIZE * 2 ** np.arange(32)
-    return np.append(sizes[sizes < 0.8 * count], count)
+    return np.append(sizes[sizes < _NEARLY_ALL * count], count)
 
 
 def measure_gaps(reduced: ReducedSample, sites: np.ndarray, distances: np.ndarray) -> Gaps:
@@ -65,7 +66,8 @@ def measure_gaps(reduced: ReducedSample, sites: np.ndarray, distances: np.ndarra
     traits = np.zeros((len(sites), reduced.width + 1), np.float32)
     traits[:, -1] = np.log(distances[:, -1] + 1e-100)
     sizes, by_size = neighbourhood_sizes(reduced.size), []
-    affordable = sites[:_FEW_SITES] if reduced.space.is_slow_to_search else sites
+    is_costly = reduced.width > MOST_CURVED_AXES or reduced.space.is_slow_to_search
+    affordable = sites[:_FEW_SITES] if is_costly else sites
     for step, size in enumerate(sizes):
         measured = affordable[: max(3 * _POOLED_SITES, _OVERLAP * len(reduced.points) // size)]
         with stage(step / len(sizes), (step + 1) / len(sizes)):
@@ -76,11 +78,7 @@ def measure_gaps(reduced: ReducedSample, sites: np.ndarray, distances: np.ndarra
         unlike = np.einsum("ijk,ijk->ij", differences, differences)
         pool = np.take_along_axis(near, unlike.argsort(kind="stable")[:, :_POOLED_SITES], axis=1)
         medians = [_median(np.concatenate(part)[pool.T]) for part in zip(*chunks, strict=True)]
-        flat, *_, radii = medians
-        traits[:, :-1] = np.maximum(traits[:, :-1], np.minimum(flat, DECISIVE))
-        if step > 1:
-            # A site whose pool is mostly of another part has outgrown its own.
-            radii[np.sum(unlike < _UNLIKE, axis=1) <= pool.shape[1] // 2] = np.inf
+        traits[:, :-1] = np.maximum(traits[:, :-1], np.minimum(medians[0], DECISIVE))
         by_size.append(medians)
     return Gaps(sizes, *(np.stack(field, axis=1) for field in zip(*by_size, strict=True)))
 
@@ -91,22 +89,23 @@ def _measure(
     """The arrays of `Gaps` at one size. No direction is thinner than a lattice's `rounding`."""
     sites, count, width = near.centred.shape
     flat, curved = np.zeros((2, sites, width), np.float32)
-    thickness, kurtosis, skew = np.zeros((3, sites, width + 1), np.float32)
+    thickness, kurtosis = np.zeros((2, sites, width + 1), np.float32)
 
     logs = np.log(np.maximum(near.spreads, rounding))
     shown = min(logs.shape[1] - 1, max(1, int(count / _POINTS_AN_AXIS)))
     flat[:, :shown] = -np.diff(logs)[:, :shown]
-    rank = np.sum(near.spreads > 1.5 * RESOLUTION * near.spreads[:, :1], axis=1)
-    rank = np.where(rank <= count / 3, np.maximum(rank, 1), width)
+    rank = np.sum(near.spreads > 2 * RESOLUTION * near.spreads[:, :1], axis=1)
+    rank = np.where(rank <= count / _POINTS_AN_AXIS, np.maximum(rank, 1), width)
 
-    if count > _SMALLEST_SIZE:
+    # The axes left out of a fit must be thin as well, so where they are not, none is made.
+    beyond = logs[:, near.curved_axes :][:, :1]
+    if count > _SMALLEST_SIZE and (not beyond.size or (logs[:, :1] - beyond > LEAST_GAP).any()):
         curved_spreads = np.maximum(near.curved()[0], rounding)
         fitted = curved_spreads.shape[1]
         thickness[:, :fitted] = curved_spreads
         gaps = -np.diff(np.log(curved_spreads))
-        if fitted < logs.shape[1]:
-            # The axes left out of the fit must be thin as well.
-            gaps = np.minimum(gaps, logs[:, : fitted - 1] - logs[:, fitted, None])
+        if beyond.size:
+            gaps = np.minimum(gaps, logs[:, : fitted - 1] - beyond)
         curved[:, : fitted - 1] = np.where(
             near.radii[:, None] > _LATTICE_STEPS * longest_step, gaps, 0
         )
@@ -114,8 +113,7 @@ def _measure(
     scores = near.axes[:, : shown + 1] / near.spreads[:, : shown + 1, None] @ near.centred.mT
     squares = scores**2
     kurtosis[:, : shown + 1] = np.vecdot(squares, squares) / count
-    skew[:, : shown + 1] = np.abs(np.vecdot(squares, scores)) / count
-    return flat, curved, thickness, kurtosis, skew, rank, near.radii.astype(np.float32)
+    return flat, curved, thickness, kurtosis, rank, near.radii.astype(np.float32)
 
 
 def _median(stack: np.ndarray) -> np.ndarray:

@@ -7,9 +7,10 @@ from ...space.outliers import ISOLATED, isolation
 from ...work import map_chunks, stage
 from .reduced import NEIGHBOURS, ReducedSample
 
-#: Missed points are a part, and no outliers, if their radius is under this many times the usual
-#: one and this share of their neighbours were missed too.
-_DENSE, _TOGETHER = 4, 0.8
+#: A part's points have this share of their neighbours in it. Strays mingle with the rest.
+TOGETHER = 0.9
+#: Missed points may be a part, and no outliers, if their radius is under this many usual ones.
+_DENSE = 4
 
 
 class NeighbourGraph:
@@ -49,7 +50,7 @@ class NeighbourGraph:
     def add_sites(self, sites: np.ndarray, missed: np.ndarray) -> np.ndarray:
         """`sites`, and more from where the `missed` points lie dense and together."""
         rows = np.flatnonzero(missed & (self.radii < _DENSE * np.median(self.radii[sites])))
-        rows = np.setdiff1d(rows[missed[self.links[rows]].mean(axis=1) > _TOGETHER], sites)
+        rows = np.setdiff1d(rows[missed[self.links[rows]].mean(axis=1) >= TOGETHER], sites)
         if len(rows) < 2 * NEIGHBOURS:
             return sites
         rows = rows[self.reduced.lottery[rows].argsort()[: len(sites) // 8]]

@@ -10,12 +10,16 @@ from ...parameters import Whole, declare
 from ...results import Array, Curves, Field, Number, Result, Rows
 from ...space.spaces import CoordinateSpace
 from ..answers import LOW_CONFIDENCE
+from ..solids import CLEARLY_THINNER
 from .gaps import neighbourhood_sizes
 from .reduced import reduced_sample
 from .tangents import tangent_spaces
 from .thickness import Neighbourhoods, map_neighbourhoods
 
+#: More curves would crowd the plot.
 _SHOWN_DIRECTIONS = 12
+#: A ratio of thicknesses beyond this comes from exact data, and its value means nothing.
+_EXACT = 1000
 
 
 @dataclass(frozen=True)
@@ -75,10 +79,11 @@ def _reason(near: Neighbourhoods, d: int, span: int) -> str:
     views = {"": near.spreads[0], " once their bend is removed": near.curved()[0][0]}
     for view, thickness in views.items():
         ratio = thickness[d - 1] / thickness[d] if d < len(thickness) else 1
-        if ratio > 1000:
-            return f"spread in {directions} and have next to no thickness in any other{view}"
-        if ratio > 2.5:
-            return f"spread in {directions} and are {ratio:.0f} times thinner in any other{view}"
+        if ratio > CLEARLY_THINNER:
+            how = (
+                f"are {ratio:.0f} times thinner" if ratio < _EXACT else "have next to no thickness"
+            )
+            return f"spread in {directions} and {how} in any other{view}"
     return f"show no sharp gap themselves, but the neighbourhoods around them span {directions}"
 
 

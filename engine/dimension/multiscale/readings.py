@@ -7,23 +7,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .gaps import DECISIVE, Gaps
+from .gaps import DECISIVE, LEAST_GAP, Gaps
+from .thickness import BELL_KURTOSIS
 
-#: Chance opens gaps of up to about a + b/√k among k points of a solid.
-_CHANCE_GAP = 0.55, 1.6
-#: A gap must beat a + b/√(thin directions): many are surely noise, but one may be a short side.
-_SOLID_CLAIM = 0.5, 1.2
+#: A gap must exceed the least by b/√k. With k points, that is what chance opens in a solid. With k
+#: thin directions, it says that many are surely noise, but one may be a short side.
+_AMONG_FEW = 1.2
 #: b where the thick directions are bell-shaped. With no edge or bend, they are no more of a shape
 #: than the thin ones are: a table of measured quantities may have spreads in the ratio 5.
-_BELL_CLAIM = 2.2
+_AMONG_BELLS = 2.2
 #: So many thin directions are noise even beside a bell.
 _MANY_THIN = 8
-#: Kurtosis is about 2 across a solid with an edge, and 3 for a bell. A ball cuts off a bell's
-#: tails along it, and leaves those of noise across it.
-_EDGED, _TAILED = 2.45, 2.8
-#: The skew of a density that falls in a straight line from an edge.
-_PILED = 0.57
-#: A gap is bent if it closes by more than chance would let it, or quadrics widen it by as much.
+#: A ball cuts off a bell's tails along it, and leaves those of noise across it: this kurtosis.
+_TAILED = 2.8
+#: A gap is bent if it closes by this much, more than chance would let it, or quadrics widen it so.
 _BENDING = 0.6
 #: What a gap at d gains if it is bent, a + b log d, since quadrics thin the tangents too.
 _BENT_CREDIT = 0.3, 0.7
@@ -35,8 +32,8 @@ _LEAP = 6
 _SUDDEN, _STEADY_SIZE = 0.35, 80
 #: A gap is read at the first size where it has this share of its widest, or is this wide.
 _NEARLY_WIDEST, _AMPLE = 0.8, 1.7
-#: A solid is read among this many points for each direction, and a gap this wide casts doubt on it.
-_POINTS_A_DIRECTION, _SUSPICIOUS = 6, 1.2
+#: A solid is read among this many points for each direction.
+_POINTS_A_DIRECTION = 6
 
 
 class Readings(NamedTuple):
@@ -58,12 +55,7 @@ def read_gaps(gaps: Gaps, part_sizes: np.ndarray) -> Readings:
     sites, _, width = gaps.flat.shape
     each, sizes, d = np.arange(sites), gaps.sizes, np.arange(1, width + 1)
     counted, rank = _within_part(gaps, part_sizes)
-    # Points that pile up against a solid's face open a modest gap, and are skewed across it.
-    is_modest = np.maximum(gaps.flat, gaps.curved) < _AMPLE
-    counted &= ~(
-        is_modest & (gaps.skew[..., 1:] > _PILED) & (d > 1) & (d == rank[:, None, None] - 1)
-    )
-    by_chance = _CHANCE_GAP[0] + _CHANCE_GAP[1] / np.sqrt(sizes[:, None])
+    by_chance = LEAST_GAP + _AMONG_FEW / np.sqrt(sizes[:, None])
     flat, curved = (gap * (counted & (gap > by_chance)) for gap in (gaps.flat, gaps.curved))
     clear = np.maximum(flat, curved)
     lead = _lead(gaps, flat, curved, counted, rank)
@@ -84,7 +76,7 @@ def read_gaps(gaps: Gaps, part_sizes: np.ndarray) -> Readings:
     # that was never clear casts doubt.
     unclear = (np.maximum(gaps.flat, gaps.curved) * counted)[:, 2:].max(axis=1, initial=0)
     shortfall = np.minimum(
-        -lead, np.maximum(_SUSPICIOUS - unclear, 0) + np.where(solid, 0, 1)[:, None]
+        -lead, np.maximum(_AMONG_FEW - unclear, 0) + np.where(solid, 0, 1)[:, None]
     )
     nearest_miss = np.where(d < dimension[:, None], shortfall, np.inf).min(axis=1)
     margin = np.minimum(nearest_miss, np.where(solid, 1, lead[each, dimension - 1]))
@@ -111,13 +103,13 @@ def _lead(
     above[..., :-1] = np.maximum.accumulate(standing[..., :0:-1], axis=2)[..., ::-1]
     rivals = np.take_along_axis(above, is_clear.argmax(axis=1)[:, None], axis=1)[:, 0]
     thin = np.maximum(rank[:, None] - d, 1)
-    is_bell = ((gaps.flat > _CHANCE_GAP[0]) & (gaps.kurtosis[..., :-1] > _EDGED)).any(
-        axis=1
-    ) & ~bent
+    is_bell = ((gaps.flat > LEAST_GAP) & (gaps.kurtosis[..., :-1] > BELL_KURTOSIS)).any(axis=1)
+    # A gap that opens only across most of the sample shows no more than that the cloud is long.
+    is_late = ~is_clear[:, 2 * gaps.sizes <= gaps.sizes[-1]].any(axis=1)
     sizeable = np.minimum(thin, _sizeable_below(gaps, counted))
-    is_bell &= sizeable < _MANY_THIN
+    is_bell = ((is_bell & ~bent) | is_late) & (sizeable < _MANY_THIN)
     thin = np.where(is_bell, sizeable, thin)
-    solid = _SOLID_CLAIM[0] + np.where(is_bell, _BELL_CLAIM, _SOLID_CLAIM[1]) / np.sqrt(thin)
+    solid = LEAST_GAP + np.where(is_bell, _AMONG_BELLS, _AMONG_FEW) / np.sqrt(thin)
     return best - np.maximum(rivals, np.minimum(solid, DECISIVE))
 
 
@@ -133,18 +125,17 @@ def _sizeable_below(gaps: Gaps, counted: np.ndarray) -> np.ndarray:
 
 def _within_part(gaps: Gaps, part_sizes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Which gaps were measured within the site's own part, and that part's rank."""
-    sites, _, width = gaps.flat.shape
+    width = gaps.flat.shape[2]
     sizes, d = gaps.sizes, np.arange(1, width + 1)
     leaps = gaps.radii[:, 1:] > _LEAP * gaps.radii[:, :-1]
     # A size counts if it is nearer to the whole part than the one before it.
     leaps |= sizes[:-1] + sizes[1:] > 2 * part_sizes[:, None]
-    inside = np.c_[np.ones(sites, bool), leaps.cumsum(axis=1) == 0]
+    inside = np.pad(leaps.cumsum(axis=1), ((0, 0), (1, 0))) == 0
     rank = np.where(inside, gaps.ranks, width).min(axis=1)
     counted = inside[:, :, None] & (d < rank[:, None, None])
     # Doubling the points stretches d directions by 2^(1/d).
     expected = np.log1p(4 ** (1 / d) * np.expm1(2 * gaps.flat[:, :-1])) / 2
-    is_steady = sizes[:-1, None] >= np.maximum(_STEADY_SIZE, _POINTS_A_DIRECTION * d)
-    sudden = is_steady & (gaps.flat[:, 1:] > expected + _SUDDEN)
+    sudden = (sizes[:-1, None] >= _STEADY_SIZE) & (gaps.flat[:, 1:] > expected + _SUDDEN)
     counted[:, 1:] &= ~np.logical_or.accumulate(sudden, axis=1)
     return counted, rank
 
@@ -154,4 +145,4 @@ def _has_tails_below(gaps: Gaps, counted: np.ndarray) -> np.ndarray:
     thick, thin = gaps.kurtosis[..., :-1], gaps.kurtosis[..., 1:]
     widest = (gaps.flat * counted).argmax(axis=1)[:, None]
     tails = counted & (thin > _TAILED) & (np.arange(len(gaps.sizes))[:, None] <= widest)
-    return tails.any(axis=1) & (np.take_along_axis(thick, widest, axis=1)[:, 0] < _EDGED)
+    return tails.any(axis=1) & (np.take_along_axis(thick, widest, axis=1)[:, 0] < BELL_KURTOSIS)

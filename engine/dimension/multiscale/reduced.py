@@ -18,8 +18,20 @@ from .scan_lines import shares_to_keep
 RESOLUTION = 1e-5
 #: Each point is linked to this many others.
 NEIGHBOURS = 16
+#: So many axes are kept, or up to the second number if the spreads halve that far down.
 _USUAL_AXES, _MOST_AXES = 48, 160
+#: Likewise for quadrics, which have 152 and 324 terms in so many axes: more would be slow.
+_USUAL_CURVED_AXES, MOST_CURVED_AXES = 16, 24
+#: Classical scaling on so many landmarks takes a tenth of a second.
 _LANDMARKS = 800
+#: The nearest share of the rows, which sets the centre and the unit whatever the others do.
+_BULK = 0.75
+#: A row this many times as remote as is typical would take all the precision of classical scaling.
+_FAR = 100
+#: Rows that differ by under this share agree to single precision.
+_LAST_DIGIT = 2e-8
+#: Up to this many times the points wanted, a tree finds them all as fast as a thinned one is built.
+_SEARCHED_IN_FULL = 5
 _known: WeakKeyDictionary[Space, "ReducedSample"] = WeakKeyDictionary()
 
 
@@ -28,8 +40,9 @@ class ReducedSample:
 
     Row i of the sample is `points[point_of[i]]`. A step here is `step @ axes * unit` in the data.
     A projective sample is `mirrored`: each point appears twice, as u and as −u. `span` counts the
-    directions that the sample spans, and `left_out` is its variance along those omitted. `lottery`
-    holds a fixed random number for each point, so those with the least are a fair subsample.
+    directions that the sample spans, and `left_out` is its variance along those omitted. Quadrics
+    are fitted in at most `curved_width` axes. `lottery` holds a fixed random number for each point,
+    so those with the least are a fair subsample.
     """
 
     def __init__(self, space: Space) -> None:
@@ -79,10 +92,10 @@ class ReducedSample:
         centre = np.zeros(points.shape[1])
         if not self.mirrored:
             lengths = np.linalg.norm(points - np.median(points, axis=0), axis=1)
-            centre = points[lengths <= np.quantile(lengths, 0.75)].mean(axis=0)
+            centre = points[lengths <= np.quantile(lengths, _BULK)].mean(axis=0)
         points = points - centre
         lengths = np.linalg.norm(points, axis=1, keepdims=True)
-        self.unit = float(np.quantile(lengths, 0.75, method="lower") or lengths.max() or 1)
+        self.unit = float(np.quantile(lengths, _BULK, method="lower") or lengths.max() or 1)
         # Far rows are drawn in to two units, so that none can take over an axis.
         points /= np.maximum(lengths, 2 * self.unit) / 2
         (spreads,), (axes,) = principal_axes(points[None])
@@ -94,6 +107,10 @@ class ReducedSample:
         leading = spreads[: min(rank - 1, _MOST_AXES, len(points) // 2)]
         drops = np.flatnonzero(leading > 2 * spreads[1 : len(leading) + 1])
         width = max(_USUAL_AXES, drops.max(initial=0) + 8)
+        last_drop = drops[drops < MOST_CURVED_AXES].max(initial=0)
+        self.curved_width = int(np.clip(last_drop + 2, _USUAL_CURVED_AXES, MOST_CURVED_AXES))
+        if rank <= MOST_CURVED_AXES:
+            self.curved_width = MOST_CURVED_AXES
         # A small part may span an axis that a subsample missed.
         self.axes = axes[: width if is_subsample else min(width, rank)]
         self.left_out = float(np.sum(spreads[width:] ** 2))
@@ -106,7 +123,7 @@ class ReducedSample:
 
     def searcher(self, size: int, most: int) -> Callable[[np.ndarray], np.ndarray]:
         """Finds the `size` points nearest to each site, or a fair choice of `most` of them."""
-        if size <= (most if self.space.is_slow_to_search else 5 * most):
+        if size <= (most if self.space.is_slow_to_search else _SEARCHED_IN_FULL * most):
             ranks = np.linspace(0, size - 1, min(size, most)).round().astype(int)
             return lambda sites: self.space.around(sites, size).indices[:, ranks]
         if size not in self._thinned:
@@ -135,7 +152,7 @@ def _coordinates(space: Space) -> np.ndarray:
     remoteness = np.median(space.distances(landmarks, landmarks), axis=1)
     typical = np.median(remoteness)
     if typical > 0:
-        landmarks = landmarks[remoteness <= 100 * typical]
+        landmarks = landmarks[remoteness <= _FAR * typical]
     points = landmark_scaling(space.distances(columns=landmarks), landmarks)
     return points if points.size else space.distances(slice(0, 1)).T
 
@@ -144,5 +161,5 @@ def _short_distance(points: np.ndarray) -> float:
     """The first decile of the distances between rows that are not repeats of each other."""
     first, second = fixed_random().integers(len(points), size=(2, 1000))
     apart = np.abs(points[first] - points[second]).max(axis=1)
-    apart = apart[apart > 2e-8 * np.quantile(apart, 0.9)]
+    apart = apart[apart > _LAST_DIGIT * np.quantile(apart, 0.9)]
     return float(np.quantile(apart, 0.1) if len(apart) else np.ptp(points, axis=0).max() or 1)

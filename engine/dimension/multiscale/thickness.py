@@ -18,11 +18,25 @@ from ...work import map_chunks
 from .reduced import RESOLUTION, ReducedSample
 
 T = TypeVar("T")
-#: Quadrics in 24 axes, and cubics in 14, have hundreds of terms: more would be slow.
-_MOST_CURVED_AXES = 24
+#: Cubics are fitted in up to 14 axes, where they have 679 terms. In under 5, any coil lies on one.
 _CUBIC_WIDTHS = range(5, 15)
+#: A large neighbourhood is represented by twice as many points as its fit has terms, within these.
+_POINTS_FITTED = 128, 512
 #: A fit that has more terms than this share of its points leaves too little to show a thickness.
 _TERMS_A_POINT = 0.7
+#: A test that pools neighbourhoods takes so many, each of so many points at most. Its medians then
+#: have a quarter of the scatter of one, and a variance is known to 7 %.
+CENTRES, MOST_FITTED = 32, 400
+#: Kurtosis is under this across a solid with an edge (1.8 to 2.3), and over it for a bell.
+BELL_KURTOSIS = 2.5
+#: The variance of the tangent projector: 0 on a flat, and at least 1/2 round a sphere.
+_TURNING = 0.4
+
+
+def turns(tangents: np.ndarray) -> bool:
+    """Whether the flats that the rows of each `tangents[i]` span lie at different angles."""
+    projector = np.mean(tangents.mT @ tangents, axis=0)
+    return bool(np.trace(projector) - np.sum(projector**2) > _TURNING)
 
 
 def feature_count(width: int, degree: int = 2) -> int:
@@ -54,7 +68,7 @@ class Neighbourhoods:
         self.spreads = np.maximum(spreads, RESOLUTION * spreads[:, :1] + 1e-100)
         self.degree = 3 if rows.shape[1] == cubic_size(reduced) else 2
         # How many leading axes there are points enough to fit polynomials in.
-        widths = range(2, min(self.axes.shape[1], _MOST_CURVED_AXES) + 1)
+        widths = range(2, min(self.axes.shape[1], reduced.curved_width) + 1)
         self.curved_axes = 1 + sum(points_to_fit(w, self.degree) <= rows.shape[1] for w in widths)
 
     def curved(self) -> tuple[np.ndarray, np.ndarray]:
@@ -82,20 +96,18 @@ def map_neighbourhoods(
     sites: np.ndarray,
     size: int,
 ) -> list[T]:
-    """Call `function` on the `size` points around each site, a slice of the sites at a time.
-
-    A large neighbourhood is represented by a few hundred of its points.
-    """
+    """Call `function` on the `size` points around each site, a slice of the sites at a time."""
     # A stored result may count as distinct some points that are now merged.
     width, size = reduced.width, min(size, reduced.size)
     degree = 3 if size == cubic_size(reduced) else 2
-    most = size if degree == 3 else int(np.clip(2 * feature_count(width), 128, 512))
+    terms = feature_count(min(width, reduced.curved_width), degree)
+    most = size if degree > 2 else int(np.clip(2 * max(terms, 2 * width), *_POINTS_FITTED))
     search, count = reduced.searcher(size, most), min(size, most)
 
     def visit(chunk: slice) -> T:
         return function(Neighbourhoods(reduced, sites[chunk], search(sites[chunk])), chunk)
 
-    values = count * max(width, min(count, feature_count(width, degree)))
+    values = count * max(width, min(count, terms))
     return map_chunks(visit, len(sites), min(256, 400_000 // values))
 
 

@@ -6,13 +6,13 @@ import numpy as np
 
 from ...analysis import Analysis, Context, always
 from ...results import Number, Result, Table
-from ...space.likelihood import levina_bickel, mean_log_distances
 from ...space.outliers import sparseness
 from ...space.repeats import distinct
-from ...space.spaces import Space
+from ...space.spaces import Euclidean, Space
 from ...work import stage, uncounted
-from ..answers import LOW_CONFIDENCE, Doubt
-from ..multiscale.above_noise import UNCONFIRMED
+from ..answers import BEYOND_DOUBT, LOW_CONFIDENCE, LOW_DIMENSION, PROBABLE, UNCONFIRMED, Doubt
+from ..multiscale.above_noise import KnownNoise, known_noise
+from ..multiscale.parts import is_borne_out
 from . import doubts as checks
 from .cone import is_cone
 from .estimate import (
@@ -23,20 +23,20 @@ from .estimate import (
     evidence,
     fractional_estimate,
 )
-from .mass_scaling import MassScaling, mass_scaling
-from .mixture import dimensions_present
+from .mass_scaling import NEAR_RANKS, TOLERANCE, MassScaling, mass_scaling
 from .votes import Votes
 from .whole_dimension import whole_dimension
 
+#: Chance moves a slope by under 0.01 among so many points.
 _MOST_POINTS = 30_000
-#: With this share of the votes, the leading part is the whole sample.
-_UNANIMOUS = 0.96
+#: Rims and crossings draw stray votes from up to this share of the points.
+_LEAST_SHARE = 0.04
 #: Noise under this share of the distance to the nearest neighbour leaves the finest scales true.
-_SLIGHT_NOISE = 0.25
-#: A slope this near a whole number, over this ratio of distances, may be a fractal's all the same.
-_NEARLY_WHOLE, _FAIR_RANGE = 0.25, 5
+_SLIGHT_NOISE = 0.1
+#: A steady slope this near a whole number may be a fractal's all the same.
+_NEARLY_WHOLE = 0.25
 #: A marked outlier is dropped only if it is this many times sparser than nearly all other points.
-_SPARSER = 1.5
+_SPARSER, _NEARLY_ALL = 1.5, 0.99
 
 
 class _Answer(NamedTuple):
@@ -52,9 +52,10 @@ def global_auto(context: Context, parameters: SeedOnly) -> Result:
 
     The sample is a `fractal` if the distance to the k-th neighbour follows one power of k over a
     long range, with a dimension well clear of the whole numbers. Otherwise the automatic local
-    dimension decides, and where the points are unsure their evidence is pooled. If that supports no
-    whole number, the answer is `reading`: how distances to the nearest neighbours grow at `scale`.
-    Every sample has one, so samples of one size can be compared by it.
+    dimension decides, and where the points are unsure their evidence is pooled. A weak vote gives
+    way to a power that holds at every scale. If nothing supports a whole number, the answer is
+    `reading`: how distances to the nearest neighbours grow at `scale`. Every sample has one, so
+    samples of one size can be compared by it.
 
     If the sample mixes dimensions, `mixture` lists them, `dimension` is the highest and the
     interval spans them all. The notes name each check that the answer fails, and the interval spans
@@ -65,20 +66,21 @@ def global_auto(context: Context, parameters: SeedOnly) -> Result:
     with stage(0, 0.8):
         local = context.need("local")
     with stage(0.8, 1, "Measuring how mass grows with distance"):
-        rows, space = _points_to_read(context.space, np.isnan(local.dimension), random)
+        rows, given = _points_to_read(context.space, np.isnan(local.dimension), random)
+        space = _on_signal_axes(given, known_noise(context.sample))
         scaling = mass_scaling(space, np.arange(space.size), random)
     votes = Votes.of(local, rows)
     with uncounted():
-        reading, scale = fractional_estimate(space)
+        reading, scale = fractional_estimate(given)
         answer = (
-            _of_power_law(space, scaling, votes, local, context.space.size, random)
-            or _of_mixture(space, votes, random)
-            or _of_manifold(space, scaling, votes, local, random)
+            _of_mixture(space, votes)
+            or _of_fractal(space, scaling, votes, local)
+            or _of_manifold(space, scaling, votes, local, whole_dimension(given, votes, random))
             or _of_distances(reading, scale, space.size)
         )
         if context.sample.origin.noise and votes.support <= UNCONFIRMED:
             answer = _hidden_by_noise(answer.estimate, space.ambient)
-        cone = Number(is_cone(context.space, local), "Is a cone")
+        cone = Number(is_cone(context.space, given, local), "Is a cone")
     dimension, low, high = answer.estimate
     for doubt in answer.doubts:
         low, high = min(low, doubt.other), max(high, doubt.other)
@@ -102,30 +104,22 @@ def global_auto(context: Context, parameters: SeedOnly) -> Result:
     )
 
 
-def _of_power_law(
-    space: Space,
-    scaling: MassScaling,
-    votes: Votes,
-    local: Result,
-    given_size: int,
-    random: np.random.Generator,
-) -> _Answer | None:
-    """A fractal, or a whole number that distances show against the vote."""
-    measured, is_thinned = scaling.estimate(space), space.size < given_size / 2
-    overrules = _overrules(scaling, votes, is_thinned, space.ambient)
-    is_fractal = scaling.is_fractional and not _is_plain_close_up(space, votes, local)
-    if (is_fractal or overrules) and _scales_alike(scaling, space, votes.dimension, random):
-        if is_fractal:
-            doubts = list(checks.of_fractal(measured, scaling, space.size))
-            summary = f"Fractal of dimension {measured.dimension:.2f}"
-            return _Answer(measured, summary, doubts, is_fractal=True)
-        whole = scaling.whole_number
-        return _Answer(*_as_whole(Estimate(whole, whole, whole), scaling, space), [])
-    return None
+def _of_fractal(space: Space, scaling: MassScaling, votes: Votes, local: Result) -> _Answer | None:
+    if not scaling.is_fractional or _is_plain_close_up(scaling, votes, local, space.ambient):
+        return None
+    measured = scaling.estimate(space)
+    doubts = list(checks.of_fractal(measured, scaling, space.size))
+    return _Answer(measured, f"Fractal of dimension {measured.dimension:.2f}", doubts, (), True)
 
 
-def _of_mixture(space: Space, votes: Votes, random: np.random.Generator) -> _Answer | None:
-    parts = dimensions_present(space, votes.dimension, votes.confidence, votes.leading, random)
+def _of_mixture(space: Space, votes: Votes) -> _Answer | None:
+    counts, leading = np.bincount(votes.dimension, votes.dimension > 0), votes.leading
+    is_sure = np.bincount(votes.dimension, votes.confidence) >= LOW_CONFIDENCE * counts
+    others = np.flatnonzero(is_sure & (counts >= _LEAST_SHARE * space.size)).tolist()
+    parts = sorted(
+        {leading}
+        | {d for d in others if d != leading and is_borne_out(space, votes.dimension, d, leading)}
+    )
     if len(parts) < 2:
         return None
     mixture = tuple({"dimension": d, "share": float(np.mean(votes.dimension == d))} for d in parts)
@@ -133,7 +127,7 @@ def _of_mixture(space: Space, votes: Votes, random: np.random.Generator) -> _Ans
     # The answer is the highest part's, so that is the one to check.
     top = np.flatnonzero(votes.dimension == parts[-1])
     doubts = [
-        *checks.of_agreement(parts[-1], float(votes.confidence[top].mean()), space.size),
+        *checks.of_agreement(parts[-1], float(votes.confidence[top].mean()), 0, space.size),
         *checks.of_filling(parts[-1], space.subset(top), None),
     ]
     summary = "Mixes dimensions " + " and ".join(shares)
@@ -141,23 +135,47 @@ def _of_mixture(space: Space, votes: Votes, random: np.random.Generator) -> _Ans
 
 
 def _of_manifold(
-    space: Space, scaling: MassScaling, votes: Votes, local: Result, random: np.random.Generator
+    space: Space, scaling: MassScaling, votes: Votes, local: Result, found: Estimate | None
 ) -> _Answer | None:
-    if (found := whole_dimension(space, votes, random)) is None:
+    """The whole number that was `found`, with its doubts, unless a steady slope outweighs it."""
+    if found is None:
         return None
     dimension = int(found.dimension)
     support = votes.support if dimension == votes.leading else 0
     if found.low < found.high:
         # The vote alone did not settle it, however confident the points are.
-        support = min(support, (LOW_CONFIDENCE + checks.BEYOND_DOUBT) / 2)
+        support = min(support, PROBABLE)
     doubts = [Doubt(**row) for row in getattr(local, "doubts", [])]
     by_scale = [
         *checks.of_filling(dimension, space, scaling),
         *checks.of_whole_number(dimension, scaling, scaling.estimate(space)),
     ]
     # A short side or scan lines explain why other scales read otherwise.
-    doubts = [*checks.of_agreement(dimension, support, space.size), *(doubts or by_scale)]
+    doubts = [
+        *checks.of_agreement(dimension, support, votes.gap_share, space.size),
+        *(doubts or by_scale),
+    ]
+    is_weak = any(doubt.grave for doubt in doubts) or (support < BEYOND_DOUBT and scaling.is_long)
+    if is_weak and (steady := _of_steady_slope(space, scaling, dimension)):
+        return steady
     return _Answer(*_as_whole(found, scaling, space), doubts)
+
+
+def _of_steady_slope(space: Space, scaling: MassScaling, voted: int) -> _Answer | None:
+    """One slope at every scale, where a manifold of the `voted` dimension would not have it.
+
+    A fractal has no tangent spaces, so its points vote weakly, and for anything.
+    """
+    slope = scaling.law.slope
+    # Noise fills the space with a steady slope too, and distances read a high dimension too low.
+    is_above = voted == 1 and 1 + TOLERANCE < slope < space.ambient * (1 - 2 * TOLERANCE)
+    is_below = voted <= LOW_DIMENSION and slope < checks.least_slope(voted)
+    if not (scaling.is_steady and (is_above or is_below)):
+        return None
+    _, low, high = scaling.estimate(space)
+    estimate = Estimate(slope, min(low, slope), high)
+    summary = f"Dimension about {slope:.2f} ({estimate.low:.1f} to {high:.1f})"
+    return _Answer(estimate, summary, [checks.of_slope(slope, voted, space.size)])
 
 
 def _of_distances(reading: Estimate, scale: float, size: int) -> _Answer:
@@ -179,40 +197,33 @@ def _points_to_read(
     """Distinct rows, few enough to search quickly, without the outliers; and their space."""
     space, rows, _ = distinct(given, affordable_points(given, _MOST_POINTS), random)
     marked = is_outlier[rows]
-    if not 0 < marked.mean() < 0.5 or space.size < 8:
+    if not 0 < marked.mean() < 0.5 or space.size <= NEAR_RANKS:
         return rows, space
     # A fractal's own loneliest points get marked too, and to drop them would bend its curve.
     with uncounted():
-        radii = space.nearest(16).distances[:, -1]
-    kept = np.flatnonzero(~marked | (sparseness(radii, ~marked, 0.99) < _SPARSER))
+        radii = space.nearest(NEAR_RANKS).distances[:, -1]
+    kept = np.flatnonzero(~marked | (sparseness(radii, ~marked, _NEARLY_ALL) < _SPARSER))
     return rows[kept], space if len(kept) == space.size else space.subset(kept)
 
 
-def _is_plain_close_up(space: Space, votes: Votes, local: Result) -> bool:
+def _on_signal_axes(space: Space, noise: KnownNoise | None) -> Space:
+    """Without the many directions that hold only noise, and so hide the finer scales."""
+    if noise is None or noise.stated or not isinstance(space, Euclidean):
+        return space
+    axes = noise.axes / np.linalg.norm(noise.axes, axis=1, keepdims=True)
+    return Euclidean((space.coordinates - space.coordinates[0]) @ axes.T)
+
+
+def _is_plain_close_up(scaling: MassScaling, votes: Votes, local: Result, ambient: int) -> bool:
     """Whether the finest scales show the voted dimension, with too little noise to have made it.
 
     A dimension is a limit at small scales. An uneven density can mimic a fractal at larger ones.
     """
-    logs, noise = mean_log_distances(space, 16), float(np.median(local.noise))
+    noise = float(np.median(local.noise)) * np.sqrt(ambient)
     # Where the points fill their space, no direction is left to measure the noise in, and it is 0.
-    is_clean = 0 < noise * np.sqrt(space.ambient) < _SLIGHT_NOISE * np.exp(logs[0])
-    is_shown = votes.support >= checks.BEYOND_DOUBT and levina_bickel(logs) >= votes.leading >= 2
-    return bool(is_clean and is_shown)
-
-
-def _overrules(scaling: MassScaling, votes: Votes, is_thinned: bool, ambient: int) -> bool:
-    """Whether a plateau at another whole number outweighs the vote.
-
-    A fractal of whole dimension has no tangent spaces, so its points may vote for anything.
-    """
-    plateau, used = scaling.whole_number, scaling.law.used
-    voted, is_doubted = votes.leading, votes.support < checks.BEYOND_DOUBT
-    if 0 < plateau < voted:
-        starts_at_finest = used.start < 4
-        return starts_at_finest or is_doubted
-    # Noise has a higher plateau too, but one that ends, and so has a coil once it is thinned.
-    lasts_to_coarsest = used.stop > len(scaling.log_radii) - 3
-    return voted < plateau < ambient and lasts_to_coarsest and (is_doubted or not is_thinned)
+    is_clean = 0 < noise < _SLIGHT_NOISE * np.exp(scaling.log_radii[0])
+    is_shown = scaling.slopes[:1].sum() >= (1 - TOLERANCE) * votes.leading
+    return bool(is_clean and is_shown and votes.support >= BEYOND_DOUBT and votes.leading > 1)
 
 
 def _as_whole(found: Estimate, scaling: MassScaling, space: Space) -> tuple[Estimate, str]:
@@ -222,26 +233,12 @@ def _as_whole(found: Estimate, scaling: MassScaling, space: Space) -> tuple[Esti
     if low < high:
         summary = f"Dimension about {dimension} ({low:.0f} to {high:.0f})"
     measured = scaling.estimate(space)
-    is_long = scaling.is_fractional or scaling.law.span > np.log(_FAIR_RANGE)
-    if abs(measured.dimension - dimension) < _NEARLY_WHOLE and is_long:
+    is_steady = scaling.is_fractional or scaling.is_steady
+    if abs(measured.dimension - dimension) < _NEARLY_WHOLE and is_steady:
         # The scaling cannot rule out a fractal this close to the whole number.
         reach = abs(measured.dimension - dimension)
         low, high = min(low, measured.low), max(high, measured.high, dimension + reach)
     return Estimate(dimension, low, high), summary
-
-
-def _scales_alike(
-    scaling: MassScaling, space: Space, votes: np.ndarray, random: np.random.Generator
-) -> bool:
-    """Whether the points with the leading vote scale as the whole sample does, as in a fractal.
-
-    A mixture's mean slope is a fraction too, but its leading part keeps its own dimension.
-    """
-    leading = np.bincount(votes).argmax()
-    if not leading or np.mean(votes == leading) > _UNANIMOUS:
-        return True
-    slope = mass_scaling(space, np.flatnonzero(votes == leading), random).law.slope
-    return bool(abs(slope - scaling.law.slope) < abs(slope - leading))
 
 
 ANALYSIS = Analysis("Automatic dimension", SeedOnly, global_auto, prepares=always)

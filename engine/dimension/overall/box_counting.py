@@ -13,11 +13,12 @@ from ..boxes import box_counts
 from .estimate import SeedOnly, conclude, distinct_points, evidence
 from .power_law import power_law
 
+#: Counting takes about a second on so many values.
 _MOST_VALUES = 1_000_000
-_POINTS_PER_BOX = 6
-_FEWEST_BOXES = 10
-_STEPS = 32
-_LEAST_RATIO = 4
+#: With fewer points in a box, some boxes stay empty by chance; fewer boxes show only the grid.
+_POINTS_PER_BOX, _FEWEST_BOXES = 6, 10
+#: So many sides, over at least this ratio, average out how the grid happens to cut the shape.
+_STEPS, _LEAST_RATIO = 32, 4
 
 
 def global_box_counting(context: Context, parameters: SeedOnly) -> Result:

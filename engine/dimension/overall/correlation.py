@@ -8,14 +8,13 @@ from ...space.spaces import Space
 from ...space.subsample import some_rows
 from ...work import map_chunks
 from .estimate import SeedOnly, conclude, distinct_points, evidence
-from .power_law import power_law
+from .power_law import STEPS_PER_E, power_law
 
-_MOST_POINTS = 20_000
-_PAIRS = 10_000_000
-_WORK = 1_000_000_000
-_FEWEST_PAIRS = 300
-_LARGEST_SHARE = 0.08
-_STEPS_PER_E = 4
+#: The pairs are counted among so many points, up to so many pairs or products of coordinates: a
+#: second's work.
+_MOST_POINTS, _PAIRS, _WORK = 20_000, 10_000_000, 1_000_000_000
+#: Fewer pairs are counted to worse than 6 %, and a larger share of them feels the boundary.
+_FEWEST_PAIRS, _LARGEST_SHARE = 300, 0.08
 
 
 def global_correlation(context: Context, parameters: SeedOnly) -> Result:
@@ -34,7 +33,7 @@ def global_correlation(context: Context, parameters: SeedOnly) -> Result:
     distances = _sorted_distances(space, centres)
     total = len(distances)
     fewest = min(_FEWEST_PAIRS, 1 + total // 50)
-    ranks = np.geomspace(fewest, total, 1 + int(_STEPS_PER_E * np.log(total / fewest))).astype(int)
+    ranks = np.geomspace(fewest, total, 1 + int(STEPS_PER_E * np.log(total / fewest))).astype(int)
     radii = np.unique(distances[ranks - 1])
     # Distances that tie, as on a lattice, count half.
     below, up_to = np.searchsorted(distances, np.outer([1 - 1e-9, 1 + 1e-9], radii))

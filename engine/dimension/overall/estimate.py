@@ -8,27 +8,34 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import gammaincinv, gammaln
 
 from ...analysis import Context
 from ...parameters import declare_seed
 from ...results import Array, Curves, Field, Interval, Number, Result
 from ...space.likelihood import levina_bickel, mean_log_distances
+from ...space.pca import local_pca
 from ...space.repeats import distinct
 from ...space.spaces import CoordinateSpace, Space
 from ...space.subsample import some_rows
+from ..answers import LOW_DIMENSION
+from ..solids import gaussian_reading
 
 #: A spread under this share of the largest is rounding error.
 ZERO = 1e-6
+#: So many points show the principal axes of all but the widest samples, in a few milliseconds.
 _SPANNING_POINTS = 600
-#: A flat holds the sample if the next principal axis is this many times thinner than its last.
-_FLAT = 2.5
 #: Few enough to stay at the finest scale, and enough to be steady.
 _READ_NEIGHBOURS = 6
 #: Bends raised the reading of the scorecard's shapes by up to this share.
 _BENDS_ADD = 0.15
+#: An interval this wide, as a share of the dimension, gets a note.
 _WIDE_INTERVAL = 0.5
+#: So many products of coordinates take a search a fraction of a second.
 _SEARCH_WORK = 4_000_000_000
+#: The size of scikit-dimension's benchmarks, on which the pooled readings were calibrated.
+READ_POINTS = 2500
+#: Of a lattice, one point in so many is like a random sample.
+THINNING = 8
 
 
 @dataclass(frozen=True)
@@ -47,9 +54,9 @@ UNKNOWN = Estimate(math.nan, math.nan, math.nan)
 
 def affordable_points(space: Space, most: int) -> int:
     """`most`, or fewer where many coordinates make a search of every pair slow."""
-    if not isinstance(space, CoordinateSpace) or space.ambient <= 4:
+    if not isinstance(space, CoordinateSpace) or space.ambient <= LOW_DIMENSION:
         return most
-    return min(most, max(2500, math.isqrt(_SEARCH_WORK // space.ambient)))
+    return min(most, max(READ_POINTS, math.isqrt(_SEARCH_WORK // space.ambient)))
 
 
 def distinct_points(context: Context, most: int | None = None, seed: int = 0) -> Space:
@@ -67,25 +74,13 @@ def principal_scores(space: Space) -> np.ndarray:
     """Some of the points, centred, on the principal axes that they span."""
     rows = some_rows(space.size, _SPANNING_POINTS)
     offsets = space.offsets(rows[:1], rows[None])[0]
-    scores, spread, _ = np.linalg.svd(offsets - offsets.mean(axis=0), full_matrices=False)
-    return (scores * (spread / spread[0]))[:, spread > ZERO * spread[0]]
+    _, (centred,), (spreads,), (axes,) = local_pca(offsets[None] / np.abs(offsets).max())
+    return centred @ axes[spreads > ZERO * spreads[0]].T
 
 
-def lies_in_flat(scores: np.ndarray, dimension: int) -> bool:
-    """Whether points with these `principal_scores` do, up to noise."""
-    spreads = scores.std(axis=0)
-    return len(spreads) <= dimension or spreads[dimension - 1] > _FLAT * spreads[dimension]
-
-
-def gaussian_reading(dimension: np.ndarray | float, share: float) -> np.ndarray:
-    """The slope of log C(r) for a Gaussian cloud, where r encloses this share of the pairs.
-
-    Squared distances there are χ², so the slope is 2x·f(x)/F(x) at that quantile. It falls far
-    short of a high dimension: 15 for 20, among the nearest neighbours of 2,500 points.
-    """
-    shape = dimension / 2
-    quantile = gammaincinv(shape, share)
-    return 2 * np.exp(shape * np.log(quantile) - quantile - gammaln(shape)) / share
+def near_share(space: Space) -> float:
+    """The share of the pairs that a reading from the nearest neighbours rests on."""
+    return min((_READ_NEIGHBOURS - 1) / space.size, 0.5)
 
 
 def bracket(
@@ -114,7 +109,9 @@ def fractional_estimate(space: Space) -> tuple[Estimate, float]:
     """
     logs = mean_log_distances(space, 16)
     finest, reading, coarser = (float(levina_bickel(logs[:k])) for k in (2, _READ_NEIGHBOURS, 16))
-    estimate = bracket(reading, [finest, coarser], 1 / math.sqrt(space.size), 5 / space.size, space)
+    estimate = bracket(
+        reading, [finest, coarser], 1 / math.sqrt(space.size), near_share(space), space
+    )
     low = estimate.low * (1 - _BENDS_ADD)
     return estimate._replace(low=low), float(np.exp(logs[:_READ_NEIGHBOURS][-1]))
 

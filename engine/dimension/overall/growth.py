@@ -22,9 +22,12 @@ ALPHA = Real(
     high=20,
     advanced=True,
 )
-_STEP = 1.5
-_SMALLEST = 64
+# Sizes fall by this factor, down to the fewest points on which the boundary does not prevail.
+_STEP, _SMALLEST = 1.5, 64
+# So many subsamples of the smallest size give its length to 2 %.
 _MOST_SUBSAMPLES = 80
+# Of a lattice, at most one point in so many is taken.
+_LATTICE_THINNING = 3
 # Lengths are capped at this many medians, or a far outlier's edge would outweigh all the others.
 _LONGEST = 100
 
@@ -49,9 +52,9 @@ def growth_dimension(
             rough = likelihood_dimension(space, 16, some_rows(space.size, 500, random))
             alpha = round(float(np.clip(np.nan_to_num(rough) / 4, 0.1, 1)), 2)
             context.chose(alpha=alpha)
-        is_even = space.size > 3 * _SMALLEST and is_evenly_spaced(space)
+        is_even = space.size > _LATTICE_THINNING * _SMALLEST and is_evenly_spaced(space)
     # Only a small share of a lattice is like a random sample.
-    largest = min(largest, space.size // 3 if is_even else space.size)
+    largest = min(largest, space.size // _LATTICE_THINNING if is_even else space.size)
     smallest = min(_SMALLEST, max(largest // 8, 2))
     steps = 1 + int(np.log(largest / smallest) / np.log(_STEP))
     sizes = np.geomspace(largest, smallest, steps).round()

@@ -11,7 +11,7 @@ from ...space.lattice import is_evenly_spaced
 from ...space.likelihood import levina_bickel, likelihood_dimension, mean_log_distances
 from ...space.subsample import some_rows
 from ...work import uncounted
-from .estimate import bracket, conclude, distinct_points, evidence
+from .estimate import THINNING, bracket, conclude, distinct_points, evidence
 
 
 @dataclass(frozen=True)
@@ -33,9 +33,9 @@ def global_mle(context: Context, parameters: Parameters) -> Result:
     readings = np.array([levina_bickel(logs[:k]) for k in range(1, count + 1)])
     others = [readings[min(max(count // 4, 2), count) - 1]]
     with uncounted():
-        if space.size > 8 * count and is_evenly_spaced(space):
+        if space.size > THINNING * count and is_evenly_spaced(space):
             context.note("Distances tie, as on a lattice, which raises this estimate.")
-            rows = some_rows(space.size, space.size // 8)
+            rows = some_rows(space.size, space.size // THINNING)
             others.append(likelihood_dimension(space.subset(rows), count))
     error = 1 / np.sqrt(space.size * np.sqrt(count))
     ranks = np.arange(1.0, count + 1)

@@ -12,6 +12,7 @@ from ...space.spanning_tree import spanning_tree
 from .estimate import affordable_points, distinct_points
 from .growth import ALPHA, growth_dimension
 
+#: Their trees take about a second.
 _MOST_POINTS = 50_000
 
 

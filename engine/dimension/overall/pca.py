@@ -11,6 +11,7 @@ from ...space.pca import THRESHOLD, singular_values, threshold_dimension
 from ...work import progress
 from .estimate import Estimate, conclude, evidence
 
+#: A block of so many values takes 16 MB.
 _BLOCK_VALUES = 2_000_000
 
 

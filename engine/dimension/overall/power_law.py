@@ -9,12 +9,12 @@ from ...space.likelihood import likelihood_dimension
 from ...space.spaces import Space
 from .estimate import Estimate, bracket
 
+#: A curve has this many steps while its count grows by the factor e.
+STEPS_PER_E = 4
 # Wiggles in the log count below this size count as straight.
 _STRAIGHT = 0.01
 # A boundary term can be told from the power only over wide ratios of lengths and of counts.
 _SPAN_FOR_LIMIT, _RISE_FOR_LIMIT = math.log(2.5), math.log(20)
-# The floor that noise puts under the lengths counts once it adds this much to the log count.
-_CLEAR_FLOOR = 0.12
 
 
 @dataclass(frozen=True)
@@ -65,14 +65,10 @@ def power_law(log_lengths: np.ndarray, log_counts: np.ndarray, shortest: int = 5
     x, y = log_lengths[used], log_counts[used]
     span = float(x[-1] - x[0])
     limit = _slope(x, y)
-    if span > _SPAN_FOR_LIMIT and np.ptp(y) > _RISE_FOR_LIMIT and len(x) > 4:
+    if span > _SPAN_FOR_LIMIT and np.ptp(y) > _RISE_FOR_LIMIT and len(x) > STEPS_PER_E:
         # Noise puts a floor under the shortest lengths, which a term in 1 / count takes out.
         floor = np.exp(y[0] - y)
-        inverse_slope, *_, height = _fit(x, y, _boundary(x), floor)[0]
-        # A run that had to skip the first steps has shown that there is a floor.
-        least_height = _CLEAR_FLOOR * inverse_slope if used.start < 3 else 0
-        if height > least_height:
-            x = x - height * floor
+        x = x - max(_fit(x, y, _boundary(x), floor)[0][-1], 0) * floor
         limit = _slope(x, y, _boundary(x))
         # The bend beyond the run fixes the boundary term best, if that term explains it.
         lengths, counts = np.append(x, log_lengths[used.stop :]), log_counts[used.start :]

@@ -11,11 +11,14 @@ from ...space.lattice import nearest_two_tie
 from ...space.spaces import Space
 from ...space.subsample import some_rows
 from ...work import stage
-from .estimate import UNKNOWN, bracket, conclude, distinct_points, evidence
+from .estimate import THINNING, UNKNOWN, bracket, conclude, distinct_points, evidence
 
+#: Enough for a smooth curve.
 _PLOTTED_POINTS = 200
-_THINNING = 8
+#: A random sample has no ties, and a lattice has them at nearly every point.
 _MOST_TIES = 0.4
+#: Fewer ratios give no line to fit.
+_FEWEST_POINTS = 12
 
 
 @dataclass(frozen=True)
@@ -36,12 +39,17 @@ def global_twonn(context: Context, parameters: Parameters) -> Result:
     random = np.random.default_rng(parameters.seed)
 
     def thinned(space: Space) -> Space:
-        return space.subset(some_rows(space.size, max(space.size // _THINNING, 12), random))
+        return space.subset(
+            some_rows(space.size, max(space.size // THINNING, _FEWEST_POINTS), random)
+        )
 
     space = distinct_points(context)
     with stage(0, 0.85):
         ratios = _log_ratios(space)
-    if space.size > 12 and nearest_two_tie(space.nearest(2).distances).mean() > _MOST_TIES:
+    if (
+        space.size > _FEWEST_POINTS
+        and nearest_two_tie(space.nearest(2).distances).mean() > _MOST_TIES
+    ):
         context.note("Nearest distances tie, as on a lattice, so a random part was used.")
         space = thinned(space)
         ratios = _log_ratios(space)
