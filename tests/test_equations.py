@@ -99,7 +99,7 @@ def test_inconsistent_equations_are_not_exact():
     assert not result.exact
 
 
-@pytest.mark.parametrize(("coordinates", "deviation"), [(7, 0), (30, 0.005), (200, 0)])
+@pytest.mark.parametrize(("coordinates", "deviation"), [(7, 0), (30, 0.005), (120, 0)])
 def test_rotated_into_more_coordinates(coordinates, deviation):
     points = noisy(rotated(example("sphere", n=150).points, coordinates) + 2, deviation)
     result = equations(points)

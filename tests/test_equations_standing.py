@@ -176,9 +176,8 @@ def test_a_wide_table_gets_its_constant_columns_without_a_search():
 def test_a_wide_table_keeps_a_relation_between_its_columns(digits):
     points = wide_table()
     points[:, 0] = points[:, 1] + points[:, 2]
-    found = equations(points.round(digits), prepare=False).polynomials
-    wanted = {sympy.sympify("x1 - x2 - x3"), *sympy.symbols("x121:125")}
-    assert {each.as_expr() for each in found} == wanted
+    found = equations(points.round(digits), prepare=False).plain()["polynomials"]
+    assert set(found) == {"x1 - x2 - x3", "x121", "x122", "x123", "x124"}
 
 
 def test_no_equation_is_as_sure_as_the_degrees_that_were_seen_to_miss():

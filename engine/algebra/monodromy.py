@@ -16,7 +16,7 @@ from .tracking import Tracker
 # The work that an ordinary two-core machine does in a second.
 _WORK_PER_SECOND = 2_000_000_000
 # The share of the time spent on a lower bound, once the whole degree would take too long.
-_LOWER_BOUND_SHARE = 0.15
+_LOWER_BOUND_SHARE = 0.05
 # Paths end to within 1e-12, and distinct points of a general slice are far apart.
 _SAME_POINT = 1e-6
 # An end that misses some equation by more than this is no point of a variety.

@@ -32,6 +32,8 @@ _NEARLY = 3
 _APART, _APART_ON_A_SURFACE = 45, 10
 # With no curved equation up to these degrees, 57 of 61 samples had none at all, and 23 of 23.
 _LIKELY_DEGREE, _SURE_DEGREE = 4, 7
+# With fewer, a fit takes up a third of the noise, and false polynomials come as near as true ones.
+_POINTS_A_MONOMIAL = 4
 # As a share of the radius. Varieties are seldom approximated so well without being found.
 _PRECISE = 1e-5
 # As a share of the radius. Where the noise could hide more, quadrics fitted eggs and catenoids.
@@ -125,7 +127,12 @@ def _of_none(ideal: Ideal, ruled_out: int) -> str:
     is_precise = ideal.by_degree[ruled_out - 1].best_rejected < _PRECISE
     if ruled_out >= _SURE_DEGREE or (is_far and is_precise):
         return "sure"
-    return "likely" if is_far else "unsure"
+    # Where misses near the noise early, or points run short, the next degrees could show nothing.
+    is_clear = is_far and ideal.by_degree[_LIKELY_DEGREE - 1].best_rejected > FLAT_GAP * _noise(
+        ideal
+    )
+    has_points = main.size >= _POINTS_A_MONOMIAL * ideal.monomials_of(ruled_out + 1)
+    return "likely" if is_clear and has_points else "unsure"
 
 
 def _fills_its_flat(ideal: Ideal) -> bool:
@@ -146,15 +153,20 @@ def precision(ideal: Ideal) -> float:
     return min(each.fit.noise(1) for each in tried)
 
 
-def _ruled_out(ideal: Ideal) -> int:
-    """The degree up to which every curved polynomial misses by plainly more than the noise."""
+def _noise(ideal: Ideal) -> float:
+    """How far a true equation would be from the sample."""
     main, noise = ideal.pieces[0], ideal.flat_noise
     if main.sure and not _fills_its_flat(ideal):
         noise = max(noise, main.noise / ideal.system.scale)
     else:
         # Neighbourhoods that read a solid may be full of noise, as much as an equation may have.
         noise = noise or LARGEST_NOISE / _PLAIN
-    least = max(_PLAIN * min(noise, BELOW_THE_NOISE * precision(ideal)), FLOAT_NOISE)
+    return min(noise, BELOW_THE_NOISE * precision(ideal))
+
+
+def _ruled_out(ideal: Ideal) -> int:
+    """The degree up to which every curved polynomial misses by plainly more than the noise."""
+    least = max(_PLAIN * _noise(ideal), FLOAT_NOISE)
 
     def misses(each: Generators) -> bool:
         # A fit takes up a share of the residuals, by its number of unknowns.
