@@ -145,6 +145,12 @@ def test_a_fractal_that_seems_to_fill_its_space_is_doubted(rng, corners, size, n
     assert result.fractal or result.doubts
 
 
+def test_a_fractal_beside_a_manifold_is_doubted():
+    koch, disk = (variscope.example(shape, n=1500).points for shape in ("koch", "disk"))
+    assert any(doubt["grave"] for doubt in global_dimension(np.r_[koch, disk + 3]).doubts)
+    assert not global_dimension(variscope.example("koch", n=3000)).doubts
+
+
 # The published samples of these two are tested below.
 @pytest.mark.parametrize("name", sorted(set(EXAMPLES) - {"so3", "cyclooctane"}))
 def test_auto_on_the_examples(name):

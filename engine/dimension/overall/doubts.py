@@ -24,6 +24,8 @@ _POROUS_SLOPE = 0.93
 _WINDING = 0.8
 #: A fraction is right to 5 % if its interval is no wider than this share.
 _WIDEST = 0.15
+#: The variety of slopes reaches 1.16 on Hénon's attractor, and 1.25 on a fractal beside a disk.
+_ONE_KIND = 1.2
 #: Larger counts are written as powers of ten.
 _LONGEST_COUNT = 1e9
 
@@ -88,7 +90,10 @@ def of_whole_number(dimension: int, scaling: MassScaling, measured: Estimate) ->
 
 def of_fractal(estimate: Estimate, scaling: MassScaling, size: int) -> Iterator[Doubt]:
     dimension, low, high = estimate
-    if (ratio := np.exp(scaling.law.span)) < LONG_RANGE:
+    if scaling.variety > _ONE_KIND:
+        text = "Distances grow faster in some places than in others, so this is a mean over parts."
+        yield Doubt(f"{text} Analyse each part alone.", dimension * scaling.variety, grave=True)
+    elif (ratio := np.exp(scaling.law.span)) < LONG_RANGE:
         needed = _rounded(size * (LONG_RANGE / ratio) ** dimension)
         text = (
             f"The power law holds only over distances in the ratio {ratio:.1f}, as clumps on a "

@@ -39,7 +39,8 @@ class MassScaling:
 
     The ball out to the k-th neighbour holds a mass whose log has mean ψ(k) − ψ(m) whatever the
     density, so the slope is the information dimension. `log_mass_error` is a standard
-    error, and `unevenness` the spread of the log density.
+    error, and `unevenness` the spread of the log density. `variety` is the ratio of the quartiles
+    of the slopes round single points, less what chance gives it.
     """
 
     log_radii: np.ndarray
@@ -47,6 +48,7 @@ class MassScaling:
     law: PowerLaw
     log_mass_error: float
     unevenness: float
+    variety: float
 
     @property
     def is_straight(self) -> bool:
@@ -101,7 +103,9 @@ def mass_scaling(space: Space, centres: np.ndarray, random: np.random.Generator)
     # Far neighbours vary little, so a few centres serve to continue the curve.
     with stage(0.5, 1):
         few = centres[some_rows(len(centres), _FAR_CENTRES, random)]
-        far = np.log(space.nearest(last, few).distances[:, near.shape[1] - 1 :]).mean(axis=0)
+        each = np.log(space.nearest(last, few).distances[:, near.shape[1] - 1 :])
+    far, growth = each.mean(axis=0), each[:, -1] - each[:, 0]
+    slower, faster = np.quantile(growth, [0.25, 0.75])
     curve = np.append(near.mean(axis=0), far[1:] - far[0] + near[:, -1].mean())
     # Evenly spaced points leave room round the centre, so that it counts too. Their first few
     # neighbours tie, and show nothing.
@@ -113,5 +117,9 @@ def mass_scaling(space: Space, centres: np.ndarray, random: np.random.Generator)
     log_radii = np.interp(log_masses, masses, curve)
     law = power_law(log_radii, log_masses, shortest=9)
     error = _LOG_MASS_DEVIATION / np.sqrt(len(centres))
+    variety = 1.0
+    if last > NEAR_RANKS and slower > 0:
+        by_chance = _LOG_MASS_DEVIATION / np.sqrt(NEAR_RANKS) / np.log(last / NEAR_RANKS)
+        variety = float(faster / slower * np.exp(-by_chance))
     spread = np.ptp(np.quantile(near[:, -1], [0.16, 0.84])) / 2
-    return MassScaling(log_radii, log_masses, law, error, law.slope * spread)
+    return MassScaling(log_radii, log_masses, law, error, law.slope * spread, variety)
