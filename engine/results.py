@@ -1,6 +1,7 @@
 """Results: records of named fields. Storage, export and plots know the field types alone."""
 
 import math
+import pickle
 from dataclasses import dataclass, field, replace
 from typing import Any, Self, TypeVar
 
@@ -123,6 +124,10 @@ class Polynomials(Field):
     A coefficient is a float, or text such as "-3" or "1/2" where it is exact. The variables are
     the columns given, unless "names" lists the prepared coordinates that they are instead.
     """
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        # In many variables the exponents run to millions, which `deepcopy` would visit singly.
+        return replace(self, value=pickle.loads(pickle.dumps(self.value)))
 
     @cached_property
     def _polynomials(self) -> list[Any]:

@@ -39,6 +39,8 @@ _PAIRED_ROWS = 1500
 _NOISE_REACH = 4
 # A gradient that falls to this share on the way to the zeros dies out there, as a square's does.
 _DYING = 0.05
+# A gradient also dies at crossings, but those hold under this share of the points.
+_AT_CROSSINGS = 0.05
 # A column that is constant may be off by half a step, which is 1.7 standard deviations.
 _MOST_ROUNDING = 1.8
 # Chance puts under this share of scattered outliers together.
@@ -107,7 +109,7 @@ class Judge:
         """Whether the gradient dies out towards the zeros, as that of a square does."""
         near = polynomial.feet(self._shaken(self.points[:100], 0.01 * self._spread))
         dies = np.linalg.norm(near.gradients, axis=1) <= _DYING * near.slopes
-        return bool((dies & near.found).mean() > _DYING)
+        return bool((dies & near.found).mean() > _AT_CROSSINGS)
 
     def _on_inliers(
         self, terms: Terms, polynomial: SparsePolynomial, feet: Feet, rows: np.ndarray

@@ -7,13 +7,13 @@ from ...space.likelihood import levina_bickel
 from ...space.neighbours import Index
 from .neighbour_graph import NeighbourGraph
 from .readings import Readings
-from .reduced import NEIGHBOURS, ReducedSample
+from .reduced import ReducedSample
 from .thickness import cubic_size, map_neighbourhoods
 
 #: Enough to outvote a cluster of stray readings, and few enough to keep a small part.
-_VOTING_ROUNDS = 3
+_VOTERS, _VOTING_ROUNDS = 16, 3
 #: Cubics cut a part down if they leave a direction 4 times thinner at all but this share of probes.
-_CUBIC_GAP, _CUBIC_MISSES = 1.4, 0.2
+_CUBIC_PROBES, _CUBIC_GAP, _CUBIC_MISSES = 16, 1.4, 0.2
 #: Distances read even a solid of 50 dimensions at over half. A gap at 12 or more is allowed less,
 #: since noise lies above it.
 _SOLID_SHARE, _GAP_SHARE, _MANY_DIRECTIONS = 0.5, 0.3, 12
@@ -26,7 +26,7 @@ def try_cubics(readings: Readings, graph: NeighbourGraph, sites: np.ndarray, ful
     # Three layers of a lattice lie on a cubic.
     if size is None or np.mean(filled & ~on_lattice(graph.distances[sites])) < 0.5:
         return readings
-    probes = sites[filled][:NEIGHBOURS]
+    probes = sites[filled][:_CUBIC_PROBES]
     thickness = np.concatenate(
         map_neighbourhoods(lambda near, _: near.curved()[0], graph.reduced, probes, size)
     )
@@ -68,7 +68,7 @@ def vote(
     A voter counts for less if it is unsure, or much denser or sparser than the site.
     """
     points, part, radii = graph.reduced.points[sites], graph.part[sites], graph.radii[sites]
-    voters = Index(points).query(points, NEIGHBOURS).indices
+    voters = Index(points).query(points, _VOTERS).indices
     readings = _check_by_distances(readings, graph.reduced, graph.distances[sites], voters)
     weights = (part[voters] == part[:, None]) * (0.5 + np.clip(readings.margin[voters], 0, 1))
     weights *= np.exp(-2 * np.log(radii[voters] / radii[:, None]) ** 2)

@@ -16,8 +16,10 @@ from ...space.subsample import some_rows
 _PROBES = 300
 #: Neighbourhoods from the fewest points that show a line, up to lines 180 steps apart.
 _SIZES = np.geomspace(6, 1086, 16).round().astype(int)
-#: A line with those on both sides. It takes as many steps in size to treble a neighbourhood.
+#: A line with those on both sides.
 _SIDE_BY_SIDE = 3
+#: The steps in size from a neighbourhood on one line to one that is so many times as large.
+_TO_SHEET = 3
 #: Thickness over width: that of a line is at most that of an arc of 130°, and a sheet may bend too.
 _LINE, _SHEET = 0.3, 0.5
 #: A line has this many times the points of its straight stretch. A lone ring has under 4.
@@ -36,7 +38,7 @@ _BREAK = 0.7
 def shares_to_keep(space: Euclidean, neighbours: Neighbours) -> np.ndarray | None:
     """For each point, the share to keep round it so that no scan lines show; None if none do."""
     sizes = _SIZES[: np.searchsorted(_SIZES, space.size / 2)]
-    if space.ambient < 2 or len(sizes) <= _SIDE_BY_SIDE:
+    if space.ambient < 2 or len(sizes) <= _TO_SHEET:
         return None
     line = fragments(space, neighbours.indices, np.ones(space.size, bool))
     lengths = np.bincount(line)
@@ -48,10 +50,10 @@ def shares_to_keep(space: Euclidean, neighbours: Neighbours) -> np.ndarray | Non
     spreads = np.stack([local_spreads(leading[near[:, :size]])[:, :3] for size in sizes], axis=1)
     first, second, third = np.moveaxis(np.pad(spreads, ((0, 0), (0, 0), (0, 1)))[..., :3], 2, 0)
     is_sheet = (second > _SHEET * first) & (third < _SHEET * second)
-    widens = (second < _LINE * first)[:, :-_SIDE_BY_SIDE] & is_sheet[:, _SIDE_BY_SIDE:]
+    widens = (second < _LINE * first)[:, :-_TO_SHEET] & is_sheet[:, _TO_SHEET:]
     step = widens.shape[1] - 1 - widens[:, ::-1].argmax(axis=1)
     stretch = np.where(widens.any(axis=1), sizes[step], 0)
-    around = sizes[step + _SIDE_BY_SIDE]
+    around = sizes[step + _TO_SHEET]
     lines_met = [len(np.unique(line[rows[:size]])) for rows, size in zip(near, around, strict=True)]
     is_between = (stretch > 0) & (np.array(lines_met) >= _SIDE_BY_SIDE)
     is_between &= lengths[line[probes]] >= _LONG * stretch
