@@ -15,33 +15,30 @@ from ..space.local_fit import fit_graph, vandermonde
 from ..space.spaces import CoordinateSpace
 from ..work import stage
 from .arrays import in_chunks, rays, squares
+from .limits import CHANCE, FEW_POINTS
 from .sheets import MAX_DIMENSION, THIN, Sheet
 
-# Limits that hold the search to a few tenths of a second. Between so many sites, the top of a bend
-# on a smooth shape is missed by under 1 %.
-_SITES_PER_DIMENSION, _MOST_SITES = 200, 400
+# Limits that hold the search to a few tenths of a second.
 _LARGEST_PATCH, _PATCH_VALUES, _MOST_COEFFICIENTS = 1500, 12_000, 130
-# In standard errors: what the greatest of some thousands of estimates may owe to chance, and one.
-_CHANCE, _CHANCE_AT_ONE = 4.5, 3.5
-# A polynomial fits if it leaves no more variance than the noise, within this many standard errors.
-_LACK_OF_FIT = 4
 # The share of sites, such as those at a boundary, that may be too uncertain to rule a bend out.
 _UNCERTAIN_SHARE = 0.02
 
 
 class Bend(NamedTuple):
-    """The greatest curvature, a ± that should hold the truth, and the point of the sheet at it.
+    """The greatest curvature, a ± that should hold the truth, and the site at it.
 
     The curvature is 0 if none stands clear of chance.
     """
 
     curvature: float
     margin: float
-    row: int
+    site: int
     #: The greatest curvature that could have gone unseen at other places.
     unseen: float
     #: The standard deviation in each normal direction.
     noise: float
+    #: The points in the patch that shows it.
+    size: int
 
 
 class _Fits(NamedTuple):
@@ -53,9 +50,14 @@ class _Fits(NamedTuple):
     radius: np.ndarray
 
 
-def tightest_bend(space: CoordinateSpace, sheet: Sheet, seed: int) -> Bend | None:
+def bend_sites(space: CoordinateSpace, dimension: int, seed: int) -> np.ndarray:
+    """Rows spread so closely that the top of a smooth bend is missed by under 1 %."""
+    return farthest_points(space, FEW_POINTS * min(dimension, 2) // 2, seed)[0]
+
+
+def tightest_bend(space: CoordinateSpace, sites: Sheet) -> Bend | None:
     """None if no patch is both a graph and clear of the noise. `space` has all the points."""
-    dimension = sheet.tangents.shape[1]
+    dimension = sites.tangents.shape[1]
     normals, degree = space.ambient - dimension, 4 if dimension <= 3 else 2
     coefficients = comb(dimension + degree, degree)
     largest = min(_LARGEST_PATCH, _PATCH_VALUES // space.ambient, space.size // 2)
@@ -64,12 +66,10 @@ def tightest_bend(space: CoordinateSpace, sheet: Sheet, seed: int) -> Bend | Non
     growth = 1.5 if dimension == 1 else 2
     steps = np.arange(np.log(largest / (2 * coefficients)) // np.log(growth) + 1)
     sizes = (2 * coefficients * growth**steps).astype(int)
-    count = min(_SITES_PER_DIMENSION * dimension, _MOST_SITES, len(sheet.places))
-    rows = farthest_points(space.holding(sheet.places), count, seed)[0]
     tables = []
     for size in sizes:
         with stage(size / largest / growth, size / largest):
-            tables.append(_fit(space, sheet.part(rows), size, degree))
+            tables.append(_fit(space, sites, size, degree))
     # From here on, arrays are indexed by size and site.
     fits = _Fits(*np.stack(tables, axis=1))
     residuals = np.median(fits.residual, axis=1)
@@ -79,7 +79,7 @@ def tightest_bend(space: CoordinateSpace, sheet: Sheet, seed: int) -> Bend | Non
     noise = float(residuals[thin[0]] / np.sqrt(1 - 2 / (3 * freedom[thin[0], 0])))  # χ²'s median
     errors = fits.gain * np.maximum(noise, fits.residual)
     curvatures = _less_noise(fits.curvature, errors, normals)
-    is_fit = fits.residual**2 <= noise**2 * (1 + _LACK_OF_FIT * np.sqrt(2 / freedom))
+    is_fit = fits.residual**2 <= noise**2 * (1 + CHANCE * np.sqrt(2 / freedom))
     # Without noise the residual is the shape's own, and is largest at the bend that is sought.
     is_fit[0] |= fits.residual[0] < THIN**2 * fits.radius[0]
     is_fit &= noise < THIN * fits.radius
@@ -87,24 +87,25 @@ def tightest_bend(space: CoordinateSpace, sheet: Sheet, seed: int) -> Bend | Non
     most = np.where(is_fit, curvatures + errors, np.inf).min(axis=0)
     most = np.where(is_fit.any(axis=0), most, (curvatures + errors)[thin[0]])
     unseen = float(np.quantile(most, 1 - _UNCERTAIN_SHARE))
-    least = np.where(is_fit, curvatures - _CHANCE * errors, 0)
+    least = np.where(is_fit, curvatures - CHANCE * errors, 0)
     level, site = best = np.unravel_index(least.argmax(), least.shape)
     if least[best] <= 0:
-        return Bend(0, 0, 0, unseen, noise)
+        return Bend(0, 0, 0, unseen, noise, 0)
     curvature, error, size = curvatures[best], errors[best], sizes[level]
     # Of many places that bend alike, the one chosen has had the most luck (Blom's formula).
     alike = np.mean(curvatures[level] > curvature - 2 * error) * 2**dimension * space.size / size
     luck = error * ndtri((max(alike, 1) - 0.375) / (max(alike, 1) + 0.25))
-    flattened, margin = 0.0, _CHANCE * error
+    flattened, margin = 0.0, CHANCE * error
     if comb(dimension + degree + 2, dimension) <= min(0.75 * size, _MOST_COEFFICIENTS):
-        finer = _fit(space, sheet.part(rows[[site]]), size, degree + 2)
+        finer = _fit(space, sites.part([int(site)]), size, degree + 2)
         finer_error = finer.gain * np.maximum(noise, finer.residual)
         change = _less_noise(finer.curvature, finer_error, normals)[0] - curvature
         # The change is believed as far as it is less noisy than the bias that the choice allows.
-        allowed = (_CHANCE * error) ** 2
+        allowed = (CHANCE * error) ** 2
         flattened = change * allowed / (allowed + max(finer_error[0] ** 2 - error**2, 0))
-        margin = _CHANCE_AT_ONE * error + abs(flattened)
-    return Bend(float(curvature - luck + flattened), float(margin), int(rows[site]), unseen, noise)
+        margin = CHANCE * error + abs(flattened)
+    curvature += flattened - luck
+    return Bend(float(curvature), float(margin), int(site), unseen, noise, int(size))
 
 
 def _less_noise(lengths: np.ndarray, errors: np.ndarray, normals: int) -> np.ndarray:

@@ -10,31 +10,26 @@ import numpy as np
 
 from ..space.spaces import CoordinateSpace
 from .arrays import in_chunks, squares
+from .limits import CLEAR, EMPTY, LEAST_MISFIT, ROUGH, USUAL
 from .loci import Marks
 from .patches import fit_cones, fit_forks, graph_misfit, patch_size, unit_patches
 
-# No smaller misfit counts, however exact the data: a smooth shape is not quite quadratic.
-_LEAST_MISFIT = 0.02
-# In units of the noise, a misfit that counts: four standard errors above the usual on a surface.
-_ROUGH = 1.6
-# A cone's misfit as a share of a graph's: to be a cone, a plain crossing, and beyond doubt.
-_CONICAL, _PLAIN, _EXACT = 0.6, 0.2, 0.15
+# A cone's misfit as a share of a graph's: to be a cone, and to be plainly one.
+_CONICAL, _PLAIN = 0.6, 0.2
 # A cone is as good as the best quadric if its variance is within this factor, and this many
-# points' share by chance. It is clearly worse at this many times the misfit.
-_AS_GOOD, _BY_CHANCE, _WORSE = 1.1, 12, 1.7
-# Three rays win with this share of the quadric's misfit, if no more is left than bent arms and this
-# many noises explain.
-_FORKED, _BENT_ARMS, _FORK_NOISES = 0.7, 0.06, 1.2
+# points' share by chance.
+_AS_GOOD, _BY_CHANCE = 1.1, 12
+# Three rays win with this share of the quadric's misfit, if no more is left than the noise and arms
+# that bend by this share explain.
+_FORKED, _BENT_ARMS = 0.7, 0.06
 # In radii from a patch's centre: a vertex that is within it, and one that is off to a side.
 _WITHIN, _ASIDE = 1.5, 0.5
-# A ball that should hold this many points is empty by chance once in 400 times.
-_EMPTY = 6
 # Steps from a suspect towards the vertex, before that place is judged.
 _STEPS = 3
 
 
 def is_rough(misfit: np.ndarray, noise_misfit: np.ndarray) -> np.ndarray:
-    return misfit > np.maximum(_LEAST_MISFIT, _ROUGH * noise_misfit)
+    return misfit > np.maximum(LEAST_MISFIT, ROUGH * noise_misfit)
 
 
 class _Verdict(NamedTuple):
@@ -46,6 +41,8 @@ class _Verdict(NamedTuple):
     conical: np.ndarray
     #: A quadric fits that is clearly no cone.
     smooth: np.ndarray
+    #: Two strands show clearly, and do not meet.
+    apart: np.ndarray
     #: The cone is three rays or a plain crossing, which no bend could pass for.
     branched: np.ndarray
     #: The points lie to one side of the vertex, as they do at a tight bend too.
@@ -62,28 +59,38 @@ def _judge(
     quadric, cone, vertex = fit_cones(patches.flat, kept)
     vertex = (vertex[:, None] @ patches.axes)[:, 0]
     noise_misfit = noise / patches.radius
-    forked = np.zeros(len(places), bool)
+    forked = skew = np.zeros(len(places), bool)
     if dimension == 1:
         fork, hub = fit_forks(patches.points)
-        forked = (fork < _FORKED * quadric) & (fork < _BENT_ARMS + _FORK_NOISES * noise_misfit)
+        forked = (fork < _FORKED * quadric) & (fork < _BENT_ARMS + USUAL * noise_misfit)
         quadric[forked], cone[forked], vertex[forked] = fork[forked], fork[forked], hub[forked]
+        # Strands that cross lie on one surface. Those that pass each other only seem to cross.
+        skew = ~forked & is_rough(graph_misfit(patches, 2)[0], noise_misfit)
     within = squares(vertex) < _WITHIN**2
     step = patches.centre + vertex * patches.radius[:, None]
     # Between two sheets, the empty ball about the place is too large for chance.
     gap = np.maximum(distances[:, 0] - noise, 0) / distances[:, -1]
-    rough = is_rough(graph, noise_misfit) & (size * gap**dimension < _EMPTY)
-    exact = cone < _EXACT * graph
+    rough = is_rough(graph, noise_misfit) & (size * gap**dimension < EMPTY)
+    exact = cone < _PLAIN * graph
     as_good = exact | (cone**2 < quadric**2 * (_AS_GOOD + _BY_CHANCE / size))
-    conical = rough & within & as_good & (cone < _CONICAL * graph)
+    is_worse = cone > ROUGH * quadric
+    conical = rough & within & as_good & ~skew & (cone < _CONICAL * graph)
     cornered = squares(vertex) > _ASIDE**2
     return _Verdict(
         space.place(places + np.where(within[:, None], step, 0)),
         patches.radius,
         conical=conical,
-        smooth=~exact & (cone > _WORSE * quadric),
-        branched=conical & (forked | (~cornered & (cone < _PLAIN * graph))),
+        smooth=~exact & is_worse,
+        apart=(skew | is_worse) & ~is_rough(quadric, noise_misfit) & (CLEAR * noise_misfit < 1),
+        branched=conical & (forked | (~cornered & exact)),
         cornered=cornered,
     )
+
+
+def are_apart(space: CoordinateSpace, places: np.ndarray, noise: float) -> np.ndarray:
+    """Whether the strands of a curve that come close at each place plainly do not meet."""
+    noises, size = np.full(len(places), noise), patch_size(1)
+    return np.any([_judge(space, places, noises, k * size, 1).apart for k in (1, 2)], axis=0)
 
 
 def confirmed(
@@ -102,7 +109,8 @@ def confirmed(
         far = _judge(space, places, noise[chunk], 2 * size, dimension)
         singular = near.conical & np.where(far.cornered, far.conical, ~far.smooth)
         places = np.where(singular[:, None], places, far.vertex)
-        return Marks(places[singular | far.branched], near.radius[singular | far.branched])
+        singular |= far.branched & ~near.apart
+        return Marks(places[singular], near.radius[singular])
 
     values_each = 5 * size * (space.coordinates.shape[1] + patch_size(dimension))
     return Marks(*in_chunks(confirm, len(suspects), values_each))

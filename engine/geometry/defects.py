@@ -12,28 +12,27 @@ from ..space.spaces import CoordinateSpace
 from ..work import stage
 from .arrays import distances_to, in_chunks, squares, unit
 from .cones import confirmed, is_rough
+from .limits import CLEAR, NOTABLE_SHARE, USUAL
 from .loci import Marks, merged
 from .patches import graph_misfit, patch_size, unit_patches
 
 # The values here were set on crossings, cones, forks and smooth look-alikes, exact and noisy.
-# A patch with a smaller misfit shows a manifold.
-_THIN = 0.2
-# In units of the noise: a radius clear of it, and a needlessly large one.
-CLEAR, _COARSE = 5, 40
-# A misfit of this many noises is two standard errors above the usual, and is left out of a score.
-_USUAL = 1.3
+# In units of the noise, a radius that is needlessly large.
+_COARSE = 40
 # Patches have outgrown the shape's features once fewer show a manifold, by this factor.
 _OUTGROWN = 0.8
 # The most points, over all patches of a level, that cones are fitted to.
 _SUSPECT_POINTS = 45_000
 
+# In radii: how far the patches reach that one singular point or one end disturbs.
+_NEAR = 3
 # The fewest neighbours that can show a boundary.
 _BOUNDARY_POINTS = 30
 # Cosines. A neighbour is opposite within 70°, which spares a curved boundary, and straight on
 # within 45°. The last, squared, puts it on a point's own sheet within 40° of the tangent space.
 _OPPOSITE, _STRAIGHT_ON, _ON_SHEET = 0.35, 0.7, 0.6
-# Shares of the neighbours beyond a point: one in 50 at an edge, and 1 in 10 for another part.
-_AT_EDGE, _ANOTHER_PART = 0.02, 0.1
+# At an edge, at most one neighbour in 50 lies beyond a point.
+_AT_EDGE = 0.02
 
 
 class Defects(NamedTuple):
@@ -72,10 +71,10 @@ def find_defects(
     # From here on, each array has an entry for each patch of each level.
     row, level_of, radius, misfit, beyond = map(np.concatenate, zip(*tables, strict=True))
 
-    noise = _noise(row, radius * misfit, misfit < _THIN, piece[row], size)
+    noise = _noise(row, radius * misfit, misfit < 1 / CLEAR, piece[row], size)
     noise_misfit = noise / radius
     clear = noise_misfit < 1 / CLEAR
-    resolved = np.bincount(level_of, clear & (misfit < _THIN)) / np.bincount(level_of)
+    resolved = np.bincount(level_of, clear & (misfit < 1 / CLEAR)) / np.bincount(level_of)
     # Once patches outgrow the shape's own features, they stop looking like a manifold.
     outgrown = (np.arange(len(resolved)) > resolved.argmax()) & (
         resolved < _OUTGROWN * resolved.max()
@@ -91,10 +90,10 @@ def find_defects(
         suspects = np.flatnonzero(rough & (level_of == level))[: 30 + _SUSPECT_POINTS // count]
         with stage(1 - 0.3 / 2**level, 1 - 0.15 / 2**level):
             found.append(confirmed(levels[finer], row[suspects], noise[suspects], count, dimension))
-    locus = _corroborated(space, merged(space, found))
+    locus = corroborated(space, merged(space, found), 2)
 
     roughness = np.zeros(space.size)
-    excess = np.sqrt(np.maximum(misfit[useful] ** 2 - (_USUAL * noise_misfit[useful]) ** 2, 0))
+    excess = np.sqrt(np.maximum(misfit[useful] ** 2 - (USUAL * noise_misfit[useful]) ** 2, 0))
     np.maximum.at(roughness, row[useful], excess)
 
     def distance(patches: np.ndarray, places: np.ndarray) -> np.ndarray:
@@ -102,14 +101,14 @@ def find_defects(
         return distances_to(space, space.coordinates[row[patches]], places) / radius[patches]
 
     # A larger patch than the noise calls for would take a fold for an edge.
-    fine = (level_of == 0) | (noise_misfit > 1 / (3 * CLEAR))
+    fine = (level_of == 0) | (noise_misfit > 1 / (_NEAR * CLEAR))
     edge = (beyond < _AT_EDGE) & own[row] & clear & fine & ~rough
     # A fold is a rough place that no singular point explains, and its tip is no edge.
     folds = rough & fine
-    folds[folds] = distance(folds, locus.places) > 3
+    folds[folds] = distance(folds, locus.places) > _NEAR
     edge[edge] = distance(edge, space.coordinates[row[folds]]) > 2
     # The sample ends outright at only a few points. Those that nearly do fill in between them.
-    edge[edge] = distance(edge, space.coordinates[row[edge & (beyond == 0)]]) < 3
+    edge[edge] = distance(edge, space.coordinates[row[edge & (beyond == 0)]]) < _NEAR
     boundary = Marks(space.coordinates[row[edge]], radius[edge])
     return Defects(locus, boundary, roughness, resolved.max())
 
@@ -140,7 +139,7 @@ def _measure_patches(space: CoordinateSpace, rows: np.ndarray, dimension: int) -
             last = rows[chunk][ends]
             offsets = space.offsets(last, space.around(last, min(4 * wide, space.size)).indices)
             scatter = _share_beyond(offsets, patches.axes[ends], _STRAIGHT_ON)
-            beyond[ends] = np.where(scatter < _ANOTHER_PART, scatter, 0)
+            beyond[ends] = np.where(scatter < NOTABLE_SHARE, scatter, 0)
         return patches.radius, graph_misfit(patches, dimension)[0], beyond
 
     return in_chunks(measure, len(rows), wide * (space.coordinates.shape[1] + size))
@@ -161,9 +160,9 @@ def _share_beyond(offsets: np.ndarray, tangents: np.ndarray, cosine: float) -> n
     return np.where(counts >= _BOUNDARY_POINTS, beyond.sum(axis=1) / counts, 1)
 
 
-def _corroborated(space: CoordinateSpace, marks: Marks) -> Marks:
-    """Every patch that holds a singular point leads to it, so a lone mark is chance."""
-    if len(marks.radii) < 3:
+def corroborated(space: CoordinateSpace, marks: Marks, others: int) -> Marks:
+    """Those with so many `others` in their patch. A lone mark is chance."""
+    if len(marks.radii) <= others:
         return merged(space, [])
-    kept = space.holding(marks.places).nearest(2).distances[:, 1] < marks.radii
+    kept = space.holding(marks.places).nearest(others).distances[:, -1] < marks.radii
     return Marks(marks.places[kept], marks.radii[kept])

@@ -10,14 +10,12 @@ from ..space.monomials import Monomials
 from ..space.spaces import CoordinateSpace
 from ..threads import cached_property
 from .arrays import in_chunks, squares, unit
-from .defects import CLEAR
+from .limits import CLEAR, FEW_POINTS, MEASURED_POINTS, ROUNDING
 from .patches import patch_size
 
 # Newton's method gains a factor (k − 1)/k a step at a zero of order k, so this allows k = 6.
 _MOST_STEPS = 60
-#: The value of a polynomial of size 1 that is rounding error.
-ROUNDING = 1e-12
-# Such a value leaves a slope of about its square root, which is also the least damping of a step.
+# A value of `ROUNDING` leaves a slope of about its root, which is also the least damping of a step.
 _LEAST_SLOPE = 1e-7
 # A value is 0 within this many standard errors: three by chance, two from rounded coefficients.
 _STANDARD_ERRORS = 5
@@ -31,7 +29,6 @@ _SLOPE_PER_VALUE = 20
 _TILT = 30
 # However heavy the noise, a singular value above this share of its usual size is not lost.
 _LOST = 0.1
-_TESTED_POINTS, _FITTED_POINTS = 500, 5000
 
 
 @dataclass(frozen=True)
@@ -56,7 +53,7 @@ class Descent:
         """The noise that the equations' coefficients have taken up, and their rounding."""
         if self.is_rational:
             return 0.0
-        values = self.system.values(self.space.coordinates[:_TESTED_POINTS])
+        values = self.system.values(self.space.coordinates[:FEW_POINTS])
         return max(self.system.noise, float(np.sqrt(np.median(squares(values)) / len(self.system))))
 
     @cached_property
@@ -149,7 +146,7 @@ class Descent:
         fit's value and slope at a place, per unit variance of the noise."""
         system = self.system
         monomials, polynomials = system.over_monomials
-        table = monomials.at(self.space.coordinates[:_FITTED_POINTS])
+        table = monomials.at(self.space.coordinates[:MEASURED_POINTS])
         table /= gradient_norms(monomials, polynomials, table)[:, None] / np.sqrt(len(system))
         used = monomials.degrees >= (monomials.degree if system.homogeneous else 0)
         errors = np.zeros((len(monomials), used.sum()))

@@ -23,13 +23,13 @@ from .model import (
     model_of,
 )
 from .prospects import obstacle
-from .reach import least_radius, reach_of
-from .strata import Strata, jacobian_decides, stratify
+from .reach import reach_of
+from .strata import Strata, jacobian_decides, shared_strata, stratify
 from .volume import MAX_DIMENSION, volume_of
 from .wording import TOLERANCE
 
-# A volume whose margin is under twice the tolerance is measured again on this many times the
-# points, which about halves it.
+# A volume whose margin is up to this many times the tolerance is measured again on as many times
+# the points.
 _MORE_POINTS = 4
 _MEASURES = {1: "length", 2: "area"}
 
@@ -79,7 +79,7 @@ def geometry(context: Context, parameters: Parameters) -> Result:
         summary = f"Dimension about {estimate:.3g}; too few points to measure more"
         return _unmeasured(context, model, summary, estimate, reason)
     with stage(0.45, 0.5), uncounted():
-        strata = stratify(context, model, parameters.seed)
+        strata = shared_strata(context, model, parameters.seed)
     for note in strata.notes:
         context.note(note)
     random = np.random.default_rng(parameters.seed)
@@ -102,8 +102,8 @@ def geometry(context: Context, parameters: Parameters) -> Result:
             else used
         )
     with stage(0.7, 0.8, "Reach"):
-        is_singular = _is_singular(context, parameters, model, strata)
-    if strata.drops.loci and not is_singular and model.standing == APPROXIMATE:
+        at_locus = _singular_rows(context, parameters, model, strata)
+    if strata.drops.loci and not len(at_locus) and model.standing == APPROXIMATE:
         # The equations have singular points that the sample lacks, so they do not follow it.
         with uncounted():
             measured, used = (
@@ -111,7 +111,7 @@ def geometry(context: Context, parameters: Parameters) -> Result:
                 None,
             )
     with stage(0.8, 0.9, "Reach"), uncounted():
-        reach, reach_interval, pair = _reach(context, measured, used, is_singular, random)
+        reach, reach_interval, pair = _reach(context, measured, used, at_locus, random)
     with stage(0.9, 1, "Volume"):
         volume = _volume(measured, random)
 
@@ -132,7 +132,7 @@ def geometry(context: Context, parameters: Parameters) -> Result:
         summary,
         dimension=Number(strata.dimension, "Dimension"),
         **degree,
-        **_reach_fields(reach, reach_interval, measured.rows[pair]),
+        **_reach_fields(reach, reach_interval, pair),
         **_volume_fields(context, measure.capitalize(), volume),
         **equation_fields(used),
     )
@@ -172,30 +172,37 @@ def _volume_fields(
     }
 
 
-def _is_singular(context: Context, parameters: Parameters, model: Model, strata: Strata) -> bool:
-    """As `singularities` finds, which is asked only if the Jacobian leaves it open."""
-    if not strata.measurable:
-        return False
-    if jacobian_decides(model, strata):
-        return bool(strata.drops.loci)
-    same = {name: getattr(parameters, name) for name in ("equations", "equation_settings", "seed")}
-    return bool(context.need("singular", **same).singular_points)
+def _singular_rows(
+    context: Context, parameters: Parameters, model: Model, strata: Strata
+) -> np.ndarray:
+    """The two nearest to a singular point, if there is one.
+
+    `singularities` is asked only if the Jacobian leaves it open.
+    """
+    if strata.measurable and not jacobian_decides(model, strata):
+        names = "equations", "equation_settings", "seed"
+        singular = context.need("singular", **{name: getattr(parameters, name) for name in names})
+        return np.argsort(-singular.score)[: 2 if singular.singular_points else 0]
+    if not strata.drops.loci:
+        return np.zeros(0, int)
+    place = strata.drops.loci[0].point(strata.space)
+    return strata.rows[strata.space.nearest_to(place[None], 2).indices[0]]
 
 
 def _reach(
-    context: Context, strata: Strata, used: Model | None, is_singular: bool, random: Generator
+    context: Context, strata: Strata, used: Model | None, at_locus: np.ndarray, random: Generator
 ) -> tuple[float | None, Limits, np.ndarray]:
-    """The reach in the data's units, its interval, and the two points of the strata that set it."""
+    """The reach in the data's units, its interval, and the two rows that set it."""
     if not strata.measurable:
         return None, None, np.zeros(0, int)
-    if is_singular:
+    if len(at_locus):
         context.note("The reach is 0 because the shape has singular points.")
-        return 0.0, None, least_radius(strata, random)[1]
+        return 0.0, None, at_locus
     has_equations = strata.system is not None or strata.known_sheets
     radius, error, pair = reach_of(strata, used if has_equations else None, random)
     radii = np.array([radius, radius / (1 + error) if error < np.inf else 0, radius * (1 + error)])
     reach, *interval = np.arctan(radii) if strata.space.homogeneous else radii * strata.scale
-    return float(reach), [float(limit) for limit in interval], pair
+    return float(reach), [float(limit) for limit in interval], strata.rows[pair]
 
 
 def _volume(strata: Strata, random: Generator) -> tuple[float, Limits] | str:
@@ -211,9 +218,8 @@ def _volume(strata: Strata, random: Generator) -> tuple[float, Limits] | str:
     space, is_fitted = strata.space.subset(members), not (strata.system or strata.known_sheets)
     with stage(0, 0.4):
         volume, margin = volume_of(space, sheet, is_fitted, random)
-    # Only equations give further tangent spaces quickly.
-    has_more = len(members) > len(sheet.places) and strata.system is not None
-    if has_more and TOLERANCE < margin / volume < 2 * TOLERANCE:
+    has_more = len(members) >= 2 * len(sheet.places) and not strata.known_sheets
+    if has_more and TOLERANCE < margin / volume < _MORE_POINTS * TOLERANCE:
         with stage(0.4, 0.7):
             sheet = strata.sheet_of(members[: _MORE_POINTS * len(sheet.places)], dimension)
         with stage(0.7, 1):

@@ -26,11 +26,9 @@ from ..parameters import RequestedParameters, TypedPolynomials, declare
 from ..results import Field, Number, Result, Text, brief
 from ..space.subsample import some_rows
 from .arrays import middle, squares
+from .limits import EXACT, FEW_POINTS, NOTABLE_SHARE
 from .wording import OF_COMPONENTS, TYPED
 
-_TESTED_POINTS = 200
-# A smaller piece may be a misread patch at a crossing.
-_NOTABLE_SHARE = 0.1
 _NOT_FOUND = "No equations were found that cut out the shape."
 
 
@@ -87,7 +85,7 @@ class Model:
         complete = _cuts_out(system, points, context.need("local"))
         # Without the centre, whose size would limit the precision.
         moved = replace(system, centre=np.zeros_like(system.centre))
-        feet = moved.project(points[some_rows(len(points), _TESTED_POINTS)] - system.centre)
+        feet = moved.project(points[some_rows(len(points), FEW_POINTS)] - system.centre)
         misses = np.abs(moved.values(moved.to_local(feet))).max(axis=1, initial=0)
         shortfall = (
             "Your equations hold, but their zero set has more dimensions than the sample, or their "
@@ -102,7 +100,7 @@ class Model:
             CONFIRMED if complete else PARTIAL,
             complete,
             complete,
-            bool(np.median(misses) < 1e-10),
+            bool(np.median(misses) < EXACT),
             shortfall,
             TYPED,
         )
@@ -110,7 +108,7 @@ class Model:
     @classmethod
     def none(cls, context: Context, shortfall: str) -> Self:
         space = context.coordinate_space
-        points = space.coordinates[some_rows(space.size, _TESTED_POINTS)]
+        points = space.coordinates[some_rows(space.size, FEW_POINTS)]
         centre = middle(space, points)
         scale = float(np.sqrt(squares(points - centre).mean())) or 1.0
         system = PolynomialSystem.empty(
@@ -142,13 +140,13 @@ def _cuts_out(system: PolynomialSystem, points: np.ndarray, local: Result) -> bo
     """Whether the zero set has no more dimensions than any piece that is sure of its own."""
     for piece in local.pieces:
         rows = np.flatnonzero(local.piece == piece["piece"])
-        size, rows = len(rows), rows[some_rows(len(rows), _TESTED_POINTS)]
+        size, rows = len(rows), rows[some_rows(len(rows), FEW_POINTS)]
         # Telling a dimension d takes about 10·2ᵈ points.
         is_sure = (
             np.median(local.confidence[rows]) >= LOW_CONFIDENCE
             and np.log2(size / 10) >= piece["dimension"]
         )
-        is_notable = size >= _NOTABLE_SHARE * len(points)
+        is_notable = size >= NOTABLE_SHARE * len(points)
         if (
             is_sure
             and is_notable

@@ -9,12 +9,11 @@ from ..algebra.system import PolynomialSystem
 from ..space.local_fit import fit_graph
 from ..space.spaces import CoordinateSpace
 from .arrays import squares
+from .limits import FEW_POINTS, LEAST_MISFIT
 from .patches import patch_size, unit_patches
 
-# Of its height over a plane, a quartic leaves 10 % at a corner, and no singular point leaves less.
-_SMOOTH_SHARE = 0.02
+# Steps towards the place, each of which halves the patch.
 _HALVINGS = 4
-_NOISE_POINTS = 500
 
 
 def are_one_sheet(
@@ -22,7 +21,7 @@ def are_one_sheet(
 ) -> list[bool]:
     """Whether a polynomial graph fits the points about each place as well as the equations do."""
     rank, fewest = system.variables - system.homogeneous - dimension, 2 * patch_size(dimension)
-    some = space.coordinates[:_NOISE_POINTS]
+    some = space.coordinates[:FEW_POINTS]
     misses = squares(some - system.project(some, rank))
     # Next to a singular point the projection can go astray.
     variance = float(misses.clip(max=20 * np.median(misses)).mean())
@@ -54,5 +53,6 @@ def _is_graph(points: np.ndarray, variance: float, dimension: int) -> bool:
     if freedom < len(points) / 3:
         return False
     allowed = variance / patches.radius[0] ** 2 * (1 + 2 * np.sqrt(2 / freedom))
-    allowed += _SMOOTH_SHARE**2 * squares(heights).mean() + 1e-14
+    # Of its height over a plane, a quartic leaves 10 % at a corner, and no singular point less.
+    allowed += LEAST_MISFIT**2 * squares(heights).mean() + 1e-14
     return bool((graph.residuals**2).sum() / freedom <= allowed)

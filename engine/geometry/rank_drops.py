@@ -11,7 +11,8 @@ from ..space.spanning_tree import spanning_tree
 from ..space.subsample import some_rows
 from ..work import progress, uncounted
 from .arrays import distances_to, squares
-from .descent import ROUNDING, Descent
+from .descent import Descent
+from .limits import ROUNDING
 from .loci import Locus, Marks, merged
 from .one_sheet import are_one_sheet
 
@@ -20,7 +21,7 @@ _GAP_NEIGHBOUR = 10
 # A search starts from each point whose Jacobian is weaker than at this many neighbours.
 _RIVALS = 6
 # Limits that hold the search to about a second.
-_MOST_STARTS, _MOST_PLACES, _TESTED_PLACES = 600, 1000, 9
+_MOST_PLACES, _TESTED_PLACES = 1000, 9
 # In radii: how near to a find a point starts too, the gap along a curve that is filled in, and
 # the distance at which two places are one.
 _CLOSE, _FILLED, _SAME = 0.7, 0.4, 0.05
@@ -79,7 +80,7 @@ def _singular_places(descent: Descent, others: dict[int, CoordinateSpace]) -> np
     found, tried, radii = points[:0], np.zeros(len(points), bool), descent.radii(points)
     # Every point close to a find starts too, so that a singular curve is marked all along.
     while fresh.any() and len(found) < _MOST_PLACES:
-        starts = np.flatnonzero(fresh)[:_MOST_STARTS]
+        starts = np.flatnonzero(fresh)[: _MOST_PLACES // 2]
         places, is_singular = descent.run(points[starts], settle=not len(found))
         found = np.vstack([found, _in_sampled_part(descent, others, places[is_singular])])
         tried[starts] = True

@@ -5,24 +5,23 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..algebra.standing import APPROXIMATE
+from ..algebra.standing import APPROXIMATE, CONFIRMED
 from ..algebra.system import PolynomialSystem
 from ..work import stage
-from .arrays import in_chunks, squares, unit
-from .bends import tightest_bend
+from .arrays import squares, unit
+from .bends import bend_sites, tightest_bend
+from .limits import CHANCE, EXACT
 from .model import Model
+from .pairs import least_radii, tightest_pair
 from .sheets import THIN, Sheet, sheet_on
-from .strata import EXACT, Strata
+from .strata import Strata
 
-# In standard errors: the least height over a tangent space that counts, and how much of the
-# greatest among many heights is due to chance.
-_LEAST_HEIGHT, _CHANCE_HEIGHT = 12, 3.3
 # Pairs are refined from this many places, if their radius is within this factor of the least.
 _MOST_STARTS, _RIVAL = 6, 1.5
+# Limits that hold the search from one place to about 0.1 s.
 _MOST_ROUNDS, _TRIALS = 200, 40
-# A round that leaves this share of the radius shrinks the window of trials by the second factor.
-# The search ends at the third share of the radius, where the rest is of second order.
-_STALLED, _SHRINKING, _FINEST = 0.98, 0.7, 0.05
+# The search ends once its trials lie within this share of the radius: the rest is of second order.
+_FINEST = 0.05
 # Errors in the reach, as shares of it. Fitted equations err by this many standard errors of their
 # points, and any fit by this many squared noises: so do noisy spheres, tori and ellipsoids at most.
 _SCATTER, _BIAS = 10, 25
@@ -61,9 +60,16 @@ def reach_of(strata: Strata, model: Model | None, random: np.random.Generator) -
         return Reach(EXACT, np.inf, pair)
     # Where the equations fail, a tighter bend may go unmeasured.
     error = np.inf if strata.drops.loci else _LEAST_ERROR
+    if strata.drops.is_crossed and len(pair):
+        # Unrefined, the pair may be a spacing away from the tightest place.
+        near = strata.sheet_spaces[strata.dimension].nearest_to(strata.space.coordinates[pair], 5)
+        error += (near.distances.max() / radius) ** 2 / 2
     if not model.is_rational:
         scatter = noise / radius * np.sqrt(len(model.system.exponents) / len(strata.rows))
-        error += _SCATTER * scatter + _BIAS * (noise / radius) ** 2
+        # A quadric's curvature is as sure as its coefficients; higher degrees magnify their errors.
+        is_quadric = model.standing == CONFIRMED and model.system.exponents.sum(axis=1).max() <= 2
+        scatters, biases = (CHANCE, 1) if is_quadric else (_SCATTER, _BIAS)
+        error += scatters * scatter + biases * (noise / radius) ** 2
     if model.standing == APPROXIMATE:
         # An approximation has errors of its own, which only an independent estimate can show.
         if not strata.can_be_estimated:
@@ -79,28 +85,40 @@ def _from_neighbourhoods(strata: Strata, random: np.random.Generator) -> Reach:
     """The lesser of what pairs show, which is right across a gap, and of the tightest bend."""
     with stage(0, 0.5):
         radius, pair = least_radius(strata, random)
-    ends = strata.space.coordinates[pair]
+    ends, of_pairs = strata.space.coordinates[pair], radius
     is_on_bend = len(pair) and strata.space.between(ends, ends).max() < _GAP * radius
     bends = []
     for dimension, sheet in strata.sheets.items():
         if dimension < strata.space.ambient:
             with stage(0.5, 1):
                 space = strata.space.subset(strata.members[dimension])
-                bend = tightest_bend(space, sheet, strata.seed)
+                sites = bend_sites(strata.sheet_spaces[dimension], dimension, strata.seed)
+                bend = tightest_bend(space, sheet.part(sites))
             if bend is None:
                 return Reach(radius, np.inf, pair)
             bends.append(bend)
             if 1 / radius < bend.curvature < THIN / bend.noise:
-                radius, pair = 1 / bend.curvature, _pair_at(strata, dimension, bend.row)
+                radius, pair = 1 / bend.curvature, _pair_at(strata, dimension, sites[bend.site])
     if radius == np.inf or not bends:
         return Reach(radius, np.inf, pair)
     error = max(
         radius * each.margin + max(radius * each.unseen - 1, 0) + _BIAS * (each.noise / radius) ** 2
         for each in bends
     )
+    if len(pair) and not is_on_bend and radius == of_pairs:
+        error += _overshoot(strata, pair, radius)
     if is_on_bend:
         error += max(1 - radius * max(each.curvature for each in bends), 0)
     return Reach(radius, _LEAST_ERROR + error, pair)
+
+
+def _overshoot(strata: Strata, pair: np.ndarray, radius: float) -> float:
+    """The share by which a pair may overstate a gap, by its noise and by missing the narrowest."""
+    measured = np.concatenate([strata.measured(d) for d in strata.sheets])
+    errors = np.concatenate([sheet.place_errors for sheet in strata.sheets.values()])
+    noise = np.linalg.norm(errors[np.isin(measured, pair)]) / (2 * radius)
+    spacing = strata.space.subset(measured).nearest_to(strata.space.coordinates[pair], 2).distances
+    return float(CHANCE * noise + (spacing.max() / (2 * radius)) ** 2)
 
 
 def _pair_at(strata: Strata, dimension: int, row: int) -> np.ndarray:
@@ -118,7 +136,7 @@ def least_radius(
     points = [(sheet, row) for sheet in sheets for row in range(len(sheet.places))]
     places = np.concatenate([sheet.places for sheet in sheets])
     errors = np.concatenate([sheet.place_errors for sheet in sheets])
-    found = [_least_radii(sheet, places, errors, strata.space.homogeneous) for sheet in sheets]
+    found = [least_radii(sheet, places, errors, strata.space.homogeneous) for sheet in sheets]
     radii, partners = map(np.concatenate, zip(*found, strict=True))
     if strata.system is None and not strata.known_sheets:
         # Among thousands of fitted tangent spaces a few are far off, so both ends must agree.
@@ -144,54 +162,6 @@ def least_radius(
     return radius, np.concatenate([strata.measured(d) for d in strata.sheets])[pair]
 
 
-def tightest_pair(
-    origins: Sheet, targets: np.ndarray, target_errors: np.ndarray, antipodal: bool
-) -> tuple[float, int, int]:
-    """min ‖u − v‖² / 2h, and the rows of the origin v and the target u that attain it.
-
-    h is the height of u over the tangent space at v, so this is the radius of the ball that touches
-    at v and passes through u. On the unit sphere it is the tangent of the ball's angular radius.
-    """
-    radii, partners = _least_radii(origins, targets, target_errors, antipodal)
-    origin = int(radii.argmin())
-    return float(radii[origin]), origin, int(partners[origin])
-
-
-def _least_radii(
-    origins: Sheet, targets: np.ndarray, target_errors: np.ndarray, antipodal: bool
-) -> tuple[np.ndarray, np.ndarray]:
-    """The least radius at each origin, and the target that attains it."""
-    count, dimension, width = origins.tangents.shape
-    # Inner products about the mean lose least to rounding. Chords and heights are kept squared.
-    centre = 0 if antipodal else origins.places.mean(axis=0)
-    others = targets - centre
-    sizes = squares(others)
-
-    def tightest(chunk: slice) -> tuple[np.ndarray, ...]:
-        places, tangents, place_errors, tangent_errors = origins.part(chunk)
-        places = places - centre
-        inner = places @ others.T
-        along = (tangents.reshape(-1, width) @ others.T).reshape(len(places), dimension, -1)
-        both = squares(places)[:, None] + sizes
-        if antipodal:
-            chords, heights = 2 - 2 * np.abs(inner), 1 - inner**2
-        else:
-            along -= tangents @ places[:, :, None]
-            chords = heights = both - 2 * inner
-        heights = heights - np.einsum("pit,pit->pt", along, along) - 1e-13 * both
-        chords = np.maximum(chords, 1e-300)
-        variance = tangent_errors[:, None] ** 2 * np.maximum(chords - heights, 0)
-        variance += place_errors[:, None] ** 2 + target_errors**2
-        sure = heights > _LEAST_HEIGHT**2 * variance
-        lowered = np.sqrt(np.abs(heights)) - _CHANCE_HEIGHT * np.sqrt(variance)
-        curvatures = np.where(sure, 2 * lowered / chords, 0)
-        return curvatures.max(axis=1), curvatures.argmax(axis=1)
-
-    curvatures, partners = in_chunks(tightest, count, len(targets) * (dimension + 3))
-    radii = np.divide(1, curvatures, out=np.full(count, np.inf), where=curvatures > 0)
-    return radii, partners
-
-
 def _refine(
     system: PolynomialSystem, pair: list[Sheet], spacing: float, random: np.random.Generator
 ) -> float:
@@ -202,7 +172,7 @@ def _refine(
     """
     homes, radius, window = [sheet.places for sheet in pair], np.inf, spacing
     for _ in range(_MOST_ROUNDS):
-        lengths = np.r_[0, np.geomspace(window / 20, window, _TRIALS - 1)][:, None]
+        lengths = np.r_[0, np.geomspace(_FINEST * window, window, _TRIALS - 1)][:, None]
         steps = [
             lengths * unit(random.normal(size=(_TRIALS, len(frame)))) @ frame
             for frame in (sheet.tangents[0] for sheet in pair)
@@ -223,8 +193,8 @@ def _refine(
             origins, targets.places, targets.place_errors, system.homogeneous
         )
         pair = [origins.part([origin]), targets.part([target])]
-        if found >= _STALLED * radius:
-            window *= _SHRINKING
+        if found >= (1 - 2 * _LEAST_ERROR) * radius:
+            window /= np.sqrt(2)
         radius = min(radius, found)
         if radius <= max(system.noise, EXACT):
             return 0

@@ -15,19 +15,25 @@ from ..space.spaces import CoordinateSpace
 from ..space.subsample import some_rows
 from ..work import stage, uncounted
 from .arrays import distances_to
-from .by_neighbourhoods import Reading, Support, read_neighbourhoods, support_of, support_of_number
+from .by_neighbourhoods import (
+    Reading,
+    Support,
+    read_neighbourhoods,
+    support_beside_equations,
+    support_of,
+)
 from .defects import Defects
 from .inliers import distinct_inliers, signal_axes
+from .limits import EXACT, MEASURED_POINTS
 from .loci import Locus, Marks, grouped, merged
 from .model import Model, declare_equation_settings, declare_equations, equation_fields, model_of
 from .patches import patch_size
 from .prospects import obstacle
-from .strata import EXACT, Strata, jacobian_decides, stratify
+from .strata import Strata, jacobian_decides, shared_strata
 from .wording import FAIR, STRONG, WEAK, coordinates, counted
 
 TYPES = ("regular", "boundary", "singular")
 REGULAR, BOUNDARY, SINGULAR = range(3)
-_MOST_POINTS = 20_000
 _CANNOT_TELL = "cannot tell from this sample"
 _DISPUTED = "The equations and the neighbourhoods disagree. About half the noise would help."
 _EMPTY = (
@@ -69,21 +75,21 @@ def singularities(context: Context, parameters: Parameters) -> Result:
     has_equations, reason = model.complete and model.is_curved, obstacle(local)
     if not has_equations and reason and not is_fractal(context.need("dimension")):
         return _untold(context, reason)
-    rows = distinct_inliers(given, local, _MOST_POINTS, parameters.seed)
+    rows = distinct_inliers(given, local, parameters.seed)
     axes = signal_axes(given, local, rows)
     space = axes.of(given)
     examined = space.subset(rows)
     with stage(0.5, 0.6, "Following the Jacobian"), uncounted():
-        strata = stratify(context, model, parameters.seed) if has_equations else None
+        strata = shared_strata(context, model, parameters.seed) if has_equations else None
         is_open = not (strata and jacobian_decides(model, strata))
     with stage(0.6, 0.9, "Fitting neighbourhoods"):
-        reading = read_neighbourhoods(examined, local, rows, parameters.seed, trace=is_open)
+        reading = read_neighbourhoods(examined, local, rows, parameters.seed, pool=is_open)
     if strata and strata.dimension < np.median(local.dimension[rows]):
         # Read in too high a dimension, every point lies on a boundary.
-        reading = Reading(Defects.none(examined), False, False)
+        reading = Reading(Defects.none(examined), False)
     marks, edge, roughness, _ = reading.defects
     with uncounted():
-        support = _support_of_jacobian(model, strata, reading) if strata else None
+        support = _support_of_jacobian(model, strata, examined, reading) if strata else None
     is_exact = support is not None
     if strata and is_exact:
         exact = [
@@ -131,7 +137,7 @@ def singularities(context: Context, parameters: Parameters) -> Result:
             Support(WEAK, _DISPUTED) if model.standing == APPROXIMATE else Support(FAIR, _EMPTY)
         )
     elif support is None:
-        support = support_of(examined, local, rows, reading, parameters.seed)
+        support = support_of(examined, local, rows, reading)
     return context.result(
         summary,
         **_row_fields(score, boundary, kind),
@@ -175,20 +181,22 @@ def _support_fields(context: Context, support: Support) -> dict[str, Field]:
     }
 
 
-def _support_of_jacobian(model: Model, strata: Strata, reading: Reading) -> Support | None:
+def _support_of_jacobian(
+    model: Model, strata: Strata, space: CoordinateSpace, reading: Reading
+) -> Support | None:
     """For the loci of the equations, or for their having none. None if neighbourhoods decide."""
     has_loci, has_marks = bool(strata.drops.loci), len(reading.defects.locus.radii) > 0
     if jacobian_decides(model, strata):
         is_disputed = has_marks and not has_loci and strata.system and strata.system.noise > EXACT
         return Support(FAIR, _DISPUTED) if is_disputed else Support(STRONG)
     if has_loci and has_marks:
-        return support_of_number(len(strata.rows), strata.dimension)
+        return support_beside_equations(space, reading, strata.dimension)
     if has_marks or not strata.has_jacobian:
         return None
     # Several equations can become dependent where the shape is smooth. One has no such fault.
     is_hypersurface = strata.dimension == strata.space.ambient - 1
-    if is_hypersurface if has_loci else not reading.can_tell:
-        return Support(FAIR, _UNCHECKED)
+    if is_hypersurface if has_loci else reading.is_faint or not reading.can_tell:
+        return Support(WEAK if has_loci else FAIR, _UNCHECKED)
     return None
 
 
@@ -201,7 +209,7 @@ def _loci_table(
 ) -> list[dict[str, Any]]:
     """`at_mark` has each row's mark, or -1, and `nearest` each mark's row."""
     variables, table, start = Variables.of(context.sample), [], 0
-    some = context.coordinate_space.coordinates[some_rows(len(at_mark), 1000)]
+    some = context.coordinate_space.coordinates[some_rows(len(at_mark), MEASURED_POINTS)]
     size = float((np.ptp(some, axis=0) * variables.divisors).max()) or 1.0
     if loci and variables.are_prepared:
         context.note("The points of the loci are in the prepared coordinates.")

@@ -11,17 +11,16 @@ from ..space.graphs import linked_components
 from ..space.monomials import count, up_to
 from ..work import progress
 from .arrays import distances_to
+from .limits import FEW_POINTS, ROUGH, ROUNDING
 from .loci import Marks
 from .strata import Strata
 
+# Neighbours that hold a surface together.
 _LINKS = 10
 # The band left out about the locus, in radii. Sheets that only touch need a wide one.
 _BANDS = 1, 3, 9
 # A smaller part may fit a polynomial by chance, and more of them take too long.
 _FEWEST_POINTS, _MOST_PARTS, _MOST_MONOMIALS = 25, 40, 200
-# A polynomial vanishes on a part if it misses by no more than this many times the noise.
-_NOISES = 1.6
-_FITTED_POINTS = 400
 
 
 def candidate_components(strata: Strata, locus: Marks) -> list[list[np.ndarray]]:
@@ -80,9 +79,9 @@ def _vanishing(strata: Strata, parts: list[np.ndarray], degree: int) -> int:
     progress(0)
     monomials = up_to(system.variables, degree)
     columns = np.flatnonzero(monomials.degrees >= (degree if system.homogeneous else 0))
-    rows = np.concatenate([part[: max(_FITTED_POINTS, 2 * len(columns))] for part in parts])
+    rows = np.concatenate([part[: max(FEW_POINTS, 2 * len(columns))] for part in parts])
     if len(rows) < 2 * len(columns):
         return 0
     table = monomials.at(strata.space.coordinates[rows])
     distances = taubin(monomials, columns, table).distances
-    return int((distances <= _NOISES * system.noise + 1e-12).sum())
+    return int((distances <= ROUGH * system.noise + ROUNDING).sum())

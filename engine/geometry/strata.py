@@ -1,29 +1,26 @@
 """A sample sorted by dimension, in coordinates where it has a size of about 1."""
 
 from dataclasses import dataclass, replace
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from ..algebra.standing import APPROXIMATE, CONFIRMED
 from ..algebra.system import PolynomialSystem, main_dimensions
 from ..analysis import Context
+from ..sample import Sample
 from ..space.outliers import noise_limit
 from ..space.spaces import CoordinateSpace
 from ..threads import cached_property
 from .arrays import in_chunks
 from .inliers import distinct_inliers, signal_axes
+from .limits import EXACT, MEASURED_POINTS, NOTABLE_SHARE, USUAL
 from .model import Model
 from .rank_drops import RankDrops, rank_drops
 from .sheets import MAX_DIMENSION, Sheet, estimated_sheet, fewest_points, sheet_on
 
-_MOST_POINTS = 30_000
-_MEASURED_POINTS = 3000
-# The share of outliers that may be left once the local dimension has found its own.
-_MOST_OUTLIERS = 0.1
-# The factor on the noise's limit, and a distance too small to matter, as a share of the size.
-_WIDENED, _HARMLESS = 4 / 3, 1e-3
-#: Below this noise a sample is exact, and the rank of the Jacobian can be read at a single point.
-EXACT = 1e-10
+# As a share of the shape's size, a distance from the zero set that is too small to matter.
+_HARMLESS = 1e-3
 
 
 @dataclass(frozen=True)
@@ -59,7 +56,7 @@ class Strata:
 
     def measured(self, dimension: int) -> np.ndarray:
         """The points of `space` that make up this dimension's sheet."""
-        return self.members[dimension][:_MEASURED_POINTS]
+        return self.members[dimension][:MEASURED_POINTS]
 
     def sheet_of(self, points: np.ndarray, dimension: int) -> Sheet:
         if self.system is None:
@@ -97,16 +94,27 @@ class Strata:
         return rank_drops(self.system, self.space, self.sheet_spaces, self.is_rational, self.seed)
 
 
+_LATEST: WeakKeyDictionary[Sample, tuple[tuple, Strata]] = WeakKeyDictionary()
+
+
+def shared_strata(context: Context, model: Model, seed: int) -> Strata:
+    """Geometry and singular points start from the same strata, whose rank drops are costly."""
+    key = context.need("local"), model.source, model.polynomials, model.complete, seed
+    if (latest := _LATEST.get(context.sample)) is None or latest[0] != key:
+        latest = _LATEST[context.sample] = key, stratify(context, model, seed)
+    return latest[1]
+
+
 def stratify(context: Context, model: Model, seed: int) -> Strata:
     """Takes each piece's dimension from the Jacobian, and notes where the estimate differs."""
     space, local = context.coordinate_space, context.need("local")
-    rows = distinct_inliers(space, local, _MOST_POINTS, seed)
+    rows = distinct_inliers(space, local, seed)
     system = model.system
     if model.complete and not model.is_empty:
         # Projected, an outlier would pass for a point of the shape. The limit is widened, as
         # first-order distances are too large near singular points.
         residual = model.residual[rows]
-        limit = _WIDENED * noise_limit(residual, _MOST_OUTLIERS, 0)
+        limit = USUAL * noise_limit(residual, NOTABLE_SHARE, 0)
         rows = rows[residual <= max(limit, _HARMLESS * system.scale)]
     frame = system
     if not model.complete:

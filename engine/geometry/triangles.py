@@ -9,24 +9,23 @@ import numpy as np
 from ..space.pca import local_pca
 from ..space.spaces import CoordinateSpace
 from .arrays import in_chunks, squares
-from .sheets import finest_residuals
+from .limits import FEW_POINTS
+from .sheets import POOLED, finest_residuals
 
 # The triangles of a mesh may be long, and then this many neighbours are needed to close them.
 _NEIGHBOURS = 64
-# A plane through fewer neighbours wobbles, and one through more cuts across thin parts.
-_PLANE_POINTS = 16
 # On a grid four points share a circle. A shift by this share of the spacing picks one diagonal.
 _SHIFT = 1e-3
 # Noise of a share s of the spacing adds this many times s² to the area, by trials on smooth
 # surfaces. Above the share that follows, that is too much to take off again.
 _CRUMPLING, _MOST_NOISE = 5, 0.11
 # Noise is everywhere and detail is not, so it is read in the smoothest fifth of some patches.
-_SMOOTHEST, _PATCHES = 0.2, 400
+_SMOOTHEST = 0.2
 
 
 def triangulated_area(space: CoordinateSpace, random: np.random.Generator) -> tuple[float, float]:
     """The area and a ± for it; both 0 if the noise is too large. The points are in random order."""
-    rows = np.arange(min(space.size, _PATCHES))
+    rows = np.arange(min(space.size, FEW_POINTS))
     spacing = np.median(space.nearest(3, rows).distances[:, -1])
     noise = np.quantile(finest_residuals(space, rows, 2), _SMOOTHEST) / spacing
     if not noise < _MOST_NOISE:
@@ -58,7 +57,7 @@ def _stars(offsets: np.ndarray, farthest: np.ndarray) -> tuple[np.ndarray, np.nd
     The bisectors cut a Voronoi cell out of the tangent plane, and each corner is a triangle. The
     cell is polar to the hull of the inverted neighbours, which is wrapped edge by edge.
     """
-    plane = local_pca(offsets[:, :_PLANE_POINTS], most=2).axes
+    plane = local_pca(offsets[:, :POOLED], most=2).axes
     inverted = (offsets @ plane.mT) @ [2, 2j] / (squares(offsets) + 1e-300)
     areas, doubtful = np.zeros((2, len(offsets)))
     first = np.abs(inverted).argmax(axis=1)

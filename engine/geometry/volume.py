@@ -13,19 +13,20 @@ from scipy.spatial import ConvexHull
 from ..space.spaces import CoordinateSpace
 from ..work import stage
 from .arrays import in_chunks, rays, squares, unit
-from .sheets import Sheet
+from .limits import EMPTY, EXACT, FEW_POINTS
+from .sheets import POOLED, Sheet
 from .triangles import triangulated_area
 
 #: Above this, a cell has more neighbours than a sample has near one place.
 MAX_DIMENSION = 6
 
-# Of each doubtful part of the volume, the share that goes into the margin. They were set together,
-# to cover the truth 95 times in 100 on 215 random curves, surfaces and solids of known volume.
-_OF_BEYOND, _OF_CREASED, _OF_TILTED, _OF_WHOLE = 0.2, 0.125, 1.5, 0.01
-# An empty ball that should hold log n + this many points is left by chance once in 400 samples.
-_HOLE = 6
+# The margin holds this share of the volume beyond the outermost points and across creases, and
+# this share of the whole. They were set on 174 random shapes of known volume.
+_OF_DOUBTFUL, _OF_WHOLE = 0.125, 0.01
 # A shape with a smaller share of its volume beyond the outermost points is closed.
-_CLOSED = 0.002
+_CLOSED = 0.005
+# Mean |h|, squared, over mean h²: 0.64 for Gaussian noise h, 0.75 for uniform and 1 for two faces.
+_TWO_FACED = 0.8
 # A chord leaves one sheet's tangent spaces at its two ends on opposite sides, so the two rises
 # cancel. Between two sheets they leave this share of their sum, or of the chord.
 _UNCANCELLED, _UNCANCELLED_OF_CHORD = 0.7, 0.05
@@ -40,7 +41,7 @@ class _Cells(NamedTuple):
     beyond: float
     #: In cells whose neighbours lie across a crease or on another sheet, by their share.
     creased: float
-    #: The squared error of each tangent space's angle, by which it foreshortens its cell.
+    #: The squared slopes that the fits may have made up or smoothed away, by their cells.
     tilted: float
     #: In cells that reach into a ball too empty for chance, which may be a small hole.
     in_holes: float
@@ -49,7 +50,7 @@ class _Cells(NamedTuple):
 
 
 def volume_of(
-    space: CoordinateSpace, sheet: Sheet, may_be_creased: bool, random: np.random.Generator
+    space: CoordinateSpace, sheet: Sheet, is_fitted: bool, random: np.random.Generator
 ) -> tuple[float, float]:
     """The volume of a sheet, and a ± that holds the truth 95 times in 100.
 
@@ -66,20 +67,42 @@ def volume_of(
     # Where most points are outermost, little of the shape lies between them.
     if not cells.beyond < value / 2:
         return value, np.inf
-    drifts = np.subtract(halves, value) / min(1, 2 ** (2 / dimension) - 1)
+    drifts = np.subtract(halves, value)
+    # Flat cells err by their squared width, but a crease is cut off by the width itself.
+    is_cut_off = dimension > 1 and cells.beyond < _CLOSED * value and drifts.mean() < 0
+    drifts /= min(1, 2 ** ((1 if is_cut_off else 2) / dimension) - 1)
     of_spacing = np.abs(drifts).max() + cells.in_holes
-    # Curvature makes flat cells too large, by their squared width, so extrapolate to fine cells.
-    # With a boundary, the halves differ by chance more than by that.
-    if dimension > 2 and cells.beyond < _CLOSED * value:
-        value -= drifts.mean()
-    if may_be_creased and dimension == 2 < space.ambient:
+    if dimension > 1:
+        value -= _beyond_chance(drifts.mean(), 2 * cells.standard_error) + cells.faded
+    if is_fitted and dimension == 2 < space.ambient:
         with stage(0.8, 1):
-            triangles = triangulated_area(space, random)
+            area, doubt = triangulated_area(space, random)
         # Both fall short where they fail: cells at creases, and triangles across bends.
-        value, of_spacing = max((value, of_spacing), triangles)
-    of_boundary = 2 * cells.standard_error + _OF_BEYOND * cells.beyond + cells.faded
-    of_tangents = _OF_CREASED * cells.creased + _OF_TILTED * cells.tilted
-    return float(value), float(of_spacing + of_boundary + of_tangents + _OF_WHOLE * value)
+        if area > value:
+            value, of_spacing = area, doubt
+        elif area:
+            of_spacing += value - area
+    margin = of_spacing + 2 * cells.standard_error + cells.faded + cells.tilted
+    margin += _OF_DOUBTFUL * (cells.beyond + cells.creased) + _OF_WHOLE * value
+    if dimension < space.ambient and _has_two_faces(space, sheet):
+        return float(2 * value), float(value + margin)
+    return float(value), float(margin)
+
+
+def _beyond_chance(estimate: float, error: float) -> float:
+    """An estimate, shrunk towards 0 as far as its standard `error` could explain it."""
+    return estimate * (estimate / np.hypot(estimate, error)) ** 2 if estimate else 0.0
+
+
+def _has_two_faces(space: CoordinateSpace, sheet: Sheet) -> bool:
+    """Whether the points lie on both sides of the sheet and not on it, as those of a thin wing."""
+    heights = space.towards(sheet.places, space.coordinates[: len(sheet.places)])
+    rows = np.arange(min(len(heights), FEW_POINTS))
+    near = space.holding(sheet.places).nearest(POOLED, rows).indices
+    across = np.einsum("pki,pi->pk", heights[near], unit(heights[rows]))
+    across -= across.mean(axis=1, keepdims=True)
+    flatness = np.abs(across).mean(axis=1) ** 2 / (across.var(axis=1) + EXACT**2)
+    return bool(np.median(flatness) > _TWO_FACED)
 
 
 def _cells(space: CoordinateSpace, sheet: Sheet, rays: np.ndarray) -> _Cells:
@@ -111,27 +134,31 @@ def _cells(space: CoordinateSpace, sheet: Sheet, rays: np.ndarray) -> _Cells:
     around = near[outermost]
     missed = volumes[around].sum(axis=1) / np.maximum((~outermost[around]).sum(axis=1), 1)
     sampling = variances.sum() / len(rays) if dimension > 2 else 0
-    is_at_hole = empty > (np.log(space.size) + _HOLE) * np.median(volumes[near], axis=1)
+    # By chance, one sample in 20 has so large an empty ball.
+    is_at_hole = empty > (np.log(space.size) + EMPTY / 2) * np.median(volumes[near], axis=1)
     rim = np.unique(around[:, : near.shape[1] // 2])
     return _Cells(
         volume=volumes.sum() + missed.sum(),
         standard_error=np.sqrt(squares(missed) + sampling),
         beyond=missed.sum(),
         creased=volumes @ lost,
-        tilted=volumes @ np.minimum(sheet.tangent_errors, 1) ** 2,
+        tilted=volumes @ (np.minimum(sheet.tangent_errors, 1) ** 2 + sheet.smoothed**2),
         in_holes=volumes[is_at_hole].sum(),
-        faded=max(missed.sum() + _excess(space, volumes, rim, near.shape[1]), 0),
+        faded=_excess(space, volumes, rim, missed.sum(), near.shape[1]),
     )
 
 
-def _excess(space: CoordinateSpace, volumes: np.ndarray, rim: np.ndarray, count: int) -> float:
-    """By how much the cells of the `rim` exceed those next to it, less one standard error."""
+def _excess(
+    space: CoordinateSpace, volumes: np.ndarray, rim: np.ndarray, beyond: float, count: int
+) -> float:
+    """By how much the cells of the `rim`, with what lies `beyond`, exceed those next to it."""
     inner = np.setdiff1d(np.arange(space.size), rim)
     if not len(rim) or len(inner) < count:
-        return -np.inf
+        return 0.0
     nearest = space.subset(inner).nearest_to(space.coordinates[rim], count // 2).indices
     usual = volumes[inner][nearest].mean(axis=1)
-    return float(volumes[rim].sum() - usual.sum() - np.sqrt(2 * squares(usual)))
+    excess = max(volumes[rim].sum() + beyond - usual.sum(), 0)
+    return _beyond_chance(excess, np.sqrt(2 * squares(usual)))
 
 
 def _hull(
