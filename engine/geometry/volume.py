@@ -74,6 +74,8 @@ def volume_of(
     of_spacing = np.abs(drifts).max() + cells.in_holes
     if dimension > 1:
         value -= _beyond_chance(drifts.mean(), 2 * cells.standard_error) + cells.faded
+        # One hole no larger than a gap by chance would not show.
+        of_spacing += value * _largest_gap(len(sheet.places)) / len(sheet.places)
     if is_fitted and dimension == 2 < space.ambient:
         with stage(0.8, 1):
             area, doubt = triangulated_area(space, random)
@@ -87,6 +89,11 @@ def volume_of(
     if dimension < space.ambient and _has_two_faces(space, sheet):
         return float(2 * value), float(value + margin)
     return float(value), float(margin)
+
+
+def _largest_gap(points: int) -> float:
+    """In cells, the largest empty ball that chance leaves among so many points."""
+    return float(np.log(points) + EMPTY)
 
 
 def _beyond_chance(estimate: float, error: float) -> float:
@@ -134,8 +141,7 @@ def _cells(space: CoordinateSpace, sheet: Sheet, rays: np.ndarray) -> _Cells:
     around = near[outermost]
     missed = volumes[around].sum(axis=1) / np.maximum((~outermost[around]).sum(axis=1), 1)
     sampling = variances.sum() / len(rays) if dimension > 2 else 0
-    # By chance, one sample in 20 has so large an empty ball.
-    is_at_hole = empty > (np.log(space.size) + EMPTY / 2) * np.median(volumes[near], axis=1)
+    is_at_hole = empty > _largest_gap(space.size) * np.median(volumes[near], axis=1)
     rim = np.unique(around[:, : near.shape[1] // 2])
     return _Cells(
         volume=volumes.sum() + missed.sum(),
