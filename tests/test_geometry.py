@@ -302,7 +302,9 @@ def test_a_blunt_corner_under_noise_is_told_from_a_bend(rounding, is_smooth):
 def test_both_faces_of_a_thin_wing_count():
     random = np.random.default_rng(0)
     x, y = random.uniform(-1, 1, (2, 600))
-    area = findings_without_equations(np.c_[x, y, random.choice([0, 0.01], 600)])["volume"]
+    area = findings_without_equations(
+        np.c_[np.cos(x), np.sin(x), y] * random.choice([1, 1.01], (600, 1))
+    )["volume"]
     assert area.value == pytest.approx(8, rel=0.05)
     assert area.interval[0] < 4 and area.sureness == "unsure"
 

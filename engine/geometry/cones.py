@@ -74,6 +74,7 @@ def _judge(
     exact = cone < _PLAIN * graph
     as_good = exact | (cone**2 < quadric**2 * (_AS_GOOD + _BY_CHANCE / size))
     is_worse = cone > ROUGH * quadric
+    is_clear = ~is_rough(quadric, noise_misfit) & (CLEAR * noise_misfit < 1)
     conical = rough & within & as_good & ~skew & (cone < _CONICAL * graph)
     cornered = squares(vertex) > _ASIDE**2
     return _Verdict(
@@ -81,7 +82,7 @@ def _judge(
         patches.radius,
         conical=conical,
         smooth=~exact & is_worse,
-        apart=(skew | is_worse) & ~is_rough(quadric, noise_misfit) & (CLEAR * noise_misfit < 1),
+        apart=is_clear & (skew | (is_worse & is_rough(cone, noise_misfit))),
         branched=conical & (forked | (~cornered & exact)),
         cornered=cornered,
     )
