@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import Literal
 
 from ..results import Result
+from ..words import in_series
 
 Standing = Literal["confirmed", "confirmed near the sample", "partial", "approximate", "none"]
 
@@ -47,4 +48,4 @@ def counted(degrees: Iterable[int]) -> str:
         named = degree <= len(_NAMES)
         name = _NAMES[degree - 1] + plural if named else f"equation{plural} of degree {degree}"
         parts.append(f"{number} {name}")
-    return f"{', '.join(parts[:-1])} and {parts[-1]}" if len(parts) > 1 else "".join(parts)
+    return in_series(parts)

@@ -3,8 +3,9 @@
 from math import ceil
 from typing import NamedTuple
 
+from ..words import in_words
 from .dimension import find_dimension
-from .finding import Finding, Sureness, in_words
+from .finding import Finding, Sureness
 from .pieces import find_pieces
 from .sureness import Results
 

@@ -16,7 +16,8 @@ from ..algebra.standing import (
 from ..dimension.answers import is_fractal
 from ..geometry.wording import OF_COMPONENTS, TYPED
 from ..results import Result
-from .finding import Finding, Sureness, in_words
+from ..words import in_words
+from .finding import Finding, Sureness
 
 _RISING: tuple[Sureness, ...] = "unsure", "likely", "sure"
 _REMARKS = {

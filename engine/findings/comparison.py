@@ -8,7 +8,7 @@ from typing import Any
 from .. import work
 from ..errors import InputError
 from ..results import Result
-from .finding import in_words
+from ..words import in_words
 from .groups import Grouping, Row, depends_on_size
 
 #: No group is cut to fewer points, so that one small group does not spoil the others' answers.

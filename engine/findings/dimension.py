@@ -7,8 +7,9 @@ import numpy as np
 from ..algebra.standing import CONFIRMED, are_confirmed, standing_of
 from ..dimension.answers import Doubt
 from ..results import Result
+from ..words import in_series, in_words
 from .by_equations import settled_dimension
-from .finding import Finding, Sureness, in_words
+from .finding import Finding, Sureness
 from .sureness import Results, is_number, narrowness, thinned, with_interval
 
 #: Estimates of dimension this far apart cannot be the same whole number with a small error.
@@ -50,11 +51,11 @@ def _estimated(blank: Finding, results: Results) -> Finding:
         and value >= _HIGH
         and "reading" in overall.fields
     ):
-        reading = f"Distances read {overall.reading:.1f} at the scale {overall.scale:.3g}."
+        reading = f"Distances read {overall.reading:.1f} at the scale {in_words(overall.scale)}."
         found = replace(found, remark=f"{found.remark} {reading}")
     if mixture:
         shares = (f"{in_words(p['dimension'])} ({100 * p['share']:.0f} %)" for p in mixture)
-        rising = " and ".join(map(in_words, sorted(part["dimension"] for part in mixture)))
+        rising = in_series(map(in_words, sorted(part["dimension"] for part in mixture)))
         found = replace(found, evidence="local", answer=", ".join(shares))
         phrase = f"mixed dimensions {rising}"
     else:

@@ -4,8 +4,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
-import numpy as np
-
 from ..results import plain
 
 Sureness = Literal["sure", "likely", "unsure"]
@@ -51,16 +49,3 @@ def headline(findings: Mapping[str, Finding]) -> str:
     shape = ", ".join(phrases.pop(key) for key in _SHAPE_KEYS if key in phrases)
     sentence = "; ".join(filter(None, [shape, *phrases.values()]))
     return sentence[:1].upper() + sentence[1:]
-
-
-def in_words(value: Any) -> str:
-    """A number, or a list of them, to the precision that a reader needs."""
-    if value is None:
-        return ""
-    if isinstance(value, list | tuple):
-        return ", ".join(map(in_words, value))
-    if not isinstance(value, float):
-        return str(value)
-    if np.isinf(value):
-        return "∞"
-    return f"{value:,.0f}" if 1e3 <= value < 1e6 else f"{value:.3g}"

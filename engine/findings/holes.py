@@ -7,9 +7,10 @@ from typing import NamedTuple
 from ..results import Result
 from ..topology.betti import LENIENT, TOO_BENT
 from ..topology.significance import BLIND_DIMENSION
+from ..words import in_series, in_words
 from .agreement import agreed_betti
 from .by_equations import least
-from .finding import Finding, Sureness, in_words
+from .finding import Finding, Sureness
 
 _NUMBERS = "no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"
 _NAMES = "piece", "loop", "void"
@@ -46,7 +47,7 @@ def holes(blank: Finding, results: Mapping[str, Result]) -> Finding:
     if treatment := getattr(barcode, "treatment", ""):
         remarks.append(f"{treatment}.")
     counted = [_counted(count, degree) for degree, count in enumerate(betti) if count and degree]
-    kinds = ", ".join(counted[:-1]) + " and " + counted[-1] if counted[1:] else "".join(counted)
+    kinds = in_series(counted)
     if not kinds and len(betti) > 1:
         kinds = "no hole"
     numbers = f"Betti number{'s' if len(betti) > 1 else ''} {in_words(betti)}"

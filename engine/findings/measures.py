@@ -10,9 +10,10 @@ import numpy as np
 from ..algebra.standing import CONFIRMED
 from ..geometry.wording import FAIR, STRONG, TOLERANCE, WEAK
 from ..results import Result
+from ..words import in_words
 from .by_equations import least, sureness_of_own
 from .dimension import find_dimension
-from .finding import Finding, Sureness, in_words
+from .finding import Finding, Sureness
 from .sureness import (
     Results,
     as_phrase,

@@ -14,7 +14,8 @@ from ..prepare.preparation import Preparation, Preparations, Recipe, Step, check
 from ..results import Result
 from ..sample import Sample
 from ..version import VERSION
-from .finding import Finding, headline, in_words
+from ..words import in_words
+from .finding import Finding, headline
 from .other_reading import (
     beside_other_reading,
     steps_in_doubt,

@@ -8,8 +8,9 @@ import numpy as np
 
 from ..dimension.answers import LOW_CONFIDENCE
 from ..results import Result
+from ..words import in_words
 from .by_equations import caveat_of, least, sureness_of, sureness_of_own, with_advice
-from .finding import Finding, Sureness, in_words
+from .finding import Finding, Sureness
 
 Results = Mapping[str, Result]
 

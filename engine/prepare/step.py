@@ -8,6 +8,7 @@ import numpy as np
 
 from ..cloud import Cloud
 from ..errors import InputError
+from ..words import in_series
 
 T = TypeVar("T")
 
@@ -118,5 +119,4 @@ def listed(names: Sequence[str]) -> str:
     """Column names for a sentence, each in quotation marks, or else "12 columns"."""
     if len(names) > _MOST_LISTED:
         return f"{len(names):,} columns"
-    quoted = [f"“{name}”" for name in names]
-    return " and ".join(filter(None, [", ".join(quoted[:-1]), quoted[-1]]))
+    return in_series(f"“{name}”" for name in names)

@@ -207,9 +207,14 @@ def _split_at_valleys(
     best = [label, label]
     if eligible.mean() < 0.5:
         return best
-    for radius in np.quantile(radii[eligible], 1 - np.array(_TAIL_SHARES)):
-        is_dense = (label >= 0) & (radii <= radius)
-        core = linked_components(links, np.where(is_dense, label, -1).astype(np.int32))
+    limits = np.quantile(radii[eligible], 1 - np.array(_TAIL_SHARES))
+
+    def dense_parts(which: slice) -> tuple[np.ndarray, np.ndarray]:
+        is_dense = (label >= 0) & (radii <= limits[which])
+        return is_dense, linked_components(links, np.where(is_dense, label, -1).astype(np.int32))
+
+    parts = map_chunks(dense_parts, len(limits), 1)
+    for radius, (is_dense, core) in zip(limits, parts, strict=True):
         cores = np.flatnonzero(are_notable(np.bincount(core[is_dense])))
         if len(np.unique(label[cores])) == len(cores):
             continue

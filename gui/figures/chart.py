@@ -7,8 +7,8 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Qt, Signal
 
-from ...engine.findings.finding import in_words
 from ...engine.results import Curves, Result
+from ...engine.words import in_words
 from ..theme import DISTINCT
 from .figure import Figure
 

@@ -4,10 +4,11 @@ from functools import partial
 from typing import NamedTuple
 
 from ...engine import registry
-from ...engine.findings.finding import Finding, in_words
+from ...engine.findings.finding import Finding
 from ...engine.findings.questions import QUESTIONS
 from ...engine.findings.study import Study, findings_of
 from ...engine.results import Result
+from ...engine.words import in_words
 from ...storage.project import ResultEntry, SampleEntry
 from .. import analyses
 from ..jobs import Lane

@@ -9,6 +9,7 @@ from ...engine import work
 from ...engine.cloud import Cloud
 from ...engine.errors import InputError
 from ...engine.parameters import AUTO
+from ...engine.words import counted
 from . import distances, pairs, transforms
 from .faults import (
     bad_rows,
@@ -31,7 +32,7 @@ from .options import (
     ReadOptions,
 )
 from .roles import STATED_ROLE, assign, label_values
-from .table import Table, counted, listing, text_array
+from .table import Table, listing, text_array
 
 #: The key of a cloud's `reading` that lists the table's rows that were left out, counted from 0.
 DROPPED_ROWS = "dropped_rows"

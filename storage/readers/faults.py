@@ -6,9 +6,10 @@ import numpy as np
 
 from ...engine.cloud import LARGEST_VALUE
 from ...engine.errors import InputError
+from ...engine.words import counted
 from .cells import is_complex, is_missing
 from .options import NeedsChoice, ReadOptions
-from .table import Table, complex_numbers, counted, listing, slices
+from .table import Table, complex_numbers, listing, slices
 
 # A row or a column with a smaller share of its cells would be more invented than filled.
 _LEAST_KNOWN = 0.1

@@ -15,10 +15,11 @@ from ...engine import work
 from ...engine.cloud import PICTURE_SHAPE
 from ...engine.errors import Cancelled, InputError
 from ...engine.parameters import AUTO
+from ...engine.words import counted
 from .known import PICTURES
 from .libraries import require
 from .options import COORDINATE, NeedsChoice, ReadOptions
-from .table import Table, check_size, counted, text_array
+from .table import Table, check_size, text_array
 
 Size = tuple[int, int]
 _SUFFIXES = {f".{suffix}" for each in PICTURES for suffix in each.suffixes.split()}

@@ -9,11 +9,12 @@ import numpy as np
 
 from ...engine.errors import InputError
 from ...engine.parameters import AUTO
+from ...engine.words import counted
 from .cells import decimal_mark, number_or_infinity, unguarded
 from .dialect import Row
 from .layout import Layout, used_width
 from .options import DECIMAL_MARKS, IGNORED, ReadOptions
-from .table import Table, check_size, counted, text_array
+from .table import Table, check_size, text_array
 
 # Short rows are padded, which a small file must not be able to make costly.
 _MOST_PADDING = 1_000_000

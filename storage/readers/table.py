@@ -178,10 +178,6 @@ def listing(names: Sequence[str], most: int = 8) -> str:
     return ", ".join(names[:most]) + more
 
 
-def counted(count: int, noun: str) -> str:
-    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
-
-
 def in_memory(array: Any, count: int, dtype: np.dtype) -> np.ndarray:
     """The first `count` rows of an array, which may be on disk."""
     if isinstance(array, np.ndarray):

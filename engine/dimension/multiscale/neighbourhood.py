@@ -9,6 +9,7 @@ from ...errors import InputError
 from ...parameters import Whole, declare
 from ...results import Array, Curves, Field, Number, Result, Rows
 from ...space.spaces import CoordinateSpace
+from ...words import in_words
 from ..answers import LOW_CONFIDENCE
 from ..solids import CLEARLY_THINNER
 from .gaps import neighbourhood_sizes
@@ -66,7 +67,7 @@ def neighbourhood(context: Context, parameters: Parameters) -> Result:
     if not d:
         return context.result("An outlier: it is isolated, and lies on no part nearby.", **fields)
     reason = _reason(nearest(size), d, min(reduced.span, space.ambient))
-    summary = f"Dimension {d}: its {size:,} nearest points, within {scale:.3g}, {reason}."
+    summary = f"Dimension {d}: its {size:,} nearest points, within {in_words(scale)}, {reason}."
     if local.confidence[row] < LOW_CONFIDENCE:
         summary += " The evidence here is weak."
     return context.result(summary, **fields)

@@ -9,6 +9,7 @@ from ...results import Number, Result, Table
 from ...space.outliers import sparseness
 from ...space.repeats import distinct
 from ...space.spaces import Euclidean, Space
+from ...words import in_series, in_words
 from ...work import stage, uncounted
 from ..answers import BEYOND_DOUBT, LOW_CONFIDENCE, LOW_DIMENSION, PROBABLE, UNCONFIRMED, Doubt
 from ..multiscale.above_noise import KnownNoise, known_noise
@@ -130,7 +131,7 @@ def _of_mixture(space: Space, votes: Votes) -> _Answer | None:
         *checks.of_agreement(parts[-1], float(votes.confidence[top].mean()), 0, space.size),
         *checks.of_filling(parts[-1], space.subset(top), None),
     ]
-    summary = "Mixes dimensions " + " and ".join(shares)
+    summary = f"Mixes dimensions {in_series(shares)}"
     return _Answer(Estimate(parts[-1], parts[0], parts[-1]), summary, doubts, mixture)
 
 
@@ -180,7 +181,8 @@ def _of_steady_slope(space: Space, scaling: MassScaling, voted: int) -> _Answer 
 
 def _of_distances(reading: Estimate, scale: float, size: int) -> _Answer:
     dimension, low, high = reading
-    summary = f"Dimension about {dimension:.1f} ({low:.1f} to {high:.1f}) at the scale {scale:.3g}"
+    summary = f"Dimension about {dimension:.1f} ({low:.1f} to {high:.1f})"
+    summary += f" at the scale {in_words(scale)}"
     return _Answer(reading, summary, [checks.of_estimate(dimension, scale, size)])
 
 

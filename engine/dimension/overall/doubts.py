@@ -9,6 +9,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ...space.spaces import Space
+from ...words import in_words
 from ..answers import BEYOND_DOUBT, LOW_CONFIDENCE, LOW_DIMENSION, SPARSE_SAMPLE, Doubt
 from ..solids import ends_at, gaussian_reading
 from .estimate import Estimate, principal_scores
@@ -115,8 +116,8 @@ def of_slope(slope: float, voted: int, size: int) -> Doubt:
 
 def of_estimate(dimension: float, scale: float, size: int) -> Doubt:
     text = (
-        f"No whole number stands out. This is how distances grow at the scale {scale:.3g}, which "
-        f"can be compared between samples of one size. {_halving(dimension, size)}"
+        f"No whole number stands out. This is how distances grow at the scale {in_words(scale)}, "
+        f"which can be compared between samples of one size. {_halving(dimension, size)}"
     )
     return Doubt(text, dimension, grave=True)
 

@@ -10,6 +10,7 @@ from ...analysis import Context
 from ...errors import InputError
 from ...results import Array, Field, PerPoint, Rows, Table
 from ...space.spaces import Euclidean
+from ...words import counted
 from ..from_equations import with_vertices
 from .placing import placed
 from .scatter import Scatter
@@ -134,15 +135,11 @@ def _from_the_start(wire: Wire, start: np.ndarray | None) -> tuple[list[Branch],
     return walked, depths
 
 
-def _counted(count: int, one: str, many: str) -> str:
-    return f"{count:,} {one if count == 1 else many}"
-
-
 def _words(branches: int, forks: int) -> str:
     if not branches:
         return "no branches"
-    joined = _counted(forks, "fork", "forks") if forks else "no fork"
-    return f"{_counted(branches, 'branch', 'branches')} and {joined}"
+    joined = counted(forks, "fork") if forks else "no fork"
+    return f"{counted(branches, 'branch', 'branches')} and {joined}"
 
 
 def _summary(trace: Trace) -> str:
