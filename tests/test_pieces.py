@@ -138,3 +138,16 @@ def test_clumps_of_far_outliers_do_not_make_the_shape_a_repeat(random):
     ring = np.pad(circle(random.random(400)), ((0, 0), (0, 38))) + random.normal(0, 0.15, (400, 40))
     clumps = random.normal(0, 30, (3, 40)).repeat(7, axis=0) + random.normal(0, 0.3, (21, 40))
     assert distinct(Euclidean(np.r_[ring, clumps])).space.size >= 400
+
+
+def test_one_equation_does_not_settle_the_dimension_of_a_sample_that_reads_lower(random):
+    turns = random.random((3, 160))
+    wobbly = [circle(each) * (1 + 0.2 * np.sin(10 * np.pi * each))[:, None] for each in turns[:2]]
+    found = variscope.analyse(np.hstack([*wobbly, circle(turns[2])])).findings
+    assert found["dimension"].value == 3 or found["dimension"].sureness != "sure"
+    assert found["equations"].sureness != "sure"
+
+
+def test_a_named_method_is_never_sure(random):
+    twonn = variscope.global_dimension(random.random((3000, 2)), "twonn")
+    assert findings_of({"dimension": twonn})["dimension"].sureness == "likely"

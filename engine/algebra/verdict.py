@@ -3,6 +3,7 @@
 import numpy as np
 
 from ..analysis import Context
+from ..dimension.solids import reads_lower
 from ..space.monomials import up_to
 from . import advice
 from .fitting.completion import is_whole
@@ -73,6 +74,10 @@ def standing(
         return APPROXIMATE, advice.less_noise(excess_noise)
     if not complete:
         return PARTIAL, further
+    main = ideal.observed.space(ideal.observed.points[ideal.pieces[0].rows])
+    if ideal.system and reads_lower(main, ideal.dimensions[0]):
+        context.note("Distances grow as in fewer dimensions than these equations leave.")
+        return PARTIAL, advice.for_dimension(ideal)
     is_off = ~ideal.observed.trusted
     if _leaves_out_a_part(ideal):
         context.note("The points that were left out seem to be a part of the shape.")

@@ -3,6 +3,12 @@
 import numpy as np
 from scipy.special import gammaincinv, gammaln
 
+from ..space.likelihood import likelihood_dimension
+from ..space.spaces import Space
+from .answers import SPARSE_SAMPLE
+
+#: Few enough to stay at the finest scale, and enough to be steady.
+READ_NEIGHBOURS = 6
 #: A flat holds the sample if the next principal axis is this many times thinner than its last.
 CLEARLY_THINNER = 2.5
 
@@ -23,3 +29,20 @@ def gaussian_reading(dimension: np.ndarray | float, share: float) -> np.ndarray:
     shape = dimension / 2
     quantile = gammaincinv(shape, share)
     return 2 * np.exp(shape * np.log(quantile) - quantile - gammaln(shape)) / share
+
+
+def near_share(space: Space) -> float:
+    """The share of the pairs that a reading from the nearest neighbours rests on."""
+    return min((READ_NEIGHBOURS - 1) / space.size, 0.5)
+
+
+def reads_lower(space: Space, dimension: int) -> bool:
+    """Whether a sparse sample's distances grow about as they would in one dimension fewer.
+
+    A gap or an equation only bounds the dimension from above, and few points may show no other.
+    Noise and bends raise the reading, so a low one is evidence.
+    """
+    if dimension < 2 or not READ_NEIGHBOURS < space.size < SPARSE_SAMPLE:
+        return False
+    lower, own = gaussian_reading(np.array([dimension - 1, dimension]), near_share(space))
+    return bool(likelihood_dimension(space, READ_NEIGHBOURS) < (3 * lower + own) / 4)

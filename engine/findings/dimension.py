@@ -8,7 +8,7 @@ from ..algebra.standing import CONFIRMED, are_confirmed, standing_of
 from ..dimension.answers import Doubt
 from ..results import Result
 from ..words import in_series, in_words
-from .by_equations import settled_dimension
+from .by_equations import least, settled_dimension
 from .finding import Finding, Sureness
 from .sureness import Results, is_number, narrowness, thinned, with_interval
 
@@ -18,6 +18,7 @@ _DISAGREEMENT = 0.75
 _HIGH = 5
 #: The widest interval that is sure, and likely, from a method that makes no checks.
 _INTERVAL_WIDTH = 0.3, 2
+_UNCHECKED = Doubt("This method does not check for noise or bends, as the automatic one does.", 0)
 
 
 def find_dimension(blank: Finding, results: Results) -> Finding:
@@ -38,6 +39,8 @@ def _estimated(blank: Finding, results: Results) -> Finding:
     sureness = _sureness(doubts)
     if "doubts" not in overall.fields and not doubts:
         sureness = "likely" if mixture else narrowness(high - low, _INTERVAL_WIDTH)
+        if overall.method != "auto":
+            sureness, doubts = least(sureness, "likely"), [_UNCHECKED]
     found = replace(
         blank,
         value=int(value) if value.is_integer() else value,

@@ -154,7 +154,7 @@ def _of_manifold(
     # A short side or scan lines explain why other scales read otherwise.
     doubts = [
         *checks.of_agreement(dimension, support, votes.gap_share, space.size),
-        *(doubts or by_scale),
+        *(doubts or by_scale or checks.of_few_points(dimension, space)),
     ]
     is_weak = any(doubt.grave for doubt in doubts) or (support < BEYOND_DOUBT and scaling.is_long)
     if is_weak and (steady := _of_steady_slope(space, scaling, dimension)):

@@ -11,7 +11,7 @@ import numpy as np
 from ...space.spaces import Space
 from ...words import in_words
 from ..answers import BEYOND_DOUBT, LOW_CONFIDENCE, LOW_DIMENSION, SPARSE_SAMPLE, Doubt
-from ..solids import ends_at, gaussian_reading
+from ..solids import ends_at, gaussian_reading, reads_lower
 from .estimate import Estimate, principal_scores
 from .mass_scaling import LONG_RANGE, NEAR_RANKS, TOLERANCE, MassScaling
 
@@ -36,6 +36,12 @@ def of_agreement(dimension: float, support: float, gap_share: float, size: int) 
     if support < BEYOND_DOUBT + gap_share * (_GAP_BEYOND_DOUBT - BEYOND_DOUBT):
         text = f"The neighbourhoods show it only weakly. {_halving(dimension, size)}"
         yield Doubt(text, dimension, grave=support < LOW_CONFIDENCE)
+
+
+def of_few_points(dimension: int, space: Space) -> Iterator[Doubt]:
+    if reads_lower(space, dimension):
+        text = f"Distances grow as in fewer dimensions. {_halving(dimension - 1, space.size)}"
+        yield Doubt(text, dimension - 1)
 
 
 def of_filling(dimension: int, space: Space, scaling: MassScaling | None) -> Iterator[Doubt]:

@@ -18,14 +18,12 @@ from ...space.repeats import distinct
 from ...space.spaces import CoordinateSpace, Space
 from ...space.subsample import some_rows
 from ..answers import LOW_DIMENSION
-from ..solids import gaussian_reading
+from ..solids import READ_NEIGHBOURS, gaussian_reading, near_share
 
 #: A spread under this share of the largest is rounding error.
 ZERO = 1e-6
 #: So many points show the principal axes of all but the widest samples, in a few milliseconds.
 _SPANNING_POINTS = 600
-#: Few enough to stay at the finest scale, and enough to be steady.
-_READ_NEIGHBOURS = 6
 #: Bends raised the reading of the scorecard's shapes by up to this share.
 _BENDS_ADD = 0.15
 #: An interval this wide, as a share of the dimension, gets a note.
@@ -78,11 +76,6 @@ def principal_scores(space: Space) -> np.ndarray:
     return centred @ axes[spreads > ZERO * spreads[0]].T
 
 
-def near_share(space: Space) -> float:
-    """The share of the pairs that a reading from the nearest neighbours rests on."""
-    return min((_READ_NEIGHBOURS - 1) / space.size, 0.5)
-
-
 def bracket(
     dimension: float, others: list[float], error: float, share: float, space: Space
 ) -> Estimate:
@@ -108,12 +101,12 @@ def fractional_estimate(space: Space) -> tuple[Estimate, float]:
     In a bent shape of high dimension, the bends raise it about as much as sparsity lowers it.
     """
     logs = mean_log_distances(space, 16)
-    finest, reading, coarser = (float(levina_bickel(logs[:k])) for k in (2, _READ_NEIGHBOURS, 16))
+    finest, reading, coarser = (float(levina_bickel(logs[:k])) for k in (2, READ_NEIGHBOURS, 16))
     estimate = bracket(
         reading, [finest, coarser], 1 / math.sqrt(space.size), near_share(space), space
     )
     low = estimate.low * (1 - _BENDS_ADD)
-    return estimate._replace(low=low), float(np.exp(logs[:_READ_NEIGHBOURS][-1]))
+    return estimate._replace(low=low), float(np.exp(logs[:READ_NEIGHBOURS][-1]))
 
 
 def evidence(

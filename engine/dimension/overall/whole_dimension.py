@@ -13,13 +13,12 @@ from ...space.subsample import some_rows
 from ...work import map_chunks
 from ..answers import BEYOND_DOUBT, LOW_CONFIDENCE, LOW_DIMENSION
 from ..multiscale.thickness import CENTRES
-from ..solids import ends_at, gaussian_reading
+from ..solids import ends_at, gaussian_reading, near_share
 from .estimate import (
     READ_POINTS,
     ZERO,
     Estimate,
     bracket,
-    near_share,
     principal_scores,
 )
 from .votes import Votes
