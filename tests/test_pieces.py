@@ -151,3 +151,9 @@ def test_one_equation_does_not_settle_the_dimension_of_a_sample_that_reads_lower
 def test_a_named_method_is_never_sure(random):
     twonn = variscope.global_dimension(random.random((3000, 2)), "twonn")
     assert findings_of({"dimension": twonn})["dimension"].sureness == "likely"
+
+
+def test_the_circle_through_a_narrow_annulus_does_not_make_it_a_curve(random):
+    annulus = circle(random.random(3000)) * np.sqrt(random.uniform(0.85**2, 1, (3000, 1)))
+    found = variscope.analyse(annulus).findings
+    assert found["dimension"].value == 2 and found["equations"].sureness != "sure"

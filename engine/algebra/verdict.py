@@ -4,6 +4,7 @@ import numpy as np
 
 from ..analysis import Context
 from ..dimension.solids import reads_lower
+from ..results import Result
 from ..space.monomials import up_to
 from . import advice
 from .fitting.completion import is_whole
@@ -72,6 +73,9 @@ def standing(
             f"shape that has none. {advice.less_noise(excess_noise)}"
         )
         return APPROXIMATE, advice.less_noise(excess_noise)
+    if ideal.system and _is_middle_of_a_solid(ideal, context.need("local")):
+        context.note("The points fill a layer round the zero set, which may be a thin solid.")
+        return APPROXIMATE, "Half the noise would tell."
     if not complete:
         return PARTIAL, further
     main = ideal.observed.space(ideal.observed.points[ideal.pieces[0].rows])
@@ -97,6 +101,12 @@ def standing(
         f"{ideal.top_degree} could not be ruled out, so their zero set may have further parts."
     )
     return NEAR_THE_SAMPLE, advice.for_further_parts(ideal, limit)
+
+
+def _is_middle_of_a_solid(ideal: Ideal, local: Result) -> bool:
+    """Whether the local dimension has counted as a side what the equations take for noise."""
+    without_side = {each["other"] for each in local.doubts if not local.has_scan_lines}
+    return ideal.dimensions[0] in without_side and ideal.dimensions[0] < ideal.pieces[0].dimension
 
 
 def _leaves_out_a_part(ideal: Ideal) -> bool:

@@ -19,8 +19,6 @@ ISOLATED = 2.0
 _ISOLATED_IF_SPARSE = 1.4
 # A radius is sparse beside this quantile of them all, so at most a twentieth of the points are.
 _USUAL = 0.95
-# A smaller share of outliers is the shape's own sparse tail, and tells of no others close to it.
-_SCATTERED = 0.005
 _FEWEST_POINTS = 50
 _NEIGHBOURS = 8
 _VOTES, _VOTING_ROUNDS = 16, 6
@@ -86,7 +84,7 @@ def find_outliers(space: Space, dimension: np.ndarray | None) -> np.ndarray:
             usual = np.median(radii[near.indices[sparse]], axis=1)
             sparse = sparse[radii[sparse] > _ISOLATED_IF_SPARSE * usual]
         outliers[sparse] = True
-    if dimension is None or outliers.mean() < _SCATTERED:
+    if dimension is None or outliers.sum() < 2:
         return outliers
     return outliers | _close_outliers(space, outliers, dimension)
 
@@ -121,4 +119,6 @@ def _close_outliers(space: Space, outliers: np.ndarray, dimension: np.ndarray) -
     found = np.zeros(space.size, bool)
     with uncounted():
         found[rows] = np.concatenate([[], *map_chunks(lies_off, len(rows), 200)])
+    # Those close to a curve only thicken it, and to leave out one of its own points could tear it.
+    found[rows[flat == 1]] = False
     return found

@@ -122,7 +122,7 @@ def on_equations(context: Context, parameters: Parameters, own: Result) -> OnEqu
     with stage(0.4, 1):
         if not (found := _resolved(space, part, parameters, dimension, random)):
             return None
-    if part.gaps.exist and _may_be_torn(found, own, feet):
+    if _misses_some(found, feet) or (part.gaps.exist and _may_be_torn(found, own, feet)):
         return None
     betti, doubt = found.readings[0].betti, doubt or found.doubt
     if doubt and _is_clear(own) and own.betti[: len(betti)] == betti:
@@ -201,6 +201,12 @@ def _is_dense(own: Result, space: CoordinateSpace) -> bool:
     is_flat = not bent and own.dimension_confidence > _ONE_SHEET
     has_spare = space.size >= 2 * len(own.landmarks)
     return _is_clear(own) and (has_spare or is_flat or opens < _DENSE * space.diameter)
+
+
+def _misses_some(found: OnEquations, feet: CoordinateSpace) -> bool:
+    """Where the equations are ill-conditioned, no points are made, and the shape falls apart."""
+    distances = feet.holding(found.points).nearest_to(feet.coordinates).distances
+    return found.readings[0].betti[0] > 1 and bool(distances.max() > found.window[0])
 
 
 def _may_be_torn(found: OnEquations, own: Result, feet: CoordinateSpace) -> bool:
