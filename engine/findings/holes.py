@@ -92,12 +92,12 @@ def _doubts(barcode: Result) -> Iterator[_Doubt]:
     is_bare = sum(barcode.betti) == 1
     is_unclear = (barcode.dimension_confidence or 0) < _UNCLEAR or dimension >= BLIND_DIMENSION
     is_small = barcode.distinct_points < (_FEW if dimension > 1 else _FEW_ON_A_CURVE)
-    weaknesses = is_bare + is_unclear + is_small + (bent > _SLIGHTLY_BENT)
+    weaknesses = is_bare + is_unclear + (bent > _SLIGHTLY_BENT)
     is_weak = weaknesses > 0
     if (further := barcode.next_p_value) < LENIENT:
         yield _Doubt(f"A further bar has the p-value {further:.1g}.", is_weak)
     elif barcode.strict_betti != barcode.betti:
         yield _Doubt(f"A stricter test gives {in_words(barcode.strict_betti)}.", is_weak)
-    if weaknesses > 1 or bent > TOO_BENT:
+    if is_small or weaknesses > 1 or bent > TOO_BENT:
         is_grave = is_small and (is_unclear or (is_bare and dimension > 1))
         yield _Doubt("A narrow hole or gap could hide between the points.", is_grave)
