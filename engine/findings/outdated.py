@@ -59,5 +59,5 @@ def current_and_outdated(
     current = study.findings_from({k: r for k, r in results.items() if k not in outdated})
     for key, finding in current.items():
         if preparation.steps and not results[QUESTIONS[key].evidence].steps:
-            current[key] = replace(finding, remark=f"{finding.remark} {AS_GIVEN}".strip())
+            current[key] = replace(finding, remark=f"{AS_GIVEN} {finding.remark}".strip())
     return current, study.findings_from(outdated)
