@@ -14,6 +14,7 @@ from .errors import InputError
 from .parameters import declared, validate
 from .results import Field, Result, plain
 from .sample import Request, Sample
+from .threads import one_blas_thread
 
 if TYPE_CHECKING:
     import numpy as np
@@ -153,7 +154,8 @@ def run_validated(
         raise InputError(f"{analysis.title} needs coordinates, and this is a distance matrix.")
 
     def compute() -> Result:
-        return analysis.function(Context(sample, request, is_needed), parameters)
+        with one_blas_thread if registry.is_built_in(kind, request.method) else nullcontext():
+            return analysis.function(Context(sample, request, is_needed), parameters)
 
     if _is_detail(kind):
         return compute()

@@ -51,6 +51,7 @@ def large_stacks() -> Iterator[None]:
 class _OneBlasThread:
     """A context in which BLAS starts no threads of its own.
 
+    They spin between the engine's many small calls, and so take the cores from its own threads.
     The limit holds for the whole process, so the first thread to enter sets it and the last one to
     leave lifts it. threadpoolctl lets only the thread that set a limit lift it, so a third thread
     does both on their behalf.
@@ -81,6 +82,7 @@ one_blas_thread = _OneBlasThread()
 
 @cache
 def _blas_libraries() -> ThreadpoolController:
+    importlib.import_module("scipy.linalg")  # It has a BLAS of its own, which must be listed too.
     return ThreadpoolController().select(user_api="blas")
 
 

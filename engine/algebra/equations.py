@@ -11,7 +11,6 @@ from ..parameters import AUTO, Auto, Choice, Real, Whole, Words, declare, declar
 from ..prepare.step import listed
 from ..results import Result
 from ..space.monomials import MAX_DEGREE, Monomial, count
-from ..threads import one_blas_thread
 from ..work import stage, uncounted
 from . import support, verdict
 from .advice import LOW_DEGREE
@@ -90,12 +89,10 @@ def equations(context: Context, parameters: Parameters) -> Result:
     limit = limit if parameters.max_monomials == AUTO else parameters.max_monomials
     own = _own_monomials(context, variables, parameters, limit)
     learned = None
-    # The factorisations are many and small. On a busy machine BLAS's threads would spin at each.
-    with one_blas_thread:
-        if automatic and parameters.tolerance == AUTO:
-            with uncounted():
-                learned = without_search(context, variables, limit)
-        learned = learned or _search(context, variables, parameters, own, limit)
+    if automatic and parameters.tolerance == AUTO:
+        with uncounted():
+            learned = without_search(context, variables, limit)
+    learned = learned or _search(context, variables, parameters, own, limit)
     context.chose(degree=learned.degree, max_monomials=limit)
     if learned.equations and variables.are_prepared:
         _note_preparation(context, variables)

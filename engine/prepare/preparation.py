@@ -13,6 +13,7 @@ from ..errors import InputError
 from ..parameters import validate
 from ..results import plain
 from ..sample import Origin, Sample
+from ..threads import one_blas_thread
 from .step import Draft, Evidence, StepType
 
 #: Every step, in the order in which they apply. Each is the `STEP` of the module of its name.
@@ -131,7 +132,8 @@ class Preparations:
         return found
 
     def _work_out(self, recipe: Recipe) -> Preparation:
-        return _prepare(self.given, recipe)
+        with one_blas_thread:
+            return _prepare(self.given, recipe)
 
 
 def _prepare(given: Sample, recipe: Recipe) -> Preparation:
