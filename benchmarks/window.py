@@ -162,16 +162,20 @@ def everything():
 def bars():
     import numpy as np
 
-    from variscope.engine.results import Bars
+    from variscope.engine.results import Array, Bars
     from variscope.storage.project import ResultEntry
 
     app, random = ready(), np.random.default_rng(0)
     app.example("torus")
     real, births = app.workspace.stored("barcode"), random.random((3, 33_334))
     lengths = -np.sort(-random.exponential(0.05, births.shape))
-    many = replace(
-        real, fields=real.fields | {"bars": Bars(list(np.dstack([births, births + lengths])))}
-    )
+    are_holes = np.broadcast_to(np.arange(births.shape[1]) < 300, births.shape)
+    fields = {
+        "bars": Bars(list(np.dstack([births, births + lengths]))),
+        "significant": Array(list(are_holes), "Significant bars"),
+        "p_values": Array(list(1.0 - are_holes), "p-values"),
+    }
+    many = replace(real, fields=real.fields | fields)
     app.workspace.update(app.workspace.entry.id, lambda now: now.showing(ResultEntry.of(many)))
     panel, times = app.panel("barcode"), []
     for step in range(1, 20):

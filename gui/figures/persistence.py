@@ -129,9 +129,13 @@ class BarcodeFigure(_BarsFigure):
                 x0=left, x1=right, y=heights, height=thickness, brushes=inks, pen=pg.mkPen(None)
             )
         )
-        for place in np.flatnonzero(group.holes):
-            ends = [left[place], right[place]], [heights[place]] * 2
-            self.addItem(pg.PlotCurveItem(*ends, pen=self.pen(inks[place], _BOLD)))
+        # One item for each ink, since an item for each of many holes makes a slider stall.
+        codes = np.array([ink.rgba() for ink in inks])
+        for code in np.unique(codes[group.holes]):
+            places = np.flatnonzero(group.holes & (codes == code))
+            ends = np.column_stack([left, right])[places].ravel(), heights[places].repeat(2)
+            pen = self.pen(inks[places[0]], _BOLD)
+            self.addItem(pg.PlotCurveItem(*ends, pen=pen, connect="pairs"))
         endless = np.flatnonzero(np.isinf(group.bars[:, 1]))
         self.addItem(
             pg.ScatterPlotItem(
