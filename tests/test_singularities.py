@@ -201,3 +201,19 @@ def test_a_doubtful_tracing_leaves_a_sparse_knot_smooth(reference_folder):
         variscope.read(reference_folder / "measured/NoisyTrefoil180.txt")
     )
     assert (result.singular_points, result.support) == (0, "weak")
+
+
+def test_a_cusp_without_equations_is_no_boundary():
+    random = np.random.default_rng(0)
+    turn = random.uniform(0, 2 * np.pi, 1500)
+    radius = (1 - np.cos(turn)) * np.exp(0.3 * np.sin(turn))
+    points = radius[:, None] * np.c_[np.cos(turn), np.sin(turn)]
+    result = variscope.singularities(points + random.normal(0, 0.003, points.shape))
+    assert not result.equations_used and result.summary == "1 singular point"
+
+
+@pytest.mark.parametrize(("share", "answer"), [(0.92, "smooth, with a boundary"), (1, "smooth")])
+def test_an_opening_narrower_than_a_neighbourhood_is_still_a_boundary(share, answer):
+    turn = np.linspace(0, 2 * np.pi * share, 300, endpoint=False)
+    points = np.c_[np.cos(turn), np.sin(turn)] + np.random.default_rng(0).normal(0, 0.01, (300, 2))
+    assert variscope.analyse(points).findings["smoothness"].answer == answer

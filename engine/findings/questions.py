@@ -46,13 +46,33 @@ def _equations(blank: Finding, results: Results) -> Finding:
     return with_advice(found, equations)
 
 
+def _smoothness(blank: Finding, results: Results) -> Finding:
+    """A closed manifold has a hole in its own dimension, over Z/2, for each of its pieces."""
+    found = find_smoothness(blank, results)
+    if found.answer != "smooth" or not {"barcode", *BESIDE_THE_BARCODE} <= set(results):
+        return found
+    betti, dimension = holes(blank, results), find_dimension(blank, results)
+    are_sure = betti.sureness == dimension.sureness == "sure"
+    if not are_sure or results["barcode"].parameters["field"] != 2:
+        return found
+    top = dimension.value
+    if top not in range(1, len(betti.value)) or betti.value[top] >= betti.value[0]:
+        return found
+    return replace(
+        found,
+        answer=f"{found.answer}, with a boundary",
+        phrase=f"{found.phrase}, with a boundary",
+        remark=f"Only the Betti numbers show the boundary. {found.remark}".strip(),
+    )
+
+
 #: What tangent spaces rest on.
 _UNDER_TANGENTS = "local", "dimension", "equations"
 
 QUESTIONS = {
     "dimension": Question("Dimension", find_dimension, "dimension", ("local", "equations")),
     "pieces": Question("Pieces", find_pieces, "local", ("dimension", "barcode")),
-    "smoothness": Question("Smoothness", find_smoothness, "singular", _UNDER_TANGENTS),
+    "smoothness": Question("Smoothness", _smoothness, "singular", (*_UNDER_TANGENTS, "barcode")),
     "betti": Question("Holes", holes, "barcode", BESIDE_THE_BARCODE),
     "equations": Question("Equations", _equations, "equations", ("local",)),
     "degree": Question("Degree", find_degree, "geometry", _UNDER_TANGENTS),

@@ -107,7 +107,7 @@ def singularities(context: Context, parameters: Parameters) -> Result:
     if not reading.can_tell:
         # Where patches show no manifold, a bend looks like an end.
         edge = merged(space, [])
-    elif is_exact and loci:
+    elif loci:
         # A cusp looks like an end.
         is_clear = distances_to(space, edge.places, marks.places) > 1.5 * edge.radii
         edge = Marks(edge.places[is_clear], edge.radii[is_clear])
