@@ -1,5 +1,6 @@
 """The steps of preparation in the real window, its report and its copied scripts."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -145,7 +146,8 @@ def test_a_long_remark_keeps_to_one_line_until_it_is_unfolded(app, monkeypatch):
     app.settle()
     assert "… more" in findings(app) and "ends here" not in findings(app)
     follow(app, "unfold:dimension")
-    assert f"{remark} less" in findings(app)
+    assert re.search(f"{re.escape(remark)}.* less\n", findings(app))
+    assert "… more" not in findings(app)
 
 
 def test_points_are_drawn_only_in_their_own_space(app):
