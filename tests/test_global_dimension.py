@@ -115,6 +115,16 @@ def test_fractals(rng, name):
         assert global_dimension(points, method).dimension == pytest.approx(truth, abs=0.05)
 
 
+def test_a_floor_under_the_lengths_is_taken_out_and_wiggles_are_not():
+    counts = np.linspace(0, 5, 15)
+    floored = power_law(counts / 2 + 0.05 * np.exp(-counts), counts)
+    assert floored.corrected == pytest.approx(2, abs=1e-6)
+    for phase in range(6):
+        lengths = counts / 2 + 0.005 * np.sin(4 * counts + phase)
+        plain = np.polyfit(counts, lengths, 1)[0]
+        assert power_law(lengths, counts).slope == pytest.approx(1 / plain)
+
+
 @pytest.mark.parametrize("method", ["auto", "mst", "correlation", "box-counting"])
 def test_a_fractal_built_to_a_finite_depth(method):
     points = np.array(TRIANGLE)[lattice(3, 8).astype(int)].transpose(0, 2, 1) @ 0.5 ** np.arange(8)

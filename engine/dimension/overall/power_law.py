@@ -68,7 +68,10 @@ def power_law(log_lengths: np.ndarray, log_counts: np.ndarray, shortest: int = 5
     if span > _SPAN_FOR_LIMIT and np.ptp(y) > _RISE_FOR_LIMIT and len(x) > STEPS_PER_E:
         # Noise puts a floor under the shortest lengths, which a term in 1 / count takes out.
         floor = np.exp(y[0] - y)
-        x = x - max(_fit(x, y, _boundary(x), floor)[0][-1], 0) * floor
+        (inverse_slope, *_, height), left = _fit(x, y, _boundary(x), floor)
+        # A fractal's wiggles could pass for it, so in a straight run it must halve their square.
+        if _fit(x, y, _boundary(x))[1] > min(_STRAIGHT * inverse_slope, math.sqrt(2) * left):
+            x = x - max(height, 0) * floor
         limit = _slope(x, y, _boundary(x))
         # The bend beyond the run fixes the boundary term best, if that term explains it.
         lengths, counts = np.append(x, log_lengths[used.stop :]), log_counts[used.start :]
