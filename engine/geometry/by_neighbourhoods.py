@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..dimension.answers import LOW_CONFIDENCE
 from ..results import Result
 from ..space.spaces import CoordinateSpace
 from ..work import stage, uncounted
@@ -177,8 +176,6 @@ def _all_defects(space: CoordinateSpace, local: Result, rows: np.ndarray) -> Def
     piece = local.piece[rows].astype(int)
     points, loci, boundaries, roughness = space.coordinates, [], [], np.zeros(space.size)
     examined, judged = np.zeros((2, space.size), bool)
-    # What fills its space fits a graph whatever it is, so only the estimate vouches for it.
-    credible = (dimension < space.ambient) | (local.confidence[rows] >= LOW_CONFIDENCE)
     present = [d for d in range(1, MAX_DIMENSION + 1) if (dimension == d).sum() >= patch_size(d)]
     for number, d in enumerate(present):
         size = patch_size(d)
@@ -195,7 +192,7 @@ def _all_defects(space: CoordinateSpace, local: Result, rows: np.ndarray) -> Def
         boundaries.append(found.boundary)
         roughness[:count] += found.roughness
         examined |= chosen
-        judged |= chosen & credible & (found.resolved >= _RESOLVED)
+        judged |= chosen & (found.resolved >= _RESOLVED)
     for lower, higher in combinations(_parts(dimension), 2):
         loci.append(
             _contacts(space, lower, higher, roughness > 2 * LEAST_MISFIT, merged(space, loci))

@@ -10,7 +10,7 @@ import numpy as np
 
 from ..space.spaces import CoordinateSpace
 from .arrays import in_chunks, squares
-from .limits import CLEAR, EMPTY, LEAST_MISFIT, ROUGH, USUAL
+from .limits import CLEAR, LEAST_MISFIT, ROUGH, USUAL
 from .loci import Marks
 from .patches import fit_cones, fit_forks, graph_misfit, patch_size, unit_patches
 
@@ -52,7 +52,7 @@ class _Verdict(NamedTuple):
 def _judge(
     space: CoordinateSpace, places: np.ndarray, noise: np.ndarray, size: int, dimension: int
 ) -> _Verdict:
-    indices, distances = space.search(places, min(size, space.size))
+    indices, _ = space.search(places, min(size, space.size))
     offsets = space.towards(places[:, None], space.coordinates[indices])
     patches = unit_patches(offsets, dimension + 1)
     graph, kept = graph_misfit(patches, dimension)
@@ -68,9 +68,7 @@ def _judge(
         skew = ~forked & is_rough(graph_misfit(patches, 2)[0], noise_misfit)
     within = squares(vertex) < _WITHIN**2
     step = patches.centre + vertex * patches.radius[:, None]
-    # Between two sheets, the empty ball about the place is too large for chance.
-    gap = np.maximum(distances[:, 0] - noise, 0) / distances[:, -1]
-    rough = is_rough(graph, noise_misfit) & (size * gap**dimension < EMPTY)
+    rough = is_rough(graph, noise_misfit)
     exact = cone < _PLAIN * graph
     as_good = exact | (cone**2 < quadric**2 * (_AS_GOOD + _BY_CHANCE / size))
     is_worse = cone > ROUGH * quadric

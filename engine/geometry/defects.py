@@ -43,10 +43,6 @@ class Defects(NamedTuple):
     #: The share of patches that show a manifold, at the level where most do.
     resolved: float
 
-    @classmethod
-    def none(cls, space: CoordinateSpace) -> "Defects":
-        return cls(merged(space, []), merged(space, []), np.zeros(space.size), 0)
-
 
 def find_defects(
     space: CoordinateSpace, chosen: np.ndarray, own: np.ndarray, dimension: int, piece: np.ndarray

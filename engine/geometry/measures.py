@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from ..algebra.standing import APPROXIMATE
 from ..analysis import Analysis, Context, always
 from ..dimension.answers import is_fractal
 from ..parameters import Real, declare, declare_seed
@@ -24,7 +23,7 @@ from .model import (
 )
 from .prospects import obstacle
 from .reach import reach_of
-from .strata import Strata, jacobian_decides, shared_strata, stratify
+from .strata import Strata, jacobian_decides, shared_strata
 from .volume import MAX_DIMENSION, volume_of
 from .wording import TOLERANCE
 
@@ -103,13 +102,6 @@ def geometry(context: Context, parameters: Parameters) -> Result:
         )
     with stage(0.7, 0.8, "Reach"):
         at_locus = _singular_rows(context, parameters, model, strata)
-    if strata.drops.loci and not len(at_locus) and model.standing == APPROXIMATE:
-        # The equations have singular points that the sample lacks, so they do not follow it.
-        with uncounted():
-            measured, used = (
-                stratify(context, replace(model, complete=False), parameters.seed),
-                None,
-            )
     with stage(0.8, 0.9, "Reach"), uncounted():
         reach, reach_interval, pair = _reach(context, measured, used, at_locus, random)
     with stage(0.9, 1, "Volume"):

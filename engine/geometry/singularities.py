@@ -22,9 +22,8 @@ from .by_neighbourhoods import (
     support_beside_equations,
     support_of,
 )
-from .defects import Defects
 from .inliers import distinct_inliers, signal_axes
-from .limits import EXACT, MEASURED_POINTS
+from .limits import MEASURED_POINTS
 from .loci import Locus, Marks, grouped, merged
 from .model import Model, declare_equation_settings, declare_equations, equation_fields, model_of
 from .patches import patch_size
@@ -84,9 +83,6 @@ def singularities(context: Context, parameters: Parameters) -> Result:
         is_open = not (strata and jacobian_decides(model, strata))
     with stage(0.6, 0.9, "Fitting neighbourhoods"):
         reading = read_neighbourhoods(examined, local, rows, parameters.seed, pool=is_open)
-    if strata and strata.dimension < np.median(local.dimension[rows]):
-        # Read in too high a dimension, every point lies on a boundary.
-        reading = Reading(Defects.none(examined), False)
     marks, edge, roughness, _ = reading.defects
     with uncounted():
         support = _support_of_jacobian(model, strata, examined, reading) if strata else None
@@ -185,10 +181,9 @@ def _support_of_jacobian(
     model: Model, strata: Strata, space: CoordinateSpace, reading: Reading
 ) -> Support | None:
     """For the loci of the equations, or for their having none. None if neighbourhoods decide."""
-    has_loci, has_marks = bool(strata.drops.loci), len(reading.defects.locus.radii) > 0
     if jacobian_decides(model, strata):
-        is_disputed = has_marks and not has_loci and strata.system and strata.system.noise > EXACT
-        return Support(FAIR, _DISPUTED) if is_disputed else Support(STRONG)
+        return Support(STRONG)
+    has_loci, has_marks = bool(strata.drops.loci), len(reading.defects.locus.radii) > 0
     if has_loci and has_marks:
         return support_beside_equations(space, reading, strata.dimension)
     if has_marks or not strata.has_jacobian:
