@@ -121,7 +121,8 @@ def test_the_window_draws_saves_and_reopens_groups(app, shapes, tmp_path, monkey
     edits.add_sample(app.workspace, variscope.read(shapes[shapes.kind == "=ring"]))
     view.choose(by="kind", samples=[sample.id for sample in app.workspace.project.samples])
     app.settle()
-    assert b">kind<" in printed(GroupsFigure, view.comparison, ".svg")
+    for ranges in (), [(-0.5, 1.5), (0, 3)]:
+        assert printed(GroupsFigure, view.comparison, ".svg", ranges).count(b">kind<") == 1
     lines = arranged(view.comparison).series
     assert [bool(row) for row in lines["=ring"] + lines["ball 2"]] == [True, True, True, False]
 

@@ -87,6 +87,9 @@ class Figure(pg.PlotWidget):
 
     def redraw(self) -> None:
         self.plotItem.clear()
+        if self.plotItem.legend is not None:
+            # Entries that stand for no curve outlive the plot's own clearing.
+            self.plotItem.legend.clear()
         self.setBackground(self.colours.paper)
         for side in "left", "bottom":
             axis = self.getAxis(side)

@@ -1,6 +1,7 @@
 """Dimension with its interval for each group, above the groups' pieces and loops."""
 
 import html
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -23,8 +24,8 @@ _SHORT_KEY = "Filled dot: sure.   Pale: likely.   Open: unsure.   Bars: interval
 _SPREAD = 0.6
 #: The most lines of text that the names may be high, on screen and in print.
 _NAME_LINES = {False: 3.2, True: 6}
-#: In pixels, for one entry of the key of colours on screen.
-_WIDEST_KEY = 140
+#: For the key of colours on screen: the most pixels of one entry, and the most lines.
+_WIDEST_KEY, _KEY_LINES = 140, 2
 #: The sine of the angle of slanted names, and the share of the usual size that their type has.
 _SLANT, _SMALLER = np.sqrt(0.5), 0.85
 #: In pixels, between names.
@@ -191,10 +192,17 @@ class _Foot(pg.GraphicsWidget):
         longest = _SMALLER * max(map(metrics.horizontalAdvance, names)) + _GAP
         return min(_SLANT * (longest + metrics.height()), most), True
 
+    def _key_columns(self) -> int:
+        """As many as leave the names whole, unless that takes too many lines."""
+        widths = [self._metrics.horizontalAdvance(f"● {n} ") for n in self._arrangement.colours]
+        fitting = int(self._box.width() / min(max(widths, default=1), _WIDEST_KEY))
+        lines = min(math.ceil(len(widths) / max(fitting, 1)), _KEY_LINES)
+        return math.ceil(len(widths) / lines) if widths else 1
+
     def _fit(self) -> None:
         line, printed = self._metrics.height(), self._figure.printed
         lines = len(self._counts()) + bool(self._arrangement.title) * printed + 1.5 * printed
-        lines += bool(self._arrangement.colours) and not printed
+        lines += 0 if printed else math.ceil(len(self._arrangement.colours) / self._key_columns())
         titles = max(map(self._metrics.horizontalAdvance, ("Pieces", "Loops")))
         self._figure.getAxis("left").setWidth(titles + 12)
         self.setFixedHeight(round(line * lines + self._room_for_names()[0] + 6))
@@ -226,11 +234,14 @@ class _Foot(pg.GraphicsWidget):
             key = _KEY if self._counts() else _SHORT_KEY
             _write_fitted(painter, {width / 2: key}, top + line / 2, width)
         else:
-            room = min(box.width() / max(1, len(arrangement.colours)), _WIDEST_KEY)
+            columns = self._key_columns()
+            room = min(box.width() / columns, _WIDEST_KEY)
             for place, (name, ink) in enumerate(arrangement.colours.items()):
+                row, column = divmod(place, columns)
                 painter.setPen(QColor(ink))
-                text = self._metrics.elidedText(f"● {name}", Qt.TextElideMode.ElideRight, room)
-                painter.drawText(QRectF(box.left() + place * room, top, room, line), text)
+                text = self._metrics.elidedText(f"● {name}", Qt.TextElideMode.ElideMiddle, room)
+                cell = QRectF(box.left() + column * room, top + row * line, room, line)
+                painter.drawText(cell, text)
 
     def _write_names(self, painter: QPainter, top: float, names: dict[float, str]) -> float:
         """Returns the height that they take. Where they would overlap, only some are written."""
