@@ -6,8 +6,6 @@ ROUNDING = 1e-12
 EXACT = 1e-10
 #: Standard errors that the greatest of some thousands of estimates may owe to chance.
 CHANCE = 4
-#: A ball that should hold this many points is empty by chance once in 400 times.
-EMPTY = 6
 #: In units of the noise, a misfit that counts: `CHANCE` standard errors in the smallest patches.
 ROUGH = 1.6
 #: In the same units, a misfit that is two standard errors above the usual.

@@ -13,7 +13,7 @@ from scipy.spatial import ConvexHull
 from ..space.spaces import CoordinateSpace
 from ..work import stage
 from .arrays import in_chunks, rays, squares, unit
-from .limits import EMPTY, EXACT, FEW_POINTS
+from .limits import EXACT, FEW_POINTS
 from .sheets import POOLED, Sheet
 from .triangles import triangulated_area
 
@@ -25,6 +25,8 @@ MAX_DIMENSION = 6
 _OF_DOUBTFUL, _OF_WHOLE = 0.125, 0.01
 # A shape with a smaller share of its volume beyond the outermost points is closed.
 _CLOSED = 0.005
+# A ball that should hold this many points is empty by chance once in 400 times.
+_EMPTY = 6
 # Mean |h|, squared, over mean h²: 0.64 for Gaussian noise h, 0.75 for uniform and 1 for two faces.
 _TWO_FACED = 0.8
 # A chord leaves one sheet's tangent spaces at its two ends on opposite sides, so the two rises
@@ -93,7 +95,7 @@ def volume_of(
 
 def _largest_gap(points: int) -> float:
     """In cells, the largest empty ball that chance leaves among so many points."""
-    return float(np.log(points) + EMPTY)
+    return float(np.log(points) + _EMPTY)
 
 
 def _beyond_chance(estimate: float, error: float) -> float:
