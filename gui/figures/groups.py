@@ -195,9 +195,11 @@ class _Foot(pg.GraphicsWidget):
     def _key_columns(self) -> int:
         """As many as leave the names whole, unless that takes too many lines."""
         widths = [self._metrics.horizontalAdvance(f"● {n} ") for n in self._arrangement.colours]
-        fitting = int(self._box.width() / min(max(widths, default=1), _WIDEST_KEY))
-        lines = min(math.ceil(len(widths) / max(fitting, 1)), _KEY_LINES)
-        return math.ceil(len(widths) / lines) if widths else 1
+        if not widths:
+            return 1
+        fitting = max(int(self._box.width() / min(max(widths), _WIDEST_KEY)), 1)
+        lines = min(math.ceil(len(widths) / fitting), _KEY_LINES)
+        return math.ceil(len(widths) / lines)
 
     def _fit(self) -> None:
         line, printed = self._metrics.height(), self._figure.printed
